@@ -1,0 +1,90 @@
+// Package catalog describes tables: their columns, statistics and layouts.
+//
+// A [Catalog] is usually read from JSON. Statistics only steer the plan, and
+// may be missing or wrong. Primary keys, NOT NULL and layouts are promises
+// that plans rely on.
+//
+// A [Connector] tells the planners how a table can be read. [Hive] is the
+// default one.
+package catalog
+
+import "strings"
+
+// Catalog is a set of tables and views.
+type Catalog struct {
+	Tables []*Table
+	Views  []*View
+}
+
+// Table is a stored table.
+type Table struct {
+	Name    string
+	Columns []Column
+	// Rows is the row count, or nil if it is unknown.
+	Rows *float64
+	// PrimaryKey names columns that are unique together and never NULL.
+	PrimaryKey []string
+	// Layout is how the rows are stored. The zero value is scattered.
+	Layout Layout
+	// Connector reads the table. Nil means [Hive].
+	Connector Connector
+}
+
+// Column is a column of a table. Nil statistics are unknown.
+type Column struct {
+	Name    string
+	Type    Type
+	NotNull bool
+	// Distinct is the number of values other than NULL.
+	Distinct     *float64
+	NullFraction *float64
+	// Min and Max are spelt as [Type.Ordinal] reads them, or empty.
+	Min, Max string
+	// Width is the mean size of a value in bytes.
+	Width *float64
+}
+
+// View is a named query.
+type View struct {
+	Name string `json:"name"`
+	// Columns, if given, rename the query's columns.
+	Columns []string `json:"columns,omitempty"`
+	SQL     string   `json:"sql"`
+}
+
+// Table returns the table of that name in any letter case, or nil. An exact
+// match wins.
+func (c *Catalog) Table(name string) *Table {
+	if i := find(c.Tables, name, func(t *Table) string { return t.Name }); i >= 0 {
+		return c.Tables[i]
+	}
+	return nil
+}
+
+// View returns the view of that name in any letter case, or nil.
+func (c *Catalog) View(name string) *View {
+	if i := find(c.Views, name, func(v *View) string { return v.Name }); i >= 0 {
+		return c.Views[i]
+	}
+	return nil
+}
+
+// ColumnIndex returns the position of the column of that name in any letter
+// case, or -1.
+func (t *Table) ColumnIndex(name string) int {
+	return find(t.Columns, name, func(c Column) string { return c.Name })
+}
+
+func find[T any](items []T, name string, nameOf func(T) string) int {
+	found := -1
+	for i, item := range items {
+		n := nameOf(item)
+		if n == name {
+			return i
+		}
+		if found < 0 && len(n) == len(name) && strings.EqualFold(n, name) {
+			found = i
+		}
+	}
+	return found
+}

@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/weir/weir/props"
+)
+
+// LayoutKind is the form of a layout.
+type LayoutKind string
+
+// The kinds of layout.
+const (
+	// Scattered rows are divided among the workers regardless of any key.
+	Scattered LayoutKind = ""
+	// Bucketed rows are divided by a function of some columns.
+	Bucketed LayoutKind = "bucketed"
+	// Replicated rows are all on every worker.
+	Replicated LayoutKind = "replicated"
+)
+
+// Layout is a way in which a table's rows are stored or can be read.
+type Layout struct {
+	Kind LayoutKind `json:"kind"`
+	// Columns and Buckets define a Bucketed layout.
+	Columns []string `json:"columns,omitempty"`
+	Buckets int      `json:"buckets,omitempty"`
+	// SortedBy is the order within each bucket: ascending, NULLs last.
+	SortedBy []string `json:"sorted_by,omitempty"`
+	// Function names the family of bucket functions. Empty means Hive's.
+	Function string `json:"function,omitempty"`
+}
+
+// Connector tells the planners how tables can be read.
+type Connector interface {
+	// Layouts returns the ways in which t is stored. Presto's greedy pass uses
+	// the first; the memo tries them all.
+	Layouts(t *Table) []Layout
+	// Common returns a function by which data bucketed by a and data bucketed
+	// by b can both be read, if there is one.
+	Common(a, b props.Bucketing) (props.Bucketing, bool)
+	// Alternative returns a layout that reads t, stored as stored says, by the
+	// function want, if that needs no exchange.
+	Alternative(t *Table, stored Layout, want props.Bucketing) (Layout, bool)
+}
+
+// Reader returns the table's connector.
+func (t *Table) Reader() Connector {
+	if t.Connector == nil {
+		return Hive{}
+	}
+	return t.Connector
+}
+
+// Bucketing returns the function of a bucketed layout of t, or nil for any
+// other layout.
+func (t *Table) Bucketing(l Layout) *props.Bucketing {
+	if l.Kind != Bucketed {
+		return nil
+	}
+	types := make([]string, len(l.Columns))
+	for i, name := range l.Columns {
+		if at := t.ColumnIndex(name); at >= 0 {
+			types[i] = t.Columns[at].Type.String()
+		}
+	}
+	b := &props.Bucketing{Name: l.Function, Buckets: l.Buckets, KeyTypes: strings.Join(types, ",")}
+	if b.Name == "" {
+		b.Name = "hive"
+	}
+	return b
+}
+
+// Hive is a connector whose bucket is a hash of the keys modulo the bucket
+// count. Buckets fold by powers of two: 16 and 8 run as 8, but 8 and 6 do not,
+// and neither do 24 and 8.
+type Hive struct{}
+
+// Layouts returns the table's one layout.
+func (Hive) Layouts(t *Table) []Layout { return []Layout{t.Layout} }
+
+// Common returns the function with fewer buckets if the other folds into it.
+func (Hive) Common(a, b props.Bucketing) (props.Bucketing, bool) {
+	if a.Buckets < b.Buckets {
+		a, b = b, a
+	}
+	folds := a.Name == b.Name && a.KeyTypes == b.KeyTypes && b.Buckets > 0 &&
+		a.Buckets%b.Buckets == 0 && bits.OnesCount(uint(a.Buckets/b.Buckets)) == 1
+	return b, folds
+}
+
+// Alternative folds the stored buckets. Folded buckets are no longer sorted.
+func (h Hive) Alternative(t *Table, stored Layout, want props.Bucketing) (Layout, bool) {
+	have := t.Bucketing(stored)
+	if have == nil {
+		return Layout{}, false
+	}
+	if common, ok := h.Common(*have, want); !ok || common != want {
+		return Layout{}, false
+	}
+	if stored.Buckets != want.Buckets {
+		stored.Buckets, stored.SortedBy = want.Buckets, nil
+	}
+	return stored, true
+}

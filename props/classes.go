@@ -1,0 +1,92 @@
+package props
+
+// Classes are disjoint sets of equivalent columns. Two columns are equivalent
+// when they have one type and, in every row, are equal or both NULL; so either
+// may stand for the other in a hash or a sort. A value is never changed in
+// place.
+type Classes []ColSet
+
+// Of returns the class of c, which holds at least c.
+func (e Classes) Of(c ColID) ColSet {
+	for i := range e {
+		if e[i].Has(c) {
+			return e[i]
+		}
+	}
+	return Cols(c)
+}
+
+// Same reports whether a and b are one column or equivalent.
+func (e Classes) Same(a, b ColID) bool {
+	if a == b {
+		return true
+	}
+	for i := range e {
+		if e[i].Has(a) {
+			return e[i].Has(b)
+		}
+	}
+	return false
+}
+
+// Representative returns the smallest column equivalent to c.
+func (e Classes) Representative(c ColID) ColID {
+	for i := range e {
+		if e[i].Has(c) {
+			return e[i].First()
+		}
+	}
+	return c
+}
+
+// Closure returns s and every column equivalent to one in s.
+func (e Classes) Closure(s ColSet) ColSet {
+	for i := range e {
+		if e[i].Intersects(s) {
+			s = s.Union(e[i])
+		}
+	}
+	return s
+}
+
+// Equate returns the classes with those of a and b joined.
+func (e Classes) Equate(a, b ColID) Classes {
+	if e.Same(a, b) {
+		return e
+	}
+	joined := Cols(a, b)
+	out := make(Classes, 0, len(e)+1)
+	for i := range e {
+		if e[i].Has(a) || e[i].Has(b) {
+			joined = joined.Union(e[i])
+		} else {
+			out = append(out, e[i])
+		}
+	}
+	return append(out, joined)
+}
+
+// Restrict returns the classes over cols alone.
+func (e Classes) Restrict(cols ColSet) Classes {
+	var out Classes
+	for i := range e {
+		if class := e[i].Intersect(cols); class.Len() > 1 {
+			out = append(out, class)
+		}
+	}
+	return out
+}
+
+// Within returns c if it is in cols, else a column of cols equivalent to c,
+// else zero.
+func (e Classes) Within(c ColID, cols ColSet) ColID {
+	if cols.Has(c) {
+		return c
+	}
+	for i := range e {
+		if e[i].Has(c) {
+			return e[i].Intersect(cols).First()
+		}
+	}
+	return 0
+}

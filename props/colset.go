@@ -1,0 +1,258 @@
+package props
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// ColID names a column throughout a query. Each reference to a table gets
+// fresh ids. Ids start at 1; the zero value is no column.
+type ColID int32
+
+// MaxColID is the largest valid column id.
+const MaxColID ColID = 1 << 20
+
+const (
+	inlineWords = 4
+	inlineCols  = 64 * inlineWords
+)
+
+// ColSet is an immutable set of columns. The zero value is empty, and sets
+// compare with ==.
+type ColSet struct {
+	low [inlineWords]uint64
+	// high holds the ids from inlineCols up, a bit each, with no trailing zero
+	// byte. It is a string so that the set stays comparable.
+	high string
+}
+
+// Cols returns the set of the given columns.
+func Cols(cols ...ColID) ColSet {
+	var s ColSet
+	var high []byte
+	for _, c := range cols {
+		if c < inlineCols {
+			s.low[c>>6] |= 1 << (c & 63)
+			continue
+		}
+		at := int(c-inlineCols) >> 3
+		if at >= len(high) {
+			high = append(high, make([]byte, at+1-len(high))...)
+		}
+		high[at] |= 1 << (c & 7)
+	}
+	s.high = string(high)
+	return s
+}
+
+// Has reports whether c is in the set.
+func (s ColSet) Has(c ColID) bool {
+	if c < inlineCols {
+		return s.low[c>>6]&(1<<(c&63)) != 0
+	}
+	at := int(c-inlineCols) >> 3
+	return at < len(s.high) && s.high[at]&(1<<(c&7)) != 0
+}
+
+// HasAll reports whether every one of cols is in the set.
+func (s ColSet) HasAll(cols []ColID) bool {
+	for _, c := range cols {
+		if !s.Has(c) {
+			return false
+		}
+	}
+	return true
+}
+
+// With returns the set with cols added.
+func (s ColSet) With(cols ...ColID) ColSet { return s.Union(Cols(cols...)) }
+
+// Without returns the set with cols removed.
+func (s ColSet) Without(cols ...ColID) ColSet { return s.Minus(Cols(cols...)) }
+
+// Union returns the columns in either set.
+func (s ColSet) Union(t ColSet) ColSet {
+	for i := range s.low {
+		s.low[i] |= t.low[i]
+	}
+	if len(s.high) < len(t.high) {
+		s.high, t.high = t.high, s.high
+	}
+	if t.high != "" {
+		s.high = combine(s.high, t.high, func(a, b byte) byte { return a | b })
+	}
+	return s
+}
+
+// Intersect returns the columns in both sets.
+func (s ColSet) Intersect(t ColSet) ColSet {
+	for i := range s.low {
+		s.low[i] &= t.low[i]
+	}
+	if s.high = s.high[:min(len(s.high), len(t.high))]; s.high != "" {
+		s.high = combine(s.high, t.high, func(a, b byte) byte { return a & b })
+	}
+	return s
+}
+
+// Minus returns the columns of s that are not in t.
+func (s ColSet) Minus(t ColSet) ColSet {
+	for i := range s.low {
+		s.low[i] &^= t.low[i]
+	}
+	if s.high != "" && t.high != "" {
+		s.high = combine(s.high, t.high, func(a, b byte) byte { return a &^ b })
+	}
+	return s
+}
+
+// combine applies op to the bytes that a and b both have, and keeps the rest of a.
+func combine(a, b string, op func(a, b byte) byte) string {
+	var scratch [128]byte
+	out := append(scratch[:0], a...)
+	for i := range min(len(a), len(b)) {
+		out[i] = op(a[i], b[i])
+	}
+	for len(out) > 0 && out[len(out)-1] == 0 {
+		out = out[:len(out)-1]
+	}
+	if string(out) == a {
+		return a
+	}
+	return string(out)
+}
+
+// Intersects reports whether the sets share a column.
+func (s ColSet) Intersects(t ColSet) bool {
+	for i := range s.low {
+		if s.low[i]&t.low[i] != 0 {
+			return true
+		}
+	}
+	for i := range min(len(s.high), len(t.high)) {
+		if s.high[i]&t.high[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// SubsetOf reports whether every column of s is in t.
+func (s ColSet) SubsetOf(t ColSet) bool {
+	for i := range s.low {
+		if s.low[i]&^t.low[i] != 0 {
+			return false
+		}
+	}
+	if len(s.high) > len(t.high) {
+		return false
+	}
+	for i := range len(s.high) {
+		if s.high[i]&^t.high[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Empty reports whether the set has no column.
+func (s ColSet) Empty() bool { return s == ColSet{} }
+
+// Len returns the number of columns.
+func (s ColSet) Len() int {
+	n := 0
+	for _, w := range s.low {
+		n += bits.OnesCount64(w)
+	}
+	for i := range len(s.high) {
+		n += bits.OnesCount8(s.high[i])
+	}
+	return n
+}
+
+// First returns the smallest column, or zero if the set is empty.
+func (s ColSet) First() ColID {
+	for c := range s.All() {
+		return c
+	}
+	return 0
+}
+
+// All yields the columns in ascending order.
+func (s ColSet) All() iter.Seq[ColID] {
+	return func(yield func(ColID) bool) {
+		for i, w := range s.low {
+			for ; w != 0; w &= w - 1 {
+				if !yield(ColID(i<<6 + bits.TrailingZeros64(w))) {
+					return
+				}
+			}
+		}
+		for i := range len(s.high) {
+			for b := s.high[i]; b != 0; b &= b - 1 {
+				if !yield(ColID(inlineCols + i<<3 + bits.TrailingZeros8(b))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// List returns the columns in ascending order.
+func (s ColSet) List() []ColID {
+	return slices.AppendSeq(make([]ColID, 0, s.Len()), s.All())
+}
+
+// String prints the set as {1, 2, 3}.
+func (s ColSet) String() string { return "{" + Namer(nil).List(s.List()) + "}" }
+
+// MarshalJSON writes the set as an ascending array.
+func (s ColSet) MarshalJSON() ([]byte, error) { return json.Marshal(s.List()) }
+
+// UnmarshalJSON reads an array of column ids.
+func (s *ColSet) UnmarshalJSON(data []byte) error {
+	var cols []ColID
+	if err := json.Unmarshal(data, &cols); err != nil {
+		return err
+	}
+	*s = Cols(cols...)
+	return nil
+}
+
+// UnmarshalJSON reads a column id and refuses one out of range.
+func (c *ColID) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*int32)(c)); err != nil {
+		return err
+	}
+	if *c < 0 || *c > MaxColID {
+		return fmt.Errorf("column id %d is out of range", *c)
+	}
+	return nil
+}
+
+// Namer gives columns their display names. A nil Namer prints ids.
+type Namer func(ColID) string
+
+// Name returns the name of one column.
+func (n Namer) Name(c ColID) string {
+	switch {
+	case c == FixedKey:
+		return "<constant>"
+	case n == nil:
+		return fmt.Sprint(int32(c))
+	}
+	return n(c)
+}
+
+// List returns the names of cols, separated by commas.
+func (n Namer) List(cols []ColID) string {
+	names := make([]string, len(cols))
+	for i, c := range cols {
+		names[i] = n.Name(c)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,146 @@
+package props
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Property is a physical property defined outside this package. Built-in
+// operators neither keep nor deliver one, except that a sort keeps them all.
+type Property interface {
+	// Satisfies reports whether rows that have this property also have want.
+	Satisfies(want Property, l *Logical) bool
+	// Format prints the property. Two properties are the same requirement if
+	// they print alike under a nil Namer.
+	Format(names Namer) string
+}
+
+// Required is what an operator asks of an input. The zero value asks nothing.
+type Required struct {
+	Distribution
+	// Bare asks for a plan with no enforcer on top. An exchange asks this of its
+	// input, so that exchanges never stack.
+	Bare bool
+	// Order asks that each stream be sorted.
+	Order Ordering
+	// Grouped asks that rows equal on these columns be adjacent in their stream.
+	Grouped []ColID
+	// Extra asks for properties defined elsewhere.
+	Extra []Property
+	// Shared lists the shared subplans that have been computed for this input
+	// to read. The search hands it down by itself.
+	Shared []Shared
+}
+
+// Shared is a subplan whose rows stay where it computed them.
+type Shared struct {
+	ID SharedID
+	// Stored says where the rows are, in terms of the subplan's own columns.
+	Stored Distribution
+	// Logical describes the rows.
+	Logical *Logical
+}
+
+// Local reports whether r asks for anything besides a distribution.
+func (r *Required) Local() bool { return len(r.Order)+len(r.Grouped)+len(r.Extra) > 0 }
+
+// Canonicalize respells r for rows described by l, so that requirements with
+// one meaning are more often equal. It never writes to r's slices.
+func (r *Required) Canonicalize(l *Logical) {
+	switch r.Kind {
+	case Together:
+		r.Keys = canonicalSet(r.Keys, l)
+	case Exact:
+		r.Keys = representatives(r.Keys, l)
+		if r.Nulls == NullsTogether && l.NotNull.HasAll(r.Keys) {
+			r.Nulls = NullsAnywhere
+		}
+	default:
+	}
+	if len(r.Order) > 0 {
+		r.Order = r.Order.simplify(l)
+	}
+	if len(r.Grouped) > 0 {
+		r.Grouped = canonicalSet(r.Grouped, l)
+	}
+	unread := func(s Shared) bool { return !l.Reads.Has(s.ID) }
+	if l.Reads == 0 {
+		r.Shared = nil
+	} else if slices.ContainsFunc(r.Shared, unread) {
+		r.Shared = slices.DeleteFunc(slices.Clone(r.Shared), unread)
+	}
+}
+
+// representatives returns cols with each replaced by its representative.
+func representatives(cols []ColID, l *Logical) []ColID {
+	if !slices.ContainsFunc(cols, func(c ColID) bool { return l.Equal.Representative(c) != c }) {
+		return cols
+	}
+	out := make([]ColID, len(cols))
+	for i, c := range cols {
+		out[i] = l.Equal.Representative(c)
+	}
+	return out
+}
+
+// canonicalSet returns the ascending representatives of the cols that vary.
+func canonicalSet(cols []ColID, l *Logical) []ColID {
+	cols = representatives(cols, l)
+	for i, c := range cols {
+		if l.Constant.Has(c) || i > 0 && c <= cols[i-1] {
+			return Cols(cols...).Minus(l.Constant).List()
+		}
+	}
+	return cols
+}
+
+// Equal reports whether the two requirements are spelt alike.
+func (r *Required) Equal(s *Required) bool {
+	return r.Bare == s.Bare && r.Distribution.Equal(s.Distribution) &&
+		slices.Equal(r.Order, s.Order) && slices.Equal(r.Grouped, s.Grouped) &&
+		slices.EqualFunc(r.Extra, s.Extra, func(a, b Property) bool { return a.Format(nil) == b.Format(nil) }) &&
+		slices.EqualFunc(r.Shared, s.Shared, func(a, b Shared) bool { return a.ID == b.ID && a.Stored.Equal(b.Stored) })
+}
+
+// Weaker reports whether r asks strictly less than s, as the input of an
+// enforcer must. It does if it is Bare, or has a looser kind of distribution,
+// or has the same one and fewer other properties. No chain of ever weaker
+// requirements is endless.
+func (r *Required) Weaker(s *Required) bool {
+	if r.Bare || s.Bare {
+		return !s.Bare
+	}
+	if !r.Distribution.Equal(s.Distribution) {
+		return r.Kind == Any && s.Kind != Any
+	}
+	return r.localCount() < s.localCount()
+}
+
+func (r *Required) localCount() int { return min(1, len(r.Order)) + min(1, len(r.Grouped)) + len(r.Extra) }
+
+// Format prints the requirement.
+func (r *Required) Format(names Namer) string {
+	parts := append([]string{r.Distribution.Format(names)}, formatLocal(r.Order, r.Grouped, r.Extra, names)...)
+	for _, s := range r.Shared {
+		parts = append(parts, fmt.Sprintf("given shared %d %s", s.ID, s.Stored.Format(names)))
+	}
+	if r.Bare {
+		parts = append(parts, "no enforcer")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func formatLocal(order Ordering, grouped []ColID, extra []Property, names Namer) []string {
+	var parts []string
+	if len(order) > 0 {
+		parts = append(parts, fmt.Sprintf("sorted by (%s)", order.Format(names)))
+	}
+	if len(grouped) > 0 {
+		parts = append(parts, fmt.Sprintf("grouped on {%s}", names.List(grouped)))
+	}
+	for _, p := range extra {
+		parts = append(parts, p.Format(names))
+	}
+	return parts
+}
