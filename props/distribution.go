@@ -1,6 +1,9 @@
 package props
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Kind is the form of a required distribution.
 type Kind uint8
@@ -23,21 +26,39 @@ const (
 	Exact
 )
 
+func kindNames() []string { return []string{"any", "single", "replicated", "together", "exact"} }
+
+// MarshalText writes the kind's name.
+func (k Kind) MarshalText() ([]byte, error) { return []byte(kindNames()[k]), nil }
+
+// UnmarshalText reads a kind's name.
+func (k *Kind) UnmarshalText(text []byte) error { return readName(k, kindNames(), text) }
+
+// readName sets *value to the position of text in names.
+func readName[T ~uint8](value *T, names []string, text []byte) error {
+	i := slices.Index(names, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %q", text, names)
+	}
+	*value = T(i)
+	return nil
+}
+
 // Distribution is a requirement on where rows are. The zero value accepts
 // anything.
 type Distribution struct {
-	Kind Kind
+	Kind Kind `json:"kind"`
 	// Spread rules out the single node that would satisfy Any or Together. An
 	// operator's cost depends on whether the workers share its work, so the
 	// search tries the two cases apart.
-	Spread bool
+	Spread bool `json:"spread,omitempty"`
 	// AsFound forbids an exchange whose only purpose is this requirement: the
 	// rows must have the distribution from a table's layout, or from an operator
 	// below that needs it for itself.
-	AsFound bool
+	AsFound bool `json:"as_found,omitempty"`
 	// Lifespans, unless zero, asks for the rows one bucket at a time, in that
 	// many buckets. This is grouped execution. Zero asks for all rows at once.
-	Lifespans int32
+	Lifespans int32 `json:"lifespans,omitempty"`
 	// Partitioning holds the keys for Together, and all three parts for Exact.
 	Partitioning
 }
@@ -126,8 +147,16 @@ const (
 	EveryWorker
 )
 
+func placeNames() []string { return []string{"spread", "single", "replicated"} }
+
 // String returns the place's name.
-func (p Place) String() string { return [...]string{"spread", "single", "replicated"}[p] }
+func (p Place) String() string { return placeNames()[p] }
+
+// MarshalText writes the place's name.
+func (p Place) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText reads a place's name.
+func (p *Place) UnmarshalText(text []byte) error { return readName(p, placeNames(), text) }
 
 // Placement is the part of a distribution that costs may depend on.
 type Placement struct {

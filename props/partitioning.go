@@ -47,20 +47,13 @@ const (
 	NullsEverywhere
 )
 
-var nullsNames = [...]string{"together", "anywhere", "everywhere"}
+func nullsNames() []string { return []string{"together", "anywhere", "everywhere"} }
 
 // MarshalText writes the placement's name.
-func (n Nulls) MarshalText() ([]byte, error) { return []byte(nullsNames[n]), nil }
+func (n Nulls) MarshalText() ([]byte, error) { return []byte(nullsNames()[n]), nil }
 
 // UnmarshalText reads a placement's name.
-func (n *Nulls) UnmarshalText(text []byte) error {
-	i := slices.Index(nullsNames[:], string(text))
-	if i < 0 {
-		return fmt.Errorf("unknown NULL placement %q", text)
-	}
-	*n = Nulls(i)
-	return nil
-}
+func (n *Nulls) UnmarshalText(text []byte) error { return readName(n, nullsNames(), text) }
 
 // FixedKey stands in a delivered partitioning for a key that is constant and
 // no longer a column. It keeps rows together but lines up with nothing.
@@ -103,7 +96,7 @@ func (p Partitioning) Equal(q Partitioning) bool {
 func (p Partitioning) Format(names Namer) string {
 	s := fmt.Sprintf("%s(%s)", p.Func, names.List(p.Keys))
 	if p.Nulls != NullsTogether {
-		s += " nulls " + nullsNames[p.Nulls]
+		s += " nulls " + nullsNames()[p.Nulls]
 	}
 	return s
 }

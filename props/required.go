@@ -117,7 +117,9 @@ func (r *Required) Weaker(s *Required) bool {
 	return r.localCount() < s.localCount()
 }
 
-func (r *Required) localCount() int { return min(1, len(r.Order)) + min(1, len(r.Grouped)) + len(r.Extra) }
+func (r *Required) localCount() int {
+	return min(1, len(r.Order)) + min(1, len(r.Grouped)) + len(r.Extra)
+}
 
 // Format prints the requirement.
 func (r *Required) Format(names Namer) string {

@@ -1,0 +1,113 @@
+package plan
+
+import "github.com/weir/weir/props"
+
+// Filter keeps the rows in which every conjunct is true.
+type Filter struct {
+	Conjuncts []*Scalar `json:"conjuncts"`
+}
+
+// Name implements [Operator].
+func (*Filter) Name() string { return "Filter" }
+
+// Uses implements [Reader].
+func (f *Filter) Uses() props.ColSet { return ColsOf(f.Conjuncts) }
+
+// Derive implements [Operator].
+func (f *Filter) Derive(inputs []*props.Logical) props.Logical {
+	l := inputs[0].Restrict(inputs[0].Cols)
+	assume(&l, f.Conjuncts)
+	return l
+}
+
+// Describe implements [Describer].
+func (f *Filter) Describe(names props.Namer) string { return AllOf(f.Conjuncts...).Format(names) }
+
+// Project passes some columns on and computes others from its input's.
+type Project struct {
+	Pass  props.ColSet `json:"pass"`
+	Items []Item       `json:"items,omitempty"`
+}
+
+// Item defines a column by an expression.
+type Item struct {
+	Col  props.ColID `json:"col"`
+	Expr *Scalar     `json:"expr"`
+}
+
+// Name implements [Operator].
+func (*Project) Name() string { return "Project" }
+
+// Uses implements [Reader].
+func (p *Project) Uses() props.ColSet {
+	cols := p.Pass
+	for _, item := range p.Items {
+		cols = cols.Union(item.Expr.Cols())
+	}
+	return cols
+}
+
+// Derive implements [Operator].
+func (p *Project) Derive(inputs []*props.Logical) props.Logical {
+	wide, out := p.widen(inputs[0])
+	return wide.Restrict(out)
+}
+
+// widen returns the facts about the input's columns and the computed ones
+// together, and which of them are output.
+func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet) {
+	wide, out = *in, p.Pass
+	for _, item := range p.Items {
+		c, e := item.Col, item.Expr
+		wide.Cols, out = wide.Cols.With(c), out.With(c)
+		if e.NeverNull(in.NotNull) {
+			wide.NotNull = wide.NotNull.With(c)
+		}
+		if !e.Volatile && e.Cols().SubsetOf(in.Constant) {
+			wide.Constant = wide.Constant.With(c)
+		}
+		if in.Cols.Has(e.Col) {
+			wide.Equal = wide.Equal.Equate(c, e.Col)
+		}
+		wide.Volatile = wide.Volatile || e.Volatile
+		wide.Replicable = wide.Replicable && !e.Volatile
+	}
+	return wide, out
+}
+
+// Describe implements [Describer].
+func (p *Project) Describe(names props.Namer) string {
+	parts := make([]string, 0, len(p.Items)+1)
+	if !p.Pass.Empty() {
+		parts = append(parts, names.List(p.Pass.List()))
+	}
+	for _, item := range p.Items {
+		parts = append(parts, names.Name(item.Col)+" := "+item.Expr.Format(names))
+	}
+	return join(parts, ", ", func(s string) string { return s })
+}
+
+// Output is the root of a query: it hands the rows to the client, from one node.
+type Output struct {
+	// Cols are the result's columns, which may repeat, and Names their headings.
+	Cols  []props.ColID `json:"cols"`
+	Names []string      `json:"names"`
+	// Order is the query's ORDER BY. It may use input columns that are not in Cols.
+	Order props.Ordering `json:"order,omitempty"`
+}
+
+// Name implements [Operator].
+func (*Output) Name() string { return "Output" }
+
+// Uses implements [Reader].
+func (o *Output) Uses() props.ColSet { return o.Order.Cols().With(o.Cols...) }
+
+// Derive implements [Operator].
+func (o *Output) Derive(inputs []*props.Logical) props.Logical {
+	return inputs[0].Restrict(props.Cols(o.Cols...))
+}
+
+// Describe implements [Describer].
+func (o *Output) Describe(names props.Namer) string {
+	return phrase(join(o.Names, ", ", func(s string) string { return s }), clause("order by", o.Order.Format(names)))
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/weir/weir/props"
+)
+
+// UnionAll returns the rows of all its inputs. UNION adds an [Aggregate], and
+// INTERSECT and EXCEPT are null-safe semi and anti joins.
+type UnionAll struct {
+	// Cols are fresh columns. From[i][j] is the column of input i that becomes
+	// Cols[j], and has its type.
+	Cols []props.ColID   `json:"cols"`
+	From [][]props.ColID `json:"from"`
+}
+
+// Name implements [Operator].
+func (*UnionAll) Name() string { return "UnionAll" }
+
+// Uses implements [Reader].
+func (u *UnionAll) Uses() props.ColSet { return props.Cols(slices.Concat(u.From...)...) }
+
+// Down returns the columns of input i that become cols.
+func (u *UnionAll) Down(i int, cols []props.ColID) []props.ColID {
+	out := make([]props.ColID, len(cols))
+	for k, c := range cols {
+		out[k] = u.From[i][slices.Index(u.Cols, c)]
+	}
+	return out
+}
+
+// Up respells a partitioning of input i, described by in, over the output.
+func (u *UnionAll) Up(i int, in *props.Logical, p props.Partitioning) (props.Partitioning, bool) {
+	keys := make([]props.ColID, len(p.Keys))
+	for k, c := range p.Keys {
+		at := slices.IndexFunc(u.From[i], func(from props.ColID) bool { return in.Equal.Same(from, c) })
+		if at < 0 {
+			return p, false
+		}
+		keys[k] = u.Cols[at]
+	}
+	p.Keys = keys
+	return p, true
+}
+
+// Derive implements [Operator].
+func (u *UnionAll) Derive(inputs []*props.Logical) props.Logical {
+	l := combined(inputs...)
+	l.Cols = props.Cols(u.Cols...)
+	l.NotNull = l.Cols
+	for i, in := range inputs {
+		for j, c := range u.From[i] {
+			if !in.NotNull.Has(c) && l.NotNull.Has(u.Cols[j]) {
+				l.NotNull = l.NotNull.Without(u.Cols[j])
+			}
+		}
+		for _, p := range in.Layouts {
+			if p, ok := u.Up(i, in, p); ok && !slices.ContainsFunc(l.Layouts, p.Equal) {
+				l.Layouts = append(l.Layouts, p)
+			}
+		}
+	}
+	return l
+}
+
+// Describe implements [Describer].
+func (u *UnionAll) Describe(names props.Namer) string { return names.List(u.Cols) }
