@@ -1,0 +1,148 @@
+package dataset
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
+)
+
+// longestBound is the most bytes of a string that is kept as a min or max.
+const longestBound = 32
+
+// Analyze returns a catalog of the tables in the folder dir, with exact
+// statistics. It declares no key and no NOT NULL: those are promises about
+// tomorrow's data too, which only its owner can make.
+func Analyze(ctx context.Context, dir string, progress Progress) (*catalog.Catalog, error) {
+	all, err := discover(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
+	}
+	db, err := duck.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	cat := &catalog.Catalog{}
+	for i, files := range all {
+		progress.report("analyzing "+files.table, i, len(all))
+		if _, err := find(all, dir, files.table); err != nil {
+			return nil, err
+		}
+		t := &catalog.Table{Name: files.table}
+		if err := files.open(ctx, db, func(s *source) error { return s.analyze(ctx, t) }); err != nil {
+			return nil, err
+		}
+		cat.Tables = append(cat.Tables, t)
+	}
+	return cat, cat.Validate()
+}
+
+func (s *source) analyze(ctx context.Context, t *catalog.Table) error {
+	if s.text { // parse the file once, not once for each column
+		if _, err := s.db.ExecContext(ctx, "CREATE OR REPLACE TABLE parsed AS FROM "+s.relation); err != nil {
+			return err
+		}
+		s.relation = "parsed"
+	}
+	for _, c := range s.columns {
+		typ, err := s.infer(ctx, c)
+		if err != nil {
+			return err
+		}
+		t.Columns = append(t.Columns, catalog.Column{Name: c.name, Type: typ})
+		if err := measure(ctx, s.db, "(SELECT "+s.convert(c, typ)+" AS v FROM "+s.relation+")", t, len(t.Columns)-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spellings are the types that text may be taken for, narrowest first. A number
+// with a leading zero is a code, and stays text.
+var spellings = [...]struct {
+	kind    catalog.TypeKind
+	pattern string
+}{
+	{catalog.Boolean, `(?i)true|false`},
+	{catalog.BigInt, `[-+]?(0|[1-9]\d*)`},
+	{catalog.HugeInt, `[-+]?(0|[1-9]\d*)`},
+	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},
+	{catalog.Date, `\d{4}[-/]\d\d?[-/]\d\d?`},
+	{catalog.Timestamp, `\d{4}[-/]\d\d?[-/]\d\d?([ T][\d:.]+)?`},
+	{catalog.TimestampTZ, `\d{4}-\d\d-\d\d[ T][\d:.]+(Z|[-+][\d:]+)`},
+	{catalog.Time, `\d\d:\d\d:\d\d(\.\d+)?`},
+}
+
+// infer returns the type of a column: for text, the narrowest that fits every
+// value.
+func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error) {
+	if !s.text {
+		return c.typ, nil
+	}
+	var cases strings.Builder
+	for _, sp := range spellings {
+		t := sp.kind.Type()
+		fmt.Fprintf(&cases, " WHEN bool_and(CASE WHEN regexp_full_match(%s, %s) THEN %s IS NOT NULL ELSE false END) THEN %d",
+			s.value(c, t), duck.Literal(sp.pattern), s.convert(c, t), sp.kind)
+	}
+	var kind catalog.TypeKind
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT CASE%s ELSE %d END FROM (SELECT DISTINCT %s FROM %s WHERE trim(%[3]s) <> '')",
+		&cases, catalog.Varchar, c.sql, s.relation)).Scan(&kind)
+	return kind.Type(), err
+}
+
+// measure fills in the row count of t and the statistics of one of its columns,
+// from a relation whose one column is v.
+func measure(ctx context.Context, db *sql.DB, relation string, t *catalog.Table, index int) error {
+	c := &t.Columns[index]
+	ordered, size := "NULL", "NULL"
+	switch k := c.Type.Kind; {
+	case k == catalog.Varchar:
+		ordered, size = "v", "strlen(v)"
+	case k == catalog.Blob:
+		size = "octet_length(v)"
+	case k == catalog.TimestampTZ:
+		ordered = "CASE WHEN isfinite(v) THEN timezone('UTC', v) END"
+	case k == catalog.Real || k == catalog.Double || k == catalog.Date || k == catalog.Timestamp:
+		ordered = "CASE WHEN isfinite(v) THEN v END"
+	case c.Type.Numeric():
+		ordered = "v"
+	}
+	var rows, values, distinct float64
+	var low, high sql.NullString
+	var width sql.NullFloat64
+	err := db.QueryRowContext(ctx, fmt.Sprintf(
+		"SELECT count(*), count(v), count(DISTINCT v), min(%s)::varchar, max(%[1]s)::varchar, avg(%s::bigint) FROM %s",
+		ordered, size, relation)).Scan(&rows, &values, &distinct, &low, &high, &width)
+	if err != nil {
+		return err
+	}
+	t.Rows, c.Distinct, c.NullFraction = &rows, &distinct, new(sixDigits((rows-values)/max(rows, 1)))
+	if usableBound(c.Type, low.String) && usableBound(c.Type, high.String) {
+		c.Min, c.Max = low.String, high.String
+	}
+	if width.Valid {
+		c.Width = new(math.Round(width.Float64*100) / 100)
+	}
+	return nil
+}
+
+func usableBound(t catalog.Type, text string) bool {
+	_, ok := t.Ordinal(text)
+	return ok || t.Kind == catalog.Varchar && text != "" && len(text) <= longestBound
+}
+
+// sixDigits rounds to significant digits, so that a rare NULL is not lost.
+func sixDigits(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 6, 64), 64)
+	return rounded
+}

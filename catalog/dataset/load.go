@@ -1,0 +1,131 @@
+package dataset
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/internal/suggest"
+)
+
+// Load reads tables from the folder dir into the DuckDB database db. Each gets
+// its catalog name, and its columns in the catalog's order and types. Files and
+// columns are matched by name in any letter case.
+//
+// Plans rely on NOT NULL and primary keys, so data that breaks one is an error,
+// as is a value that is not of its column's type. Statistics need not match.
+func Load(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table) error {
+	all, err := discover(dir)
+	if err != nil {
+		return err
+	}
+	for _, t := range tables {
+		files, err := find(all, dir, t.Name)
+		if err != nil {
+			return err
+		}
+		err = files.open(ctx, db, func(s *source) error {
+			if err := s.load(ctx, t); err != nil {
+				return err
+			}
+			broken, err := brokenPromise(ctx, db, t)
+			if broken != "" {
+				return errors.New(broken)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *source) load(ctx context.Context, t *catalog.Table) error {
+	list := make([]string, len(t.Columns))
+	var present []string
+	for i, want := range t.Columns {
+		c, err := s.column(want.Name)
+		if err != nil {
+			return err
+		}
+		list[i] = s.convertOrFail(c, want.Type) + " AS " + duck.Ident(want.Name)
+		present = append(present, "src."+c.sql+" IS NOT NULL")
+	}
+	query := fmt.Sprintf("CREATE TABLE %s AS SELECT %s FROM %s AS src", duck.Ident(t.Name), strings.Join(list, ", "), s.relation)
+	if s.text && len(required(t)) > 0 {
+		// A row of empty cells cannot be data here. Spreadsheets leave them behind.
+		query += " WHERE " + strings.Join(present, " OR ")
+	}
+	_, err := s.db.ExecContext(ctx, query)
+	return err
+}
+
+func (s *source) column(name string) (sourceColumn, error) {
+	var names []string
+	for _, c := range s.columns {
+		if strings.EqualFold(c.name, name) {
+			return c, nil
+		}
+		names = append(names, c.name)
+	}
+	hint := suggest.Hint(name, names)
+	if hint == "" {
+		hint = "; its columns are " + strings.Join(names, ", ")
+	}
+	return sourceColumn{}, fmt.Errorf("has no column %q%s", name, hint)
+}
+
+// convertOrFail is convert, with an error in place of a NULL for a bad value.
+func (s *source) convertOrFail(c sourceColumn, t catalog.Type) string {
+	if t == c.typ || t.Kind == catalog.Unknown {
+		return s.convert(c, t)
+	}
+	wanted := t.String()
+	if t.Kind == catalog.Date || t.Kind == catalog.Timestamp {
+		wanted += " (write it as YYYY-MM-DD)"
+	}
+	message := fmt.Sprintf("concat(%s, %s, %s)",
+		duck.Literal(fmt.Sprintf(`column %q holds "`, c.name)), c.sql, duck.Literal(`", which is not of type `+wanted))
+	return fmt.Sprintf("coalesce(%s, CASE WHEN %s IS NOT NULL THEN error(%s) END)", s.convert(c, t), s.value(c, t), message)
+}
+
+// required returns the columns that are promised never to be NULL.
+func required(t *catalog.Table) []string {
+	var names []string
+	for i, c := range t.Columns {
+		if c.NotNull || slices.ContainsFunc(t.PrimaryKey, func(key string) bool { return t.ColumnIndex(key) == i }) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// brokenPromise says how the table of t's name breaks t's NOT NULL or key, if
+// it does.
+func brokenPromise(ctx context.Context, db *sql.DB, t *catalog.Table) (string, error) {
+	var checks []string
+	for _, name := range required(t) {
+		message := fmt.Sprintf("column %q holds NULL, but the catalog says that it cannot", name)
+		checks = append(checks, fmt.Sprintf("(SELECT %s FROM %s WHERE %s IS NULL LIMIT 1)",
+			duck.Literal(message), duck.Ident(t.Name), duck.Ident(name)))
+	}
+	if len(t.PrimaryKey) > 0 {
+		quoted := make([]string, len(t.PrimaryKey))
+		for i, name := range t.PrimaryKey {
+			quoted[i] = duck.Ident(name)
+		}
+		message := fmt.Sprintf("the catalog's primary key (%s) is not unique: several rows have ", strings.Join(t.PrimaryKey, ", "))
+		checks = append(checks, fmt.Sprintf(
+			"(SELECT %s || concat_ws(', ', %s) FROM %s GROUP BY %[2]s HAVING count(*) > 1 ORDER BY %[2]s LIMIT 1)",
+			duck.Literal(message), strings.Join(quoted, ", "), duck.Ident(t.Name)))
+	}
+	var broken string
+	err := db.QueryRowContext(ctx, "SELECT coalesce("+strings.Join(append(checks, "''"), ", ")+")").Scan(&broken)
+	return broken, err
+}

@@ -1,0 +1,163 @@
+package dataset
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
+)
+
+// source is a table's files, opened as a relation that SQL can select from.
+type source struct {
+	db       *sql.DB
+	relation string
+	columns  []sourceColumn
+	// text is set for CSV, whose values are all read as text and typed here, so
+	// that Analyze and Load agree and nothing is rounded or guessed in silence.
+	text bool
+	// decimalComma is set for CSV with semicolons, as spreadsheets write it
+	// where the comma is the decimal mark.
+	decimalComma bool
+}
+
+type sourceColumn struct {
+	name string
+	sql  string // the quoted name
+	typ  catalog.Type
+}
+
+// open calls use with the files as a source. Errors name the files.
+func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) error {
+	scratch, err := os.MkdirTemp("", "weir-csv-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	src, err := s.source(ctx, db, scratch)
+	if err == nil {
+		err = use(src)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return fmt.Errorf("%s: %s", s.path, strings.ReplaceAll(cause(err), scratch+string(os.PathSeparator), ""))
+}
+
+// cause is an error's text without DuckDB's advice on options that our callers
+// cannot pass, and without the SQL that they did not write.
+func cause(err error) string {
+	text := err.Error()
+	for _, advice := range []string{"Possible fix", "Possible Solution", "The search space used", "\n\nLINE "} {
+		text, _, _ = strings.Cut(text, advice)
+	}
+	return strings.TrimSpace(text)
+}
+
+func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source, error) {
+	format, err := s.format()
+	if err != nil {
+		return nil, err
+	}
+	src := &source{db: db, text: format == csv}
+	common := fmt.Sprintf("hive_partitioning = %t, union_by_name = %t", s.partitioned(), len(s.files) > 1)
+	if format == parquet {
+		src.relation = fmt.Sprintf("read_parquet([%s], %s)", pathList(s.files), common)
+		return src, src.describe(ctx)
+	}
+	files, err := s.copyAsUTF8(scratch)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(files[0]); err == nil && info.Size() == 0 && len(files) == 1 {
+		return nil, errors.New("is empty: a CSV file needs a header line")
+	}
+	const dialect = `header = true, all_varchar = true, quote = '"', escape = '"', comment = ''`
+	sniffed, err := queryStrings(ctx, db, fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s, %s)", pathList(files[:1]), dialect))
+	if err != nil {
+		return nil, err
+	}
+	src.decimalComma = sniffed[0][0] == ";"
+	src.relation = fmt.Sprintf("read_csv([%s], %s, %s, hive_types_autocast = false)", pathList(files), dialect, common)
+	return src, src.describe(ctx)
+}
+
+// pathList spells paths for DuckDB, which would take some as patterns.
+func pathList(paths []string) string {
+	escape := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+	quoted := make([]string, len(paths))
+	for i, p := range paths {
+		quoted[i] = duck.Literal(escape.Replace(p))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func (s *source) describe(ctx context.Context) error {
+	rows, err := queryStrings(ctx, s.db, "SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM "+s.relation+")")
+	for _, row := range rows {
+		s.columns = append(s.columns, sourceColumn{name: strings.TrimSpace(row[0]), sql: duck.Ident(row[0]), typ: typeOf(row[1])})
+	}
+	return err
+}
+
+// typeOf returns the catalog's type that holds all values of a DuckDB type.
+func typeOf(name string) catalog.Type {
+	switch name {
+	case "UTINYINT":
+		return catalog.SmallInt.Type()
+	case "USMALLINT":
+		return catalog.Integer.Type()
+	case "UINTEGER":
+		return catalog.BigInt.Type()
+	case "UBIGINT":
+		return catalog.HugeInt.Type()
+	case "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS":
+		return catalog.Timestamp.Type()
+	case "JSON":
+		return catalog.Varchar.Type()
+	}
+	t, err := catalog.ParseType(name)
+	if err != nil {
+		return catalog.Unknown.Type()
+	}
+	return t
+}
+
+// value returns SQL for c that is NULL where a value of type t is absent.
+func (s *source) value(c sourceColumn, t catalog.Type) string {
+	if !s.text || t.Kind == catalog.Varchar || t.Kind == catalog.Unknown {
+		return c.sql
+	}
+	return "nullif(trim(" + c.sql + "), '')"
+}
+
+// convert returns SQL for c as type t, which is NULL where c is not a value of
+// that type.
+func (s *source) convert(c sourceColumn, t catalog.Type) string {
+	v := s.value(c, t)
+	if t == c.typ || t.Kind == catalog.Unknown {
+		if !s.text && t.Kind != catalog.Unknown {
+			return fmt.Sprintf("CAST(%s AS %s)", v, t) // typeOf may have widened it
+		}
+		return v
+	}
+	if s.decimalComma && t.Numeric() {
+		v = "replace(" + v + ", ',', '.')"
+	}
+	cast := fmt.Sprintf("TRY_CAST(%s AS %s)", v, t)
+	switch {
+	case t.Integral() && !c.typ.Integral(): // a cast would round
+		return fmt.Sprintf("CASE WHEN %s = TRY_CAST(%s AS double) THEN %[1]s END", cast, v)
+	case s.text && (t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ):
+		// A cast would take 01/02/24 for the year 1.
+		return fmt.Sprintf(`CASE WHEN regexp_matches(%s, '^(\d{4}|-?infinity)') THEN %s END`, v, cast)
+	}
+	return cast
+}
