@@ -1,0 +1,93 @@
+// Package sqlgen writes expressions and operator trees as SQL.
+//
+// [Dialect.Query] writes a whole query, logical or physical, as one statement
+// that gives its answer on one node. [Dialect.Tree] writes any subtree, and
+// [Dialect.Scalar] an expression. Column id 7 is always called c7, so names
+// from the query appear only quoted, where a table is read and in the result's
+// headings.
+//
+// The SQL says which rows an operator returns and nothing about where or in
+// what order: exchanges and sorts leave no trace in it. The steps of an
+// aggregation do stay apart, with one state column for each call.
+//
+// An operator defined elsewhere takes part by implementing [Operator].
+package sqlgen
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// Operator is an operator that writes its own SQL.
+type Operator interface {
+	// SQL returns a query for the operator's rows, given one for each input. In
+	// all of them, columns have the names that [Column] gives.
+	SQL(d Dialect, inputs []string) (string, error)
+}
+
+// Column returns the name of a column in the generated SQL.
+func Column(c props.ColID) string { return "c" + strconv.Itoa(int(c)) }
+
+// Scalar writes an expression. The text can be an operand as it is.
+func (d Dialect) Scalar(s *plan.Scalar) (string, error) {
+	w := d.writer(nil)
+	return w.finish(w.scalar(s))
+}
+
+// Tree writes a query for the rows of root. Its columns are root's, by
+// ascending id.
+func (d Dialect) Tree(root *plan.Node, columns *plan.Columns) (string, error) {
+	w := d.writer(columns)
+	return w.finish(w.node(root).String())
+}
+
+// Query writes a statement that gives the answer to q, with its headings and
+// in its order.
+func (d Dialect) Query(q *plan.Query) (string, error) {
+	out, ok := q.Root.Op.(*plan.Output)
+	if !ok || len(out.Names) != len(out.Cols) {
+		return "", fmt.Errorf("the root of a query must be an Output that names each column, not this %s", q.Root.Op.Name())
+	}
+	w := d.writer(q.Columns)
+	from, alias := w.aliased(w.node(q.Root.Inputs[0]))
+	// Columns are qualified because a heading may be spelt like one.
+	items := make([]string, len(out.Cols))
+	for i, c := range out.Cols {
+		items[i] = alias + "." + Column(c) + " AS " + d.Quote(out.Names[i])
+	}
+	return w.finish("SELECT " + selectList(items) + " FROM " + from + clause(" ORDER BY ", orderBy(alias+".", out.Order)))
+}
+
+// writer writes one statement. It keeps the first error and carries on.
+type writer struct {
+	Dialect
+	syntax
+	columns *plan.Columns
+	aliases int
+	err     error
+}
+
+func (d Dialect) writer(columns *plan.Columns) *writer {
+	return &writer{Dialect: d, syntax: d.rules(), columns: columns}
+}
+
+func (w *writer) failf(format string, args ...any) string {
+	if w.err == nil {
+		w.err = fmt.Errorf(format, args...)
+	}
+	return "NULL"
+}
+
+func (w *writer) finish(sql string) (string, error) {
+	if strings.ContainsRune(sql, 0) {
+		w.failf("a name or a literal holds a NUL character, which SQL text cannot")
+	}
+	if w.err != nil {
+		return "", w.err
+	}
+	return sql, nil
+}

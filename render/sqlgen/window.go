@@ -1,0 +1,65 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+func (w *writer) window(op *plan.Window, b *block) *block {
+	for _, c := range op.Calls {
+		b.define(c.Col, w.aggregate(w, c.Func, c.Args, c.Type, func(name string, args ...string) string {
+			return name + "(" + arguments(name, c.Distinct, args) + ")" + w.filter(c.Filter) + over(op.Partition, op.Order, w.frame(c.Frame))
+		}))
+	}
+	return b
+}
+
+func over(partition []props.ColID, order props.Ordering, frame string) string {
+	return " OVER (" + strings.TrimSpace(clause("PARTITION BY ", columnList(partition))+clause(" ORDER BY ", orderBy("", order))+frame) + ")"
+}
+
+func (w *writer) frame(f *plan.Frame) string {
+	if f == nil {
+		return ""
+	}
+	text := " " + keyword(w, f.Unit, plan.Rows, plan.Range, plan.Groups) + " BETWEEN " + w.bound(f.Start) + " AND " + w.bound(f.End)
+	return text + clause(" EXCLUDE ", keyword(w, f.Exclude, "", plan.ExcludeCurrentRow, plan.ExcludeGroup, plan.ExcludeTies))
+}
+
+func (w *writer) bound(b plan.Bound) string {
+	side := keyword(w, b.Side, plan.Preceding, plan.CurrentRow, plan.Following)
+	switch {
+	case b.Side == plan.CurrentRow:
+		return side
+	case b.Offset == nil:
+		return "UNBOUNDED " + side
+	}
+	return w.scalar(b.Offset) + " " + side
+}
+
+// keyword writes a word that must be one of those allowed: a saved plan may
+// hold any text in its place.
+func keyword[T ~string](w *writer, word T, allowed ...T) string {
+	for _, a := range allowed {
+		if word == a {
+			return strings.ToUpper(string(word))
+		}
+	}
+	return w.failf("%q is not one of %q", word, allowed)
+}
+
+func (w *writer) markDistinct(m *plan.MarkDistinct, b *block) *block {
+	b.define(m.Marker, "(row_number()"+over(m.Keys, nil, "")+" = 1)")
+	return b
+}
+
+func (w *writer) groupLimit(g *plan.GroupLimit, b *block) *block {
+	rank := keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + over(g.Partition, g.Order, "")
+	items := append(each(b.cols.List(), Column), rank+" AS ranking")
+	b = w.open(&block{whole: "SELECT " + list(items) + b.source(), cols: b.cols})
+	b.where = []string{fmt.Sprint("ranking <= ", g.Count)}
+	return b
+}
