@@ -42,13 +42,13 @@ func (p *Plan) Waves() [][]SectionID {
 	pending := func(id SectionID) bool { return !done[id] }
 	for {
 		var wave []SectionID
-		for _, s := range p.Sections {
+		for _, s := range p.Sections[1:] {
 			if pending(s.ID) && !slices.ContainsFunc(s.Needs, pending) {
 				wave = append(wave, s.ID)
 			}
 		}
 		if wave == nil {
-			return waves
+			return append(waves, []SectionID{0})
 		}
 		for _, id := range wave {
 			done[id] = true
