@@ -2,7 +2,117 @@ package memo
 
 import "github.com/weir/weir/props"
 
+// State is what is known of a goal.
+type State uint8
+
+// The states of a goal.
+const (
+	// Untried goals have been asked for and no more.
+	Untried State = iota
+	// Bounded goals have no plan at or under [Goal.Cost], and may have a dearer one.
+	Bounded
+	// Solved goals have a cheapest plan.
+	Solved
+	// Impossible goals have no plan.
+	Impossible
+)
+
+// String returns the state's name.
+func (s State) String() string { return [...]string{"untried", "bounded", "solved", "impossible"}[s] }
+
+// Choice is one way to meet a goal: an operator over the plans of other goals.
+type Choice struct {
+	Op     Operator
+	Inputs []*Goal
+	// Cost is the operator's own.
+	Cost float64
+	// Expr is the expression that offered the choice, or nil if an enforcer did.
+	Expr *Expr
+	// Enforcer names the enforcer that offered it.
+	Enforcer string
+}
+
 // Goal is a group with a requirement on it.
 type Goal struct {
+	// Required is in canonical form. Do not change it.
 	Required props.Required
+
+	group  *Group
+	state  State
+	cost   float64
+	winner Choice
+	// next chains the goals with one hash.
+	next *Goal
+}
+
+// Group returns the group that the goal is about.
+func (g *Goal) Group() *Group { return g.group }
+
+// State returns what is known of the goal.
+func (g *Goal) State() State { return g.state }
+
+// Cost returns the cost of the whole winning plan of a solved goal, and the
+// bound of a bounded one.
+func (g *Goal) Cost() float64 { return g.cost }
+
+// Winner returns the top of the cheapest plan, or nil unless the goal is solved.
+func (g *Goal) Winner() *Choice {
+	if g.state != Solved {
+		return nil
+	}
+	return &g.winner
+}
+
+// Goal returns the one goal for a group and a requirement.
+func (m *Memo) Goal(group *Group, want props.Required) *Goal {
+	group = group.Current()
+	want.Canonicalize(&group.logical)
+	hash := hashGoal(group, &want)
+	head, _ := m.goals.Get(hash)
+	for g := head; g != nil; g = g.next {
+		if g.group == group && g.Required.Equal(&want) {
+			return g
+		}
+	}
+	g := &m.goalSlab.take(1)[0]
+	g.Required, g.group, g.next = want, group, head
+	m.goals.Put(hash, g)
+	group.goals = append(group.goals, g)
+	return g
+}
+
+// Solve records the cheapest plan for g, whose whole cost is total.
+func (m *Memo) Solve(g *Goal, winner Choice, total float64) {
+	inputs := m.goalRefs.take(len(winner.Inputs))
+	copy(inputs, winner.Inputs)
+	winner.Inputs = inputs
+	g.state, g.winner, g.cost = Solved, winner, total
+}
+
+// Bound records that g has no plan at or under a cost.
+func (m *Memo) Bound(g *Goal, cost float64) { g.state, g.cost = Bounded, cost }
+
+// RuleOut records that g has no plan.
+func (m *Memo) RuleOut(g *Goal) { g.state = Impossible }
+
+func hashGoal(group *Group, r *props.Required) uint64 {
+	h := hashDistribution(uint64(group.id), &r.Distribution)
+	if r.Bare {
+		h = mix(h, 1)
+	}
+	for _, k := range r.Order {
+		h = mix(h, uint64(k.Col))
+	}
+	for i := range r.Shared {
+		h = hashDistribution(mix(h, uint64(r.Shared[i].ID)), &r.Shared[i].Stored)
+	}
+	return h
+}
+
+func hashDistribution(h uint64, d *props.Distribution) uint64 {
+	h = mix(h<<8, uint64(d.Kind)|uint64(d.Nulls)<<4|uint64(d.Lifespans)<<40)
+	for _, c := range d.Keys {
+		h = mix(h, uint64(c))
+	}
+	return h
 }

@@ -164,6 +164,17 @@ func (j *Join) Derive(inputs []*props.Logical) props.Logical {
 	return wide.Restrict(out)
 }
 
+// OutputCols returns the columns that Derive would, at less cost.
+func (j *Join) OutputCols(inputs []*props.Logical) props.ColSet {
+	var out props.ColSet
+	for side, in := range inputs {
+		if j.Kind.Outputs(side) {
+			out = out.Union(in.Cols)
+		}
+	}
+	return out.Minus(j.Omit).Union(j.added())
+}
+
 // widen returns the facts about the joined rows before any column is dropped,
 // and which columns are output.
 func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.ColSet) {
@@ -172,9 +183,7 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	// A semi join's rows are some of an inner join's, so its condition holds.
 	holds := j.Kind == Inner || j.Kind == Semi || j.Kind == RightSemi
 	for side, in := range sides {
-		if j.Kind.Outputs(side) {
-			out = out.Union(in.Cols)
-		} else if !holds {
+		if !holds && !j.Kind.Outputs(side) {
 			continue
 		}
 		wide.Cols = wide.Cols.Union(in.Cols)
@@ -197,13 +206,15 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	if AnyVolatile(j.Filter...) || AnyVolatile(j.Test) {
 		wide.Volatile, wide.Replicable = true, false
 	}
-	added := j.added()
+	if len(j.Keys) > 1 && j.Kind.Outputs(0) {
+		wide.Layouts = withHint(wide.Layouts, j.KeyCols(0))
+	}
 	if j.Kind == Mark && j.Test == nil {
 		wide.NotNull = wide.NotNull.With(j.Mark)
 	}
-	wide.Cols = wide.Cols.Union(added)
+	wide.Cols = wide.Cols.Union(j.added())
 	wide.Keys = j.uniqueKeys(left, right)
-	return wide, out.Minus(j.Omit).Union(added)
+	return wide, j.OutputCols(sides[:])
 }
 
 // added returns the columns that the join defines.

@@ -15,6 +15,9 @@ type With struct {
 	Label string         `json:"label"`
 	// Once forbids the copies, because the producer is volatile or a setting says so.
 	Once bool `json:"once,omitempty"`
+	// Useful are lists of the producer's columns that consumers partition on.
+	// They steer the search and mean nothing in a finished plan.
+	Useful [][]props.ColID `json:"-"`
 	// Stored, in a physical plan, says where the producer leaves its rows.
 	Stored props.Distribution `json:"stored"`
 }

@@ -61,7 +61,25 @@ func (u *UnionAll) Derive(inputs []*props.Logical) props.Logical {
 			}
 		}
 	}
+	l.Equal = u.equalCols(inputs)
 	return l
+}
+
+// equalCols returns the classes of output columns that are equivalent in every input.
+func (u *UnionAll) equalCols(inputs []*props.Logical) props.Classes {
+	var classes props.Classes
+	for a := range u.Cols {
+		for b := range a {
+			same := true
+			for i := 0; same && i < len(inputs); i++ {
+				same = inputs[i].Equal.Same(u.From[i][a], u.From[i][b])
+			}
+			if same {
+				classes = classes.Equate(u.Cols[a], u.Cols[b])
+			}
+		}
+	}
+	return classes
 }
 
 // Describe implements [Describer].

@@ -164,3 +164,15 @@ type Placement struct {
 	// Lifespans, unless zero, is the number of buckets that are run one at a time.
 	Lifespans int32
 }
+
+// Requirement returns the requirement that asks for p and no more.
+func (p Placement) Requirement() Distribution {
+	switch p.Place {
+	case OneNode:
+		return OnSingleNode()
+	case EveryWorker:
+		return OnEveryWorker()
+	default:
+		return Distribution{Spread: true, Lifespans: p.Lifespans}
+	}
+}

@@ -1,4 +1,194 @@
 package search
 
-// Site is a place in the memo where an operator is being tried.
-type Site struct{}
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
+)
+
+// Cluster says what the engine that will run the plan can do.
+type Cluster struct {
+	Workers int
+	// Hashes are the functions by which rows may be partitioned on any keys.
+	// A nil entry is the system hash.
+	Hashes []*props.Bucketing
+	// Temporary, if set, is the bucketing of temporary tables, and lets
+	// exchanges be materialized. AlwaysMaterialize has every bucketed one be.
+	Temporary         *props.Bucketing
+	AlwaysMaterialize bool
+	// Grouped lets fragments run one bucket at a time.
+	Grouped bool
+	// Common, if set, lets tables be read by other buckets than they have. It
+	// returns a function by which data bucketed by a and by b can both be read.
+	Common func(a, b props.Bucketing) (props.Bucketing, bool)
+}
+
+// Lifespans returns the bucket counts in which a fragment that computes l
+// might run grouped.
+func (c *Cluster) Lifespans(l *props.Logical) []int {
+	switch {
+	case !c.Grouped:
+		return nil
+	case c.Temporary == nil || slices.Contains(l.BucketCounts, c.Temporary.Buckets):
+		return l.BucketCounts
+	}
+	return append(slices.Clip(l.BucketCounts), c.Temporary.Buckets)
+}
+
+// Enforcer offers operators that change only the physical properties of rows.
+type Enforcer struct {
+	// Name tells the enforcer from the others in traces and errors.
+	Name string
+	// Apply calls [Site.Offer] with each operator that meets want, and what
+	// that needs of its one input, which is the same group. The need must be
+	// weaker than want (see [props.Required.Weaker]).
+	Apply func(site *Site, want *props.Required)
+}
+
+// Site is the place where an operator or an enforcer is being tried. It is
+// valid only during the call that it is passed to.
+type Site struct {
+	// Out describes the output, and Inputs the inputs.
+	Out     *props.Logical
+	Inputs  []*props.Logical
+	Cluster *Cluster
+
+	s    *searcher
+	goal *memo.Goal
+	// One of expr and enforcer is what is being tried, and groups are its inputs.
+	expr     *memo.Expr
+	enforcer *Enforcer
+	groups   []*memo.Group
+	// goals and step are reused from offer to offer.
+	goals []*memo.Goal
+	step  Step
+
+	// listing collects the choices in list, where otherwise they compete in best.
+	listing bool
+	list    []memo.Choice
+	best    contest
+}
+
+// Offer says that op meets the requirement if each input meets its need. The
+// operator is usually the one being asked, but may be a variant of it with the
+// same inputs and logical properties.
+func (site *Site) Offer(op Physical, needs ...props.Required) {
+	if len(needs) != len(site.groups) {
+		site.s.fail(fmt.Errorf("%s offers %s with %d needs for %d inputs", site.offerer(), op.Name(), len(needs), len(site.groups)))
+		return
+	}
+	site.goals = slices.Grow(site.goals[:0], len(needs))[:len(needs)]
+	site.resolve(op, needs, 0)
+}
+
+// resolve turns the needs from position i on into goals. An open need is tried
+// both spread and on one node, since the price may differ.
+func (site *Site) resolve(op Physical, needs []props.Required, i int) {
+	for ; i < len(needs); i++ {
+		need := needs[i]
+		if need.Shared == nil {
+			need.Shared = site.goal.Required.Shared
+		}
+		if need.Open() {
+			spread := need
+			spread.Spread = true
+			if site.admit(i, spread) {
+				site.resolve(op, needs, i+1)
+			}
+			if need.Lifespans != 0 {
+				return
+			}
+			need.Distribution = props.Distribution{Kind: props.Single, AsFound: need.AsFound}
+		}
+		if !site.admit(i, need) {
+			return
+		}
+	}
+	site.try(op)
+}
+
+// admit sets the goal of input i, and reports whether the offer may go on.
+func (site *Site) admit(i int, need props.Required) bool {
+	s := site.s
+	site.goals[i] = s.memo.Goal(site.groups[i], need)
+	if site.enforcer == nil {
+		return true
+	}
+	have, want := &site.goals[i].Required, &site.goal.Required
+	if !have.Weaker(want) {
+		s.fail(fmt.Errorf("enforcer %s would never end: to provide %q it asks for %q, which is no less",
+			site.enforcer.Name, want.Format(nil), have.Format(nil)))
+		return false
+	}
+	return !s.config.OnlyUnsatisfied || have.Distribution.Equal(want.Distribution) || !s.satisfiedNatively(site.goal)
+}
+
+// try prices op over the goals that resolve has set.
+func (site *Site) try(op Physical) {
+	s := site.s
+	if s.err != nil {
+		return
+	}
+	s.spend(1)
+	site.step.Op, site.step.Inputs, site.step.From = op, site.Inputs, site.step.From[:0]
+	for _, g := range site.goals {
+		site.step.From = append(site.step.From, g.Required.Placement())
+	}
+	choice := memo.Choice{Op: op, Inputs: site.goals, Expr: site.expr}
+	if site.enforcer != nil {
+		choice.Enforcer = site.enforcer.Name
+	}
+	var err error
+	if choice.Cost, err = price(s.config.Model, &site.step); err != nil {
+		s.fail(err)
+	} else if site.listing {
+		site.record(choice)
+	} else {
+		site.compete(choice)
+	}
+}
+
+func (site *Site) offerer() string {
+	if site.enforcer != nil {
+		return "enforcer " + site.enforcer.Name
+	}
+	return "operator " + site.expr.Op.Name()
+}
+
+// askExpr collects the offers of a physical expression.
+func (site *Site) askExpr(c *candidate) {
+	site.expr, site.enforcer = c.expr, nil
+	site.groups = append(site.groups[:0], c.expr.Inputs...)
+	site.Inputs = memo.Logicals(site.Inputs[:0], site.groups)
+	c.op.Require(site, &site.goal.Required)
+}
+
+// askEnforcers collects the offers of every enforcer.
+func (site *Site) askEnforcers() {
+	if site.goal.Required.Bare {
+		return
+	}
+	site.expr = nil
+	site.groups = append(site.groups[:0], site.goal.Group())
+	site.Inputs = append(site.Inputs[:0], site.Out)
+	for i := range site.s.config.Enforcers {
+		site.enforcer = &site.s.config.Enforcers[i]
+		site.enforcer.Apply(site, &site.goal.Required)
+	}
+}
+
+// enter returns a site for g. Sites are kept on a stack and reused.
+func (s *searcher) enter(g *memo.Goal) *Site {
+	if s.depth == len(s.sites) {
+		s.sites = append(s.sites, &Site{s: s, Cluster: &s.config.Cluster})
+	}
+	site := s.sites[s.depth]
+	s.depth++
+	site.goal, site.Out, site.listing = g, g.Group().Logical(), false
+	site.step.Out, site.step.Placement = site.Out, g.Required.Placement()
+	return site
+}
+
+func (s *searcher) leave() { s.depth-- }

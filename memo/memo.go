@@ -1,0 +1,144 @@
+package memo
+
+import (
+	"hash/maphash"
+	"reflect"
+	"slices"
+
+	"github.com/dolthub/swiss"
+
+	"github.com/weir/weir/props"
+)
+
+// Estimate predicts the size of the output of op, whose other properties are in out.
+type Estimate func(op Operator, out *props.Logical, inputs []*props.Logical) props.Estimate
+
+// Memo is a set of groups.
+type Memo struct {
+	estimate Estimate
+	groups   []*Group
+	exprs    []*Expr
+	version  Version
+
+	seed     maphash.Seed
+	interned *swiss.Map[uint64, *Expr]
+	goals    *swiss.Map[uint64, *Goal]
+
+	exprSlab  slab[Expr]
+	goalSlab  slab[Goal]
+	groupRefs slab[*Group]
+	goalRefs  slab[*Goal]
+}
+
+// New returns an empty memo whose groups get their sizes from estimate.
+func New(estimate Estimate) *Memo {
+	const initialSize = 256
+	return &Memo{
+		estimate: estimate,
+		seed:     maphash.MakeSeed(),
+		interned: swiss.NewMap[uint64, *Expr](initialSize),
+		goals:    swiss.NewMap[uint64, *Goal](initialSize),
+	}
+}
+
+// Groups returns the groups that have not been merged away, oldest first.
+func (m *Memo) Groups() []*Group {
+	return slices.DeleteFunc(slices.Clone(m.groups), func(g *Group) bool { return g.mergedInto != nil })
+}
+
+// Exprs returns every expression ever added, by id. Do not change the slice.
+func (m *Memo) Exprs() []*Expr { return m.exprs }
+
+// Version returns a number that grows with every new expression and merge.
+func (m *Memo) Version() Version { return m.version }
+
+// AddTree adds a plan and returns the group of its root.
+func (m *Memo) AddTree(n *Node) *Group {
+	inputs := make([]*Group, len(n.Inputs))
+	for i, in := range n.Inputs {
+		inputs[i] = m.AddTree(in)
+	}
+	return m.Add("", n.Op, inputs...)
+}
+
+// Add returns the group of op over inputs, which is new if the expression is.
+func (m *Memo) Add(rule string, op Operator, inputs ...*Group) *Group {
+	hash := m.hash(op, inputs)
+	if known := m.find(hash, op, inputs); known != nil {
+		return known.group
+	}
+	logicals := Logicals(make([]*props.Logical, 0, len(inputs)), inputs)
+	g := &Group{id: GroupID(len(m.groups) + 1), logical: op.Derive(logicals)}
+	g.logical.Estimate = m.estimate(op, &g.logical, logicals)
+	m.groups = append(m.groups, g)
+	m.insert(g, hash, rule, op, inputs)
+	return g
+}
+
+// AddTo adds op over inputs to g. If another group has that expression, the
+// two groups are merged.
+func (m *Memo) AddTo(g *Group, rule string, op Operator, inputs ...*Group) {
+	hash := m.hash(op, inputs)
+	if known := m.find(hash, op, inputs); known != nil {
+		m.Merge(g, known.group)
+		return
+	}
+	m.insert(g.Current(), hash, rule, op, inputs)
+}
+
+// Logicals appends the logical properties of groups to out.
+func Logicals(out []*props.Logical, groups []*Group) []*props.Logical {
+	for _, g := range groups {
+		out = append(out, g.Logical())
+	}
+	return out
+}
+
+func (m *Memo) insert(g *Group, hash uint64, rule string, op Operator, inputs []*Group) {
+	m.version++
+	e := &m.exprSlab.take(1)[0]
+	*e = Expr{Op: op, Inputs: m.groupRefs.take(len(inputs)), Rule: rule, id: ExprID(len(m.exprs)), version: m.version, group: g}
+	for i, in := range inputs {
+		e.Inputs[i] = in.Current()
+	}
+	m.intern(hash, e)
+	m.exprs = append(m.exprs, e)
+	g.exprs = append(g.exprs, e)
+}
+
+func (m *Memo) intern(hash uint64, e *Expr) {
+	e.hash = hash
+	e.next, _ = m.interned.Get(hash)
+	m.interned.Put(hash, e)
+}
+
+func (m *Memo) find(hash uint64, op Operator, inputs []*Group) *Expr {
+	e, _ := m.interned.Get(hash)
+	for ; e != nil; e = e.next {
+		same := slices.EqualFunc(e.Inputs, inputs, func(a, b *Group) bool { return a == b.Current() })
+		if same && reflect.DeepEqual(e.Op, op) {
+			return e
+		}
+	}
+	return nil
+}
+
+// hash mixes an operator's name with its inputs, which nearly always tells
+// expressions apart, so operators need no hash method. A leaf has no inputs
+// and is told by its first column.
+func (m *Memo) hash(op Operator, inputs []*Group) uint64 {
+	h := maphash.String(m.seed, op.Name())
+	if len(inputs) == 0 {
+		return mix(h, uint64(op.Derive(nil).Cols.First()))
+	}
+	for _, in := range inputs {
+		h = mix(h, uint64(in.ID()))
+	}
+	return h
+}
+
+func mix(h, x uint64) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	h = (h ^ x) * odd
+	return h ^ h>>32
+}

@@ -1,0 +1,271 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// Require implements [search.Physical]. A join is right in three cases: both
+// inputs are whole in one place, the build side is whole wherever a probe row
+// is, or both are partitioned alike on some of the keys.
+func (j *HashJoin) Require(site *search.Site, want *props.Required) {
+	if !unordered(site, want) {
+		return
+	}
+	if want.Kind == props.Single || want.Kind == props.Replicated {
+		site.Offer(j, needing(want.Distribution), needing(want.Distribution))
+		return
+	}
+	a := aligner{site: site, op: j, join: &j.Join, keys: j.Keys, want: &want.Distribution}
+	if j.Test != nil {
+		if key, ok := j.NullAwareKey(site.Inputs[0].Cols); ok {
+			a.keys, a.nullAware = []JoinKey{key}, true
+		}
+	}
+	canBroadcast := !j.Kind.Tracks(1)
+	a.asFound = j.Method == BroadcastOnly && canBroadcast
+	if len(a.keys) > 0 || j.Kind == Full {
+		a.offerAll()
+	}
+	if canBroadcast && (j.Method != PartitionedOnly || len(a.keys) == 0) {
+		j.offerBroadcast(site, want.Distribution)
+	}
+}
+
+// offerBroadcast hands the requirement on to the probe side.
+func (j *HashJoin) offerBroadcast(site *search.Site, need props.Distribution) {
+	probe := site.Inputs[0]
+	switch need.Kind {
+	case props.Together:
+		var cols props.ColSet
+		for c := range site.Out.Closure(props.Cols(need.Keys...)).All() {
+			if c = j.probeCol(site, c); c != 0 && !probe.Constant.Has(c) {
+				cols = cols.With(c)
+			}
+		}
+		if cols.Empty() && len(need.Keys) > 0 {
+			return
+		}
+		need.Keys = cols.List()
+	case props.Exact:
+		if probe.Cols.HasAll(need.Keys) {
+			break
+		}
+		wanted := need.Keys
+		need.Keys = nil
+		for _, c := range wanted {
+			if c = j.probeCol(site, c); c == 0 {
+				return
+			}
+			need.Keys = append(need.Keys, c)
+		}
+	default:
+	}
+	site.Offer(j, needing(need), needing(props.OnEveryWorker()))
+}
+
+// probeCol returns a column of the probe side that equals output column c, or zero.
+func (j *Join) probeCol(site *search.Site, c props.ColID) props.ColID {
+	if site.Inputs[0].Cols.Has(c) {
+		return c
+	}
+	if j.Kind == Inner {
+		for _, k := range j.Keys {
+			if site.Inputs[1].Equal.Same(k.Right, c) {
+				return k.Left
+			}
+		}
+	}
+	return 0
+}
+
+// Require implements [search.Physical]. A merge join is tried only a bucket at
+// a time, where stored order can feed it.
+func (j *MergeJoin) Require(site *search.Site, want *props.Required) {
+	if unordered(site, want) && want.Lifespans != 0 {
+		a := aligner{site: site, op: j, join: &j.Join, keys: j.Keys, want: &want.Distribution, sorted: true}
+		a.offerAll()
+	}
+}
+
+// aligner offers the ways to partition both inputs of a join alike so that the
+// output meets want. It names keys by their positions in keys.
+type aligner struct {
+	site *search.Site
+	op   search.Physical
+	join *Join
+	keys []JoinKey
+	want *props.Distribution
+	// nullAware copies the build side's NULLs to every worker.
+	nullAware bool
+	// asFound forbids moving the probe side.
+	asFound bool
+	// sorted asks for both inputs in key order.
+	sorted bool
+}
+
+func (a *aligner) offerAll() {
+	if a.want.Kind == props.Exact {
+		a.offerWanted()
+		return
+	}
+	var buffer [maxSingles]int
+	usable := a.usableKeys(buffer[:0])
+	if len(usable) == 0 && len(a.keys) > 0 {
+		return
+	}
+	for _, f := range a.site.Cluster.Hashes {
+		if len(usable) <= 1 {
+			a.offer(f, usable)
+			continue
+		}
+		for _, picked := range subsets(slices.Clone(usable)) {
+			a.offer(f, picked)
+		}
+	}
+	for side, in := range a.site.Inputs {
+		for _, layout := range in.Layouts {
+			if layout.Func == nil && len(usable) <= allSubsetsUpTo {
+				continue
+			}
+			picked, ok := a.positions(side, layout.Keys)
+			if !ok || slices.ContainsFunc(picked, func(i int) bool { return !slices.Contains(usable, i) }) {
+				continue
+			}
+			for _, f := range functionsFor(a.site.Cluster, layout, a.site.Inputs[1-side].Layouts) {
+				a.offer(f, picked)
+			}
+		}
+	}
+}
+
+// usableKeys appends the keys that a partitioning may use and still meet want.
+func (a *aligner) usableKeys(out []int) []int {
+	var within props.ColSet
+	if a.want.Kind == props.Together {
+		within = a.site.Out.Closure(props.Cols(a.want.Keys...))
+	}
+	for i := range a.keys {
+		if a.want.Kind == props.Any || a.carried(i, within) {
+			out = append(out, i)
+		}
+	}
+	return out
+}
+
+// carried reports whether output rows that agree on cols agree on key i.
+func (a *aligner) carried(i int, cols props.ColSet) bool {
+	key, kind := a.keys[i], a.join.Kind
+	for side, in := range a.site.Inputs {
+		c := key.Side(side)
+		if kind.Outputs(side) && !kind.Pads(side) && (in.Constant.Has(c) || in.Equal.Of(c).Intersects(cols)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.join.Merged, func(m Merged) bool {
+		return m.Left == key.Left && m.Right == key.Right && cols.Has(m.Col)
+	})
+}
+
+// offerWanted offers the partitioning that the parent names, if the join's keys spell it.
+func (a *aligner) offerWanted() {
+	kind, want := a.join.Kind, a.want
+	if len(want.Keys) == 0 {
+		if len(a.keys) == 0 {
+			a.offer(want.Func, nil)
+		}
+		return
+	}
+	var buffer [maxSingles]int
+	// In each view of the output, all the keys are read from one source.
+	for _, view := range [...]int{0, 1, bothSides, mergedCols} {
+		switch {
+		case view == bothSides && kind != Inner, view == mergedCols && len(a.join.Merged) == 0:
+			continue
+		case view < bothSides && (kind == Inner || !kind.Outputs(view) || kind.Pads(view) && want.Nulls == props.NullsTogether):
+			continue
+		}
+		picked := buffer[:0]
+		for _, c := range want.Keys {
+			picked = append(picked, a.position(view, c))
+		}
+		if !slices.Contains(picked, -1) {
+			a.offer(want.Func, picked)
+			return
+		}
+	}
+}
+
+// The views of a join's keys, after those of input 0 and input 1.
+const (
+	bothSides = 2 + iota
+	mergedCols
+)
+
+// position returns which key column c is in a view, or -1.
+func (a *aligner) position(view int, c props.ColID) int {
+	for i, key := range a.keys {
+		var is bool
+		switch view {
+		case bothSides:
+			is = a.site.Inputs[0].Equal.Same(key.Left, c) || a.site.Inputs[1].Equal.Same(key.Right, c)
+		case mergedCols:
+			is = slices.Contains(a.join.Merged, Merged{Col: c, Left: key.Left, Right: key.Right})
+		default:
+			is = a.site.Inputs[view].Equal.Same(key.Side(view), c)
+		}
+		if is {
+			return i
+		}
+	}
+	return -1
+}
+
+func (a *aligner) positions(side int, cols []props.ColID) ([]int, bool) {
+	picked := make([]int, len(cols))
+	for i, c := range cols {
+		picked[i] = a.position(side, c)
+	}
+	return picked, !slices.Contains(picked, -1)
+}
+
+// offer asks both inputs to be partitioned by f on the picked keys.
+func (a *aligner) offer(f *props.Bucketing, picked []int) {
+	lifespans := a.want.Lifespans
+	if lifespans != 0 && (f == nil || f.Buckets != int(lifespans)) {
+		return
+	}
+	// NULL keys match nothing, so they may be anywhere, unless a key is
+	// null-safe or they reach a parent that wants them together.
+	nullSafe := slices.ContainsFunc(picked, func(i int) bool { return a.keys[i].NullSafe })
+	parentCares := a.want.Keyed() && a.want.Nulls == props.NullsTogether
+	cols := make([]props.ColID, 2*len(picked))
+	var needs [2]props.Required
+	for side := range needs {
+		need := &needs[side]
+		need.Kind, need.Func, need.Lifespans = props.Exact, f, lifespans
+		need.Keys = cols[side*len(picked):][:len(picked):len(picked)]
+		for k, i := range picked {
+			need.Keys[k] = a.keys[i].Side(side)
+		}
+		if !nullSafe && (!parentCares || !a.join.Kind.Tracks(side)) {
+			need.Nulls = props.NullsAnywhere
+		}
+		if a.sorted {
+			need.Order = props.Ascending(a.join.KeyCols(side)...)
+		}
+	}
+	needs[0].AsFound = a.asFound
+	if a.nullAware {
+		needs[1].Nulls = props.NullsEverywhere
+	} else {
+		a.site.Offer(a.op, needs[:]...)
+	}
+	// A build side that arrives all at once can serve every lifespan.
+	if a.nullAware || lifespans != 0 && !a.sorted && !a.join.Kind.Tracks(1) {
+		needs[1].Lifespans = 0
+		a.site.Offer(a.op, needs[:]...)
+	}
+}

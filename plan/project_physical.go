@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// Require implements [search.Physical].
+func (f *Filter) Require(site *search.Site, want *props.Required) {
+	passThrough(site, f, want, site.Out)
+}
+
+// Deliver implements [search.Physical].
+func (f *Filter) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, error) {
+	return inputs[0].Delivered.Restrict(out, out.Cols), repeatable(inputs, AnyVolatile(f.Conjuncts...))
+}
+
+// Require implements [search.Physical].
+func (p *Project) Require(site *search.Site, want *props.Required) {
+	wide := site.Inputs[0]
+	if len(p.Items) > 0 && (want.Keyed() || want.Local()) {
+		facts, _ := p.widen(wide)
+		wide = &facts
+	}
+	passThrough(site, p, want, wide)
+}
+
+// Deliver implements [search.Physical].
+func (p *Project) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error) {
+	wide, out := p.widen(inputs[0].Logical)
+	volatile := slices.ContainsFunc(p.Items, func(item Item) bool { return item.Expr.Volatile })
+	return inputs[0].Delivered.Restrict(&wide, out), repeatable(inputs, volatile)
+}
+
+func (o *Output) need() props.Required {
+	return props.Required{Distribution: props.OnSingleNode(), Order: o.Order}
+}
+
+// Require implements [search.Physical].
+func (o *Output) Require(site *search.Site, want *props.Required) {
+	if want.Kind == props.Single && !want.Local() {
+		site.Offer(o, o.need())
+	}
+}
+
+// Deliver implements [search.Physical].
+func (o *Output) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error) {
+	return onOneNode(nil), search.Need(inputs, 0, o.need())
+}

@@ -1,0 +1,173 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// This file holds what the Require and Deliver methods of many operators share.
+
+var errNotRepeatable = errors.New("its input is on every worker, and the copies of its output could differ")
+
+// plain reports whether want is something that an ordinary operator might
+// deliver. Rows with copied NULLs come only from an exchange, and an operator
+// runs on every worker only if all below it can.
+func plain(site *search.Site, want *props.Required) bool {
+	return len(want.Extra) == 0 && want.Nulls != props.NullsEverywhere &&
+		(want.Kind != props.Replicated || site.Out.Replicable)
+}
+
+// unordered is [plain] for an operator that keeps no order.
+func unordered(site *search.Site, want *props.Required) bool {
+	return !want.Local() && plain(site, want)
+}
+
+// needing returns the requirement that asks for d alone.
+func needing(d props.Distribution) props.Required { return props.Required{Distribution: d} }
+
+// passThrough offers op as an operator that leaves each row where and in the
+// order it was. wide describes the columns of its input and output together.
+func passThrough(site *search.Site, op search.Physical, want *props.Required, wide *props.Logical) {
+	if !plain(site, want) {
+		return
+	}
+	in := site.Inputs[0]
+	need, ok := needing(want.Distribution), true
+	if need.Grouped, ok = respell(want.Grouped, wide, in.Cols); !ok {
+		return
+	}
+	if need.Order, ok = respellOrder(want.Order, wide, in.Cols); !ok {
+		return
+	}
+	switch want.Kind {
+	case props.Together:
+		if need.Keys, ok = determined(want.Keys, wide, in); ok {
+			site.Offer(op, need)
+		}
+	case props.Exact:
+		for _, keys := range spellings(want.Keys, wide, in) {
+			need.Keys = keys
+			site.Offer(op, need)
+		}
+	default:
+		site.Offer(op, need)
+	}
+}
+
+// determined returns the columns of in on which rows agree if they agree on
+// keys. It fails if keys vary and none of those does.
+func determined(keys []props.ColID, wide, in *props.Logical) ([]props.ColID, bool) {
+	cols := wide.Closure(props.Cols(keys...)).Intersect(in.Cols).Minus(in.Constant)
+	return cols.List(), !cols.Empty() || len(keys) == 0
+}
+
+// spellings returns the lists of columns of in that are equivalent to keys.
+// There are several if the operator itself equates columns.
+func spellings(keys []props.ColID, wide, in *props.Logical) [][]props.ColID {
+	const most = 4
+	lists := [][]props.ColID{make([]props.ColID, 0, len(keys))}
+	for _, key := range keys {
+		var longer [][]props.ColID
+		for c := range wide.Equal.Of(key).Intersect(in.Cols).All() {
+			if in.Equal.Representative(c) != c {
+				continue
+			}
+			for _, list := range lists {
+				longer = append(longer, append(slices.Clip(list), c))
+			}
+		}
+		lists = longer[:min(len(longer), most)]
+	}
+	return lists
+}
+
+// respell replaces each of cols by an equivalent one in within.
+func respell(cols []props.ColID, wide *props.Logical, within props.ColSet) ([]props.ColID, bool) {
+	if within.HasAll(cols) {
+		return cols, true
+	}
+	out := make([]props.ColID, len(cols))
+	for i, c := range cols {
+		if out[i] = wide.Equal.Within(c, within); out[i] == 0 {
+			return nil, false
+		}
+	}
+	return out, true
+}
+
+func respellOrder(order props.Ordering, wide *props.Logical, within props.ColSet) (props.Ordering, bool) {
+	order = slices.Clone(order)
+	for i, k := range order {
+		if order[i].Col = wide.Equal.Within(k.Col, within); order[i].Col == 0 {
+			return nil, false
+		}
+	}
+	return order, true
+}
+
+// keyed returns what an operator that needs rows together on keys, and leaves
+// them where they are, must ask of its input in order to deliver want.
+func keyed(site *search.Site, want props.Distribution, keys []props.ColID) (props.Distribution, bool) {
+	if want.Kind == props.Single || want.Kind == props.Replicated {
+		return want, true
+	}
+	if len(keys) == 0 {
+		return want, false
+	}
+	in := site.Inputs[0]
+	own := in.Closure(props.Cols(keys...))
+	need := want
+	need.AsFound, need.Nulls = false, props.NullsTogether
+	switch want.Kind {
+	case props.Exact:
+		return need, own.HasAll(want.Keys)
+	case props.Together:
+		shared := in.Closure(props.Cols(want.Keys...)).Intersect(own).Minus(in.Constant)
+		need.Keys = shared.List()
+		return need, !shared.Empty() || own.SubsetOf(in.Constant)
+	default:
+		need.Kind, need.Keys = props.Together, keys
+		return need, true
+	}
+}
+
+// ordinary returns an error unless each row of input i exists once, or once on
+// every worker.
+func ordinary(inputs []*Node, i int) error {
+	if d := &inputs[i].Delivered; d.CopiesNulls() {
+		return &search.Unmet{Input: i, Need: needing(props.Distribution{Lifespans: d.Lifespans})}
+	}
+	return nil
+}
+
+// repeatable is [ordinary] for an operator that may be volatile.
+func repeatable(inputs []*Node, volatile bool) error {
+	if volatile && inputs[0].Delivered.Place == props.EveryWorker {
+		return errNotRepeatable
+	}
+	return ordinary(inputs, 0)
+}
+
+// together returns an error unless every stream of the input that has a row
+// has all rows equal to it on keys.
+func together(inputs []*Node, keys []props.ColID) error {
+	d := &inputs[0].Delivered
+	if d.Place == props.EveryWorker {
+		return nil
+	}
+	need := props.TogetherOn(keys...)
+	need.Lifespans = d.Lifespans
+	if len(keys) == 0 {
+		need = props.OnSingleNode()
+	}
+	return search.Need(inputs, 0, needing(need))
+}
+
+// placed returns where the rows of in are, in terms of cols, without any order.
+func placed(in *Node, cols props.ColSet) props.Delivered {
+	d := props.Delivered{Placement: in.Delivered.Placement, Partitionings: in.Delivered.Partitionings}
+	return d.Restrict(in.Logical, cols)
+}

@@ -1,0 +1,154 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
+)
+
+// ErrNoPlan is the error of a query that the rules and enforcers cannot plan.
+var ErrNoPlan = errors.New("no plan")
+
+// Config is all that a search depends on, besides the query.
+type Config struct {
+	Rules     []Rule
+	Enforcers []Enforcer
+	Estimator Estimator
+	Model     CostModel
+	Cluster   Cluster
+	// Budget bounds the work: a unit is an expression added, a match of a deep
+	// pattern tried, or a choice priced. Zero is no bound.
+	Budget int
+	// NoPruning solves every goal in full. The winner costs the same.
+	NoPruning bool
+	// OnlyUnsatisfied considers an enforcer that changes the distribution only
+	// if no expression can deliver it over its inputs' own best plans.
+	OnlyUnsatisfied bool
+	// Observer may be nil.
+	Observer Observer
+}
+
+// Run returns the cheapest plan for a logical one whose root returns its rows
+// on a single node. It stops with the context's error if that is cancelled.
+func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}}
+	s.floor, _ = config.Model.(Floor)
+	s.memo = memo.New(s.estimate)
+	top := s.memo.AddTree(root)
+	s.fail(ctx.Err())
+	s.explore()
+	if s.err != nil {
+		return nil, s.err
+	}
+
+	groups := s.memo.Groups()
+	s.groups = make([]groupState, groups[len(groups)-1].ID()+1)
+	s.survey(top)
+	r := &Result{Memo: s.memo, Root: s.memo.Goal(top, rootRequirement()), s: s}
+	if s.solve(r.Root, math.Inf(1)) {
+		r.Plan = s.extractChoice(r.Root, r.Root.Winner())
+	}
+	if r.Plan == nil && s.err == nil {
+		s.fail(s.blame(top))
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	r.Complete, r.Work = !s.incomplete, s.work
+	return r, nil
+}
+
+func (c *Config) validate() error {
+	if c.Estimator == nil || c.Model == nil {
+		return errors.New("a search needs an estimator and a cost model")
+	}
+	for _, rule := range c.Rules {
+		if rule.Pattern.Accepts == nil || rule.Apply == nil {
+			return fmt.Errorf("rule %s needs a pattern and an Apply function", rule.Name)
+		}
+	}
+	for _, enforcer := range c.Enforcers {
+		if enforcer.Apply == nil {
+			return fmt.Errorf("enforcer %s needs an Apply function", enforcer.Name)
+		}
+	}
+	return nil
+}
+
+// searcher is the state of one search.
+type searcher struct {
+	config Config
+	floor  Floor
+	memo   *memo.Memo
+	// groups is indexed by group id.
+	groups []groupState
+	// native caches satisfiedNatively.
+	native map[*memo.Goal]bool
+
+	// done reports whether the caller has given up, and err is the first failure.
+	done       func() error
+	err        error
+	work       int
+	nextPoll   int
+	incomplete bool
+
+	// sites[:depth] are in use. logicals and step are scratch space.
+	sites    []*Site
+	depth    int
+	logicals []*props.Logical
+	step     Step
+}
+
+func (s *searcher) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// spend counts work, and now and then looks for cancellation.
+func (s *searcher) spend(units int) {
+	const pollEvery = 1024
+	if s.work += units; s.work >= s.nextPoll {
+		s.nextPoll = s.work + pollEvery
+		s.fail(s.done())
+	}
+}
+
+func (s *searcher) remaining() int {
+	if s.config.Budget == 0 {
+		return math.MaxInt32
+	}
+	return s.config.Budget - s.work
+}
+
+// hurried reports whether the budget is spent, and if so marks the search incomplete.
+func (s *searcher) hurried() bool {
+	if s.remaining() > 0 {
+		return false
+	}
+	s.incomplete = true
+	return true
+}
+
+// resume readies a finished search for more work, with no budget or observer.
+// After a failure, which may have left goals wrongly settled, it stays failed.
+func (s *searcher) resume(ctx context.Context) {
+	s.done, s.config.Budget, s.config.Observer = ctx.Err, 0, nil
+}
+
+// estimate asks the estimator, and refuses an answer that would mislead the search.
+func (s *searcher) estimate(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
+	e := s.config.Estimator.Estimate(op, out, inputs)
+	if !(e.Rows >= 0 && e.Width >= 0 && e.Bytes() <= math.MaxFloat64) {
+		s.fail(fmt.Errorf("estimator %T gives %s %v rows of %v bytes: both must be finite and not negative",
+			s.config.Estimator, op.Name(), e.Rows, e.Width))
+	}
+	return e
+}

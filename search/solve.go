@@ -1,0 +1,159 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
+)
+
+// slack widens bounds by a hair, so that rounding never prunes a winner.
+const slack = 1 + 1e-12
+
+// contest holds the best choice so far for a goal.
+type contest struct {
+	found  bool
+	choice memo.Choice
+	// limit is that choice's total, or the caller's bound until there is one.
+	limit float64
+}
+
+// admits reports whether a choice of that total would take the lead. On a tie
+// an expression beats an enforcer, and otherwise the earlier choice stays.
+func (c *contest) admits(total float64, expr *memo.Expr) bool {
+	return total < c.limit || total == c.limit && (!c.found || c.choice.Expr == nil && expr != nil)
+}
+
+func (c *contest) lead(choice memo.Choice, total float64) {
+	choice.Inputs = append(c.choice.Inputs[:0], choice.Inputs...)
+	c.found, c.choice, c.limit = true, choice, total
+}
+
+// solve reports whether g has a plan that costs at most bound. If it has, g is
+// solved exactly: pruning drops only choices that cannot be the cheapest.
+func (s *searcher) solve(g *memo.Goal, bound float64) bool {
+	if s.lowerBound(g) > bound || g.State() == memo.Impossible || s.err != nil {
+		return false
+	}
+	if g.State() == memo.Solved {
+		return true
+	}
+	// A goal that is asked for again will be asked for often, each time with a
+	// slightly higher bound. Solving it outright costs one more visit in all.
+	limit := bound
+	if g.State() == memo.Bounded || s.hurried() {
+		limit = math.Inf(1)
+	}
+	site := s.enter(g)
+	site.best.found, site.best.limit = false, limit
+	site.search()
+	switch {
+	case site.best.found:
+		s.memo.Solve(g, site.best.choice, site.best.limit)
+	case math.IsInf(limit, 1):
+		s.memo.RuleOut(g)
+	default:
+		s.memo.Bound(g, limit)
+	}
+	s.leave()
+	if s.config.Observer != nil {
+		s.config.Observer(GoalSettled{Goal: g})
+	}
+	return g.State() == memo.Solved && g.Cost() <= bound
+}
+
+// search tries every choice for the site's goal. Enforcers go first: their
+// input is usually solved already, so they give a tight bound at once.
+func (site *Site) search() {
+	s, want := site.s, site.goal.Required
+	if !want.Bare && !want.Local() && (want.Kind == props.Any || want.Kind == props.Single) {
+		site.searchThroughBare()
+		return
+	}
+	site.askEnforcers()
+	candidates := s.candidates(site.goal.Group())
+	for i := range candidates {
+		if s.prunes(candidates[i].floor, site.best.limit) || site.best.found && s.hurried() {
+			break
+		}
+		site.askExpr(&candidates[i])
+	}
+}
+
+// searchThroughBare shares the work with the goal that exchanges ask for,
+// which has the same choices but for the enforcers.
+func (site *Site) searchThroughBare() {
+	s, want := site.s, site.goal.Required
+	if want.Kind == props.Single {
+		site.askEnforcers()
+	}
+	want.Bare = true
+	bare := s.memo.Goal(site.goal.Group(), want)
+	if s.solve(bare, s.share(site.best.limit, 0)) && site.best.admits(bare.Cost(), bare.Winner().Expr) {
+		site.best.lead(*bare.Winner(), bare.Cost())
+	}
+	if want.Kind != props.Single {
+		site.askEnforcers()
+	}
+}
+
+// compete solves the inputs of a choice and lets it lead if it is the cheapest.
+func (site *Site) compete(choice memo.Choice) {
+	s := site.s
+	total, ok := site.total(&choice)
+	if s.config.Observer != nil {
+		seen := choice
+		seen.Inputs = slices.Clone(choice.Inputs)
+		s.config.Observer(ChoiceCosted{Goal: site.goal, Choice: seen, Total: total})
+	}
+	if ok && site.best.admits(total, choice.Expr) {
+		site.best.lead(choice, total)
+	}
+}
+
+// total returns the cost of a choice over its inputs' winners, unless it cannot lead.
+func (site *Site) total(choice *memo.Choice) (float64, bool) {
+	s, never := site.s, math.Inf(1)
+	// rest is the least that the inputs not yet solved can cost.
+	rest := 0.0
+	for _, in := range choice.Inputs {
+		if in.State() == memo.Impossible || in.State() != memo.Solved && site.best.found && s.hurried() {
+			return never, false
+		}
+		rest += s.lowerBound(in)
+	}
+	if s.prunes(choice.Cost+rest, site.best.limit) {
+		return never, false
+	}
+	total := choice.Cost
+	for _, in := range choice.Inputs {
+		rest = max(0, rest/slack-s.lowerBound(in))
+		if !s.solve(in, s.share(site.best.limit, total+rest)) {
+			return never, false
+		}
+		total += in.Cost()
+	}
+	return total, true
+}
+
+// lowerBound returns a cost that no plan for g is under.
+func (s *searcher) lowerBound(g *memo.Goal) float64 {
+	if g.State() == memo.Solved {
+		return g.Cost()
+	}
+	return max(g.Cost(), s.groups[g.Group().ID()].floor)
+}
+
+// prunes reports whether something that costs at least floor can be skipped.
+func (s *searcher) prunes(floor, limit float64) bool {
+	return !s.config.NoPruning && floor > limit*slack
+}
+
+// share returns what is left of limit for one input once spent is paid.
+func (s *searcher) share(limit, spent float64) float64 {
+	if s.config.NoPruning || math.IsInf(limit, 1) {
+		return math.Inf(1)
+	}
+	return limit*slack - spent
+}
