@@ -13,12 +13,12 @@ const MaxWorkers = 10_000
 
 // Setting describes one setting by name.
 type Setting struct {
-	Name string
+	Name string `json:"name"`
 	// Value is spelt as [Settings.Set] reads it, and is empty if unset.
-	Value string
+	Value string `json:"value"`
 	// Choices are all the values that it can take, if they are few.
-	Choices []string
-	Help    string
+	Choices []string `json:"choices,omitempty"`
+	Help    string   `json:"help"`
 }
 
 // named binds a name to a field.

@@ -19,8 +19,8 @@ const CatalogFile = "catalog.json"
 
 // The scale factors that [Generate] accepts.
 const (
-	minScale = 0.001
-	maxScale = 100
+	MinScale = 0.001
+	MaxScale = 100
 )
 
 // Generate writes the tables of the benchmark "tpch" or "tpcds" into the folder
@@ -33,8 +33,8 @@ func Generate(ctx context.Context, benchmark string, scale float64, dir string, 
 	if !ok {
 		return fmt.Errorf("unknown benchmark %q: expected tpch or tpcds", benchmark)
 	}
-	if !(scale >= minScale && scale <= maxScale) {
-		return fmt.Errorf("scale must be from %v to %v, not %v", minScale, maxScale, scale)
+	if !(scale >= MinScale && scale <= MaxScale) {
+		return fmt.Errorf("scale must be from %v to %v, not %v", MinScale, MaxScale, scale)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
