@@ -1,0 +1,61 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// namer returns names that tell apart the columns of some trees. Columns that
+// were pruned, or that only a losing plan had, take no name from the others.
+func namer(columns *plan.Columns, roots ...*plan.Node) props.Namer {
+	if columns == nil {
+		return nil
+	}
+	used := mentioned(roots)
+	sharing := map[string]int{}
+	for id := range used.All() {
+		sharing[columns.Get(id).Name]++
+	}
+	names, taken := map[props.ColID]string{}, map[string]int{}
+	for id := range used.All() {
+		c := columns.Get(id)
+		base := c.Name
+		if sharing[base] > 1 && c.Table != "" {
+			base = c.Table + "." + c.Name
+		}
+		name := base
+		for taken[name] > 0 || name != base && sharing[name] > 0 {
+			taken[base]++
+			name = fmt.Sprintf("%s_%d", base, taken[base])
+		}
+		names[id], taken[name] = name, 1
+	}
+	return func(id props.ColID) string {
+		if name := names[id]; name != "" {
+			return name
+		}
+		return fmt.Sprintf("%s#%d", columns.Get(id).Name, id)
+	}
+}
+
+// mentioned returns the columns that the trees output or read.
+func mentioned(roots []*plan.Node) props.ColSet {
+	var cols props.ColSet
+	for _, root := range roots {
+		for n := range root.All() {
+			cols = cols.Union(n.Logical.Cols)
+			switch op := n.Op.(type) {
+			case *fragmenter.TempScan:
+				cols = cols.Union(op.Omit)
+			case *plan.SharedScan:
+				cols = cols.Union(op.Omit)
+			case plan.Reader:
+				cols = cols.Union(op.Uses())
+			}
+		}
+	}
+	return cols
+}

@@ -1,0 +1,151 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+)
+
+// Option changes what [Text] and [Tree] print.
+type Option uint8
+
+// ShapeOnly leaves out rows and costs, for tests that are not about them.
+const ShapeOnly Option = 1
+
+const (
+	// pageWidth is the width past which a line wraps.
+	pageWidth = 120
+	// leastWidth is the room that an operator gets however deep it is.
+	leastWidth = 50
+)
+
+// Text prints a plan fragment by fragment, from the one that returns the result.
+// Each operator has its estimated rows and its own cost, without its inputs'.
+// An exchange is paid for where its rows arrive.
+func Text(w io.Writer, p *fragmenter.Plan, options ...Option) error {
+	t := &page{view: viewOf(p), estimates: !slices.Contains(options, ShapeOnly), indent: "  "}
+	t.paragraph("", t.summary(t.estimates))
+	for _, note := range t.notes() {
+		t.paragraph("", note)
+	}
+	if len(p.Sections) > 1 {
+		t.sections()
+	}
+	receivers := receivers(p)
+	for _, f := range p.Fragments {
+		t.text.WriteByte('\n')
+		t.fragment(f, receivers[f.ID])
+	}
+	_, err := io.WriteString(w, t.text.String())
+	return err
+}
+
+// Tree prints a logical or physical tree. With nil columns, each goes by its id.
+func Tree(w io.Writer, root *plan.Node, columns *plan.Columns, options ...Option) error {
+	t := &page{view: view{names: namer(columns, root)}, estimates: !slices.Contains(options, ShapeOnly)}
+	t.tree(root)
+	_, err := io.WriteString(w, t.text.String())
+	return err
+}
+
+// page collects text.
+type page struct {
+	view
+	estimates bool
+	// indent goes before each line of a tree.
+	indent string
+	text   strings.Builder
+}
+
+// paragraph writes a wrapped line, whose later parts hang below its first.
+func (t *page) paragraph(indent, text string) { t.hang(indent, indent+"    ", text) }
+
+// hang writes text after first, and the lines that it wraps to after rest.
+func (t *page) hang(first, rest, text string) {
+	for _, line := range wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
+		t.text.WriteString(first + line + "\n")
+		first = rest
+	}
+}
+
+// sections lists the sections in an order in which they can run.
+func (t *page) sections() {
+	for _, id := range t.plan.Order() {
+		s := t.plan.Sections[id]
+		text := fmt.Sprintf("Section %d returns the result", id)
+		if id != 0 {
+			text = fmt.Sprintf("Section %d writes %s", id, plan.Describe(t.plan.Fragments[s.Fragments[0]].Root.Op, t.names))
+		}
+		if len(s.Needs) > 0 {
+			text += ", after " + list(s.Needs)
+		}
+		t.paragraph("", text)
+	}
+}
+
+// receivers maps each fragment that streams its rows to the one that takes them.
+func receivers(p *fragmenter.Plan) map[fragmenter.FragmentID]*fragmenter.Fragment {
+	to := map[fragmenter.FragmentID]*fragmenter.Fragment{}
+	for _, f := range p.Fragments {
+		for _, source := range f.RemoteSources() {
+			to[source.Fragment] = f
+		}
+	}
+	return to
+}
+
+func (t *page) fragment(f, receiver *fragmenter.Fragment) {
+	heading := t.heading(f)
+	if t.estimates {
+		heading += ", cost " + Number(f.Cost())
+	}
+	t.paragraph("", heading)
+	if receiver != nil {
+		t.paragraph(t.indent, fmt.Sprintf("Output partitioning: %s, to fragment %d", t.routing(f.Output), receiver.ID))
+		if len(f.Output.Cols) > 0 {
+			t.paragraph(t.indent, "Output layout: "+t.names.List(f.Output.Cols))
+		}
+	}
+	t.tree(f.Root)
+}
+
+func (t *page) tree(root *plan.Node) {
+	if t.estimates {
+		t.columnHeads()
+	}
+	t.node(root, "", "")
+}
+
+func (t *page) columnHeads() {
+	t.text.WriteString(strings.TrimRight(t.margin("rows", "cost"), " ") + "\n")
+}
+
+// margin returns what goes to the left of the tree's lines.
+func (t *page) margin(rows, cost string) string {
+	if !t.estimates {
+		return t.indent
+	}
+	return fmt.Sprintf("%s%7s %7s  ", t.indent, rows, cost)
+}
+
+// node writes n after branch, and everything below it after trunk.
+func (t *page) node(n *plan.Node, branch, trunk string) {
+	name, arguments := t.operator(n)
+	hanging := "     "
+	if len(n.Inputs) > 0 {
+		hanging = "│    "
+	}
+	t.hang(t.margin(Number(n.Logical.Rows), Number(n.Cost))+branch, t.margin("", "")+trunk+hanging, strings.TrimSpace(name+" "+arguments))
+	for i, in := range n.Inputs {
+		if i < len(n.Inputs)-1 {
+			t.node(in, trunk+"├─ ", trunk+"│  ")
+		} else {
+			t.node(in, trunk+"└─ ", trunk+"   ")
+		}
+	}
+}

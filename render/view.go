@@ -1,0 +1,99 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// view puts the parts of a plan into words, the same for every format.
+type view struct {
+	// plan is nil for a tree that has not been cut.
+	plan  *fragmenter.Plan
+	names props.Namer
+}
+
+func viewOf(p *fragmenter.Plan) view {
+	roots := make([]*plan.Node, len(p.Fragments))
+	for i, f := range p.Fragments {
+		roots[i] = f.Root
+	}
+	return view{p, namer(p.Columns, roots...)}
+}
+
+// operator returns the name and the arguments of a node's operator.
+func (v view) operator(n *plan.Node) (name, arguments string) {
+	name, arguments = n.Op.Name(), plan.Describe(n.Op, v.names)
+	if physicalJoin(n) != nil {
+		name += " [" + v.distribution(n) + "]"
+	} else if f := v.sender(n); f != nil {
+		arguments += ", " + v.routing(f.Output)
+	}
+	return name, arguments
+}
+
+// sender returns the fragment that a remote source receives from, or nil if n
+// is anything else.
+func (v view) sender(n *plan.Node) *fragmenter.Fragment {
+	if source, ok := n.Op.(*fragmenter.RemoteSource); ok && v.plan != nil {
+		return v.plan.Fragments[source.Fragment]
+	}
+	return nil
+}
+
+// routing says how a fragment's rows are routed, and by whose operator.
+func (v view) routing(s fragmenter.Scheme) string {
+	text := s.Describe(v.names)
+	if s.Via != nil {
+		text += " via " + s.Via.Name()
+	}
+	return text
+}
+
+// heading names a fragment and says where and how it runs.
+func (v view) heading(f *fragmenter.Fragment) string {
+	text := fmt.Sprintf("Fragment %d [%s]", f.ID, strings.ToUpper(string(f.Partitioning)))
+	if len(v.plan.Sections) > 1 {
+		text += fmt.Sprint(", section ", f.Section)
+	}
+	if e := f.Execution; e.Lifespans > 1 {
+		text += fmt.Sprintf(", grouped in %d lifespans (%s)", e.Lifespans, e.Strategy)
+	}
+	return text
+}
+
+// summary is the first line of a plan.
+func (v view) summary(estimates bool) string {
+	p := v.plan
+	text := "Plan"
+	if p.Query != "" {
+		text += " for " + p.Query
+	}
+	text += ": " + count(len(p.Fragments), "fragment")
+	if len(p.Sections) > 1 {
+		text += " in " + count(len(p.Sections), "section")
+	}
+	text += " on " + count(p.Workers, "worker")
+	if p.Streams > 1 {
+		text += " of " + count(p.Streams, "stream")
+	}
+	if estimates {
+		text += ", cost " + Number(p.Cost)
+	}
+	return text
+}
+
+// notes are what a reader must know before trusting the plan.
+func (v view) notes() []string {
+	var notes []string
+	if !v.plan.Complete {
+		notes = append(notes, "Incomplete: the search ran out of budget, so there may be a cheaper plan")
+	}
+	for _, warning := range v.plan.Warnings {
+		notes = append(notes, "Warning: "+warning)
+	}
+	return notes
+}
