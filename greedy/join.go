@@ -125,6 +125,8 @@ func joined(j *plan.Join, in sides, cols props.ColSet) actual {
 	case j.Kind.Tracks(1):
 		return in.build.above(cols, nil).unordered()
 	case j.Kind != plan.Inner:
+		return in.probe.above(cols, nil)
+	case len(j.Keys) == 0:
 		return in.probe.above(cols, nil).unordered()
 	}
 	// A key that an inner join drops lives on in its partner.
@@ -134,7 +136,7 @@ func joined(j *plan.Join, in sides, cols props.ColSet) actual {
 			partners = append(partners, plan.Mapping{In: k.Left, Out: partner})
 		}
 	}
-	return in.probe.above(cols, partners).unordered()
+	return in.probe.above(cols, partners)
 }
 
 // coalesced returns the partitioning of a full join. It is known if the join
@@ -143,7 +145,9 @@ func coalesced(j *plan.Join, in sides) partitioning {
 	out := in.probe.nodes
 	out.keys = nil
 	for i, l := range in.probe.nodes.keys {
-		at := slices.IndexFunc(j.Merged, func(m plan.Merged) bool { return m.Left == l && m.Right == in.build.nodes.keys[i] })
+		at := slices.IndexFunc(j.Merged, func(m plan.Merged) bool {
+			return in.probe.node.Logical.Equal.Same(m.Left, l) && in.build.node.Logical.Equal.Same(m.Right, in.build.nodes.keys[i])
+		})
 		if at < 0 {
 			return partitioning{}
 		}

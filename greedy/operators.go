@@ -134,16 +134,39 @@ func (p *planner) output(n *plan.Node, op *plan.Output) (placed, error) {
 	if err != nil {
 		return placed{}, err
 	}
-	if len(op.Order) == 0 || in.single && in.sortedBy(op.Order) {
-		return placed{rebuild(n, op, gather(in).node), actual{single: true}}, nil
+	switch {
+	case len(op.Order) == 0:
+		in = gather(in)
+	case !in.single || !in.sortedBy(op.Order):
+		if in, err = p.place(n.Inputs[0], preference{}); err != nil {
+			return placed{}, err
+		}
+		in.node = route(sorted(deal(in), op.Order), plan.Routing{Kind: plan.Gather, Order: op.Order})
+	case !fromTopN(in.node):
+		in = sorted(in, op.Order)
 	}
-	if in, err = p.place(n.Inputs[0], preference{}); err != nil {
-		return placed{}, err
+	return placed{rebuild(n, op, in.node), actual{single: true}}, nil
+}
+
+// sorted puts each stream in order.
+func sorted(in placed, order props.Ordering) placed {
+	in.node, in.order = rebuild(in.node, &plan.Sort{Order: order}, in.node), order
+	return in
+}
+
+// fromTopN reports whether the rows of n are in the order that a top-N gave
+// them. Presto's windows and joins also yield an order, but Weir's do not, so
+// rows that Presto would leave alone may need a sort where they are.
+func fromTopN(n *plan.Node) bool {
+	switch op := n.Op.(type) {
+	case *plan.Filter, *plan.Project:
+		return fromTopN(n.Inputs[0])
+	case *plan.With:
+		return fromTopN(n.Inputs[1])
+	case *plan.Limit:
+		return len(op.Order) > 0
 	}
-	in = deal(in)
-	in.node = rebuild(in.node, &plan.Sort{Order: op.Order}, in.node)
-	merged := route(in, plan.Routing{Kind: plan.Gather, Order: op.Order})
-	return placed{rebuild(n, op, merged), actual{single: true}}, nil
+	return false
 }
 
 // foreign runs an operator from another package on one node, where its rows
