@@ -26,6 +26,9 @@ func (d duckDB) call(_ *writer, s *plan.Scalar, args []string) string {
 	if modelled(s.Func) {
 		return ""
 	}
+	if s.Func == "ilike" && len(args) == 2 {
+		return "(" + args[0] + " ILIKE " + args[1] + ")"
+	}
 	// Quoted, any name is a function's: an operator's too, and a keyword.
 	return d.quote(string(s.Func)) + "(" + list(args) + ")"
 }

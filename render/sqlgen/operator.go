@@ -78,7 +78,7 @@ func (w *writer) foreign(op Operator, n *plan.Node) *block {
 	if err != nil {
 		w.failf("operator %s: %w", n.Op.Name(), err)
 	}
-	return &block{from: "(" + sql + ") AS " + w.alias()}
+	return &block{whole: sql, cols: n.Logical.Cols}
 }
 
 func (w *writer) scan(s *plan.Scan) *block {
@@ -123,7 +123,7 @@ func (w *writer) table(rows []string, cols ...props.ColID) string {
 func (w *writer) null(c props.ColID) string { return w.cast("NULL", w.columns.Get(c).Type) }
 
 func (w *writer) project(p *plan.Project, b *block) *block {
-	if len(p.Items) == 0 && !p.Pass.Empty() && b.tail == "" {
+	if len(p.Items) == 0 && b.tail == "" {
 		return b
 	}
 	b = w.open(b)

@@ -38,8 +38,7 @@ func (d Dialect) Scalar(s *plan.Scalar) (string, error) {
 	return w.finish(w.scalar(s))
 }
 
-// Tree writes a query for the rows of root. Its columns are root's, by
-// ascending id.
+// Tree writes a query for the rows of root.
 func (d Dialect) Tree(root *plan.Node, columns *plan.Columns) (string, error) {
 	w := d.writer(columns)
 	return w.finish(w.node(root).String())

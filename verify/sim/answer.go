@@ -1,0 +1,133 @@
+package sim
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"strings"
+	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// Answer is the result of a query.
+type Answer struct {
+	Columns []string
+	Rows    []Row
+	// SortKeys holds each row's values of the ORDER BY keys, which need not be
+	// among the columns. Only a run on workers sets it, if the query has an order.
+	SortKeys []Row
+}
+
+// Row holds a value for each column: nil for NULL, a bool, a [json.Number] for
+// an integer or a decimal, a float32, a float64, a Row for a list, a
+// map[string]any of such values for a struct, and else a string. Dates and
+// times are ISO text.
+type Row []any
+
+// String prints the row for messages.
+func (r Row) String() string {
+	parts := make([]string, len(r))
+	for i, v := range r {
+		switch v := v.(type) {
+		case nil:
+			parts[i] = "NULL"
+		case string:
+			parts[i] = "'" + strings.ReplaceAll(v, "'", "''") + "'"
+		default:
+			parts[i] = fmt.Sprint(v)
+		}
+	}
+	return "(" + list(parts) + ")"
+}
+
+// readAnswer reads and closes rows.
+func readAnswer(rows *sql.Rows) (*Answer, error) {
+	defer rows.Close()
+	types, err := rows.ColumnTypes()
+	if err != nil {
+		return nil, err
+	}
+	a := &Answer{Rows: []Row{}}
+	raw, pointers := make([]any, len(types)), make([]any, len(types))
+	for i, t := range types {
+		a.Columns, pointers[i] = append(a.Columns, t.Name()), &raw[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(pointers...); err != nil {
+			return nil, err
+		}
+		row := make(Row, len(raw))
+		for i, v := range raw {
+			row[i] = value(v, types[i].DatabaseTypeName())
+		}
+		a.Rows = append(a.Rows, row)
+	}
+	return a, rows.Err()
+}
+
+// value converts what the driver gives for the named type.
+func value(v any, typ string) any {
+	switch v := v.(type) {
+	case nil, bool, string, float32, float64:
+		return v
+	case int8, int16, int32, int64, uint8, uint16, uint32, uint64, *big.Int:
+		return json.Number(fmt.Sprint(v))
+	case duckdb.Decimal:
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(v.Scale)), nil)
+		return json.Number(new(big.Rat).SetFrac(v.Value, unit).FloatString(int(v.Scale)))
+	case time.Time:
+		return v.UTC().Format(timeLayout(typ))
+	case duckdb.Interval:
+		return interval(v)
+	case []byte:
+		if typ == "UUID" && len(v) == len(duckdb.UUID{}) {
+			id := duckdb.UUID(v)
+			return id.String()
+		}
+		return fmt.Sprintf(`\x%x`, v)
+	case []any:
+		row := make(Row, len(v))
+		for i, item := range v {
+			row[i] = value(item, strings.TrimSuffix(typ, "[]"))
+		}
+		return row
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for name, field := range v {
+			fields[name] = value(field, "")
+		}
+		return fields
+	}
+	return fmt.Sprint(v)
+}
+
+func timeLayout(typ string) string {
+	const clock = "15:04:05.999999999"
+	switch typ {
+	case "DATE":
+		return time.DateOnly
+	case "TIME":
+		return clock
+	case "TIMETZ":
+		return clock + "Z"
+	case "TIMESTAMPTZ":
+		return time.DateOnly + "T" + clock + "Z"
+	}
+	return time.DateOnly + "T" + clock
+}
+
+// interval writes an ISO 8601 duration.
+func interval(v duckdb.Interval) string {
+	seconds := plainNumber(json.Number(big.NewRat(v.Micros, 1e6).FloatString(6)))
+	return fmt.Sprintf("P%dM%dDT%sS", v.Months, v.Days, seconds)
+}
+
+// plainNumber spells equal numbers alike, whatever their scale.
+func plainNumber(n json.Number) string {
+	if !strings.Contains(string(n), ".") {
+		return string(n)
+	}
+	return strings.TrimSuffix(strings.TrimRight(string(n), "0"), ".")
+}

@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Compare returns nil if got has the same rows as want, and else an error that
+// shows a difference. Headings and types do not count, and floating-point
+// numbers may differ by rounding. If got has SortKeys, its rows must also be in
+// the order of want's, except among rows whose keys tie.
+//
+// A query can have several right answers, as when LIMIT cuts through a tie.
+// Compare knows nothing of that.
+func Compare(got, want *Answer) error {
+	if len(got.Columns) != len(want.Columns) {
+		return fmt.Errorf("got %d columns, want %d", len(got.Columns), len(want.Columns))
+	}
+	extra, missing := unmatched(got.Rows, want.Rows)
+	if len(extra)+len(missing) > 0 {
+		return fmt.Errorf("got %d rows, want %d%s%s", len(got.Rows), len(want.Rows), examples("unexpected", extra), examples("missing", missing))
+	}
+	for start, end := 0, 0; start < len(got.SortKeys); start = end {
+		for end++; end < len(got.SortKeys) && ties(got.SortKeys[end-1], got.SortKeys[end]); {
+			end++
+		}
+		if extra, missing := unmatched(got.Rows[start:end], want.Rows[start:end]); len(extra) > 0 {
+			return fmt.Errorf("the rows are out of order from row %d: got %v, want %v", start+1, extra[0], missing[0])
+		}
+	}
+	return nil
+}
+
+func examples(what string, rows []Row) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d %s, such as %v", len(rows), what, rows[0])
+}
+
+// ties reports whether two rows with these sort keys may come in either order.
+// Rounding can put either of two close numbers first, whatever the later keys.
+func ties(a, b Row) bool {
+	for i := range a {
+		if !same(a[i], b[i]) {
+			return false
+		}
+		if tolerance(a[i]) > 0 {
+			return true
+		}
+	}
+	return true
+}
+
+// unmatched pairs off equal rows, and returns those left over on each side.
+func unmatched(got, want []Row) (extra, missing []Row) {
+	inexact := inexactColumns(got, want)
+	// Rows can match only within a class: those alike in the exact columns.
+	type class struct{ got, want []Row }
+	var classes []*class
+	byKey := map[string]*class{}
+	classOf := func(r Row) *class {
+		key := exactKey(r, inexact)
+		if byKey[key] == nil {
+			byKey[key] = &class{}
+			classes = append(classes, byKey[key])
+		}
+		return byKey[key]
+	}
+	for _, r := range got {
+		c := classOf(r)
+		c.got = append(c.got, r)
+	}
+	for _, r := range want {
+		c := classOf(r)
+		c.want = append(c.want, r)
+	}
+	for _, c := range classes {
+		e, m := pairOff(c.got, c.want, inexact)
+		extra, missing = append(extra, e...), append(missing, m...)
+	}
+	return extra, missing
+}
+
+// pairOff matches rows by their inexact columns. Sorted, a row's match is the
+// next on the other side, or close to it.
+func pairOff(got, want []Row, inexact []int) (extra, missing []Row) {
+	const lookahead = 1000
+	byValue := func(a, b Row) int {
+		for _, i := range inexact {
+			x, _ := approximate(a[i])
+			y, _ := approximate(b[i])
+			// Low digits are left out, so that rounding seldom decides the order.
+			if c := cmp.Compare(float32(x), float32(y)); c != 0 {
+				return c
+			}
+		}
+		return 0
+	}
+	slices.SortStableFunc(got, byValue)
+	slices.SortStableFunc(want, byValue)
+	for _, r := range got {
+		i := slices.IndexFunc(want[:min(len(want), lookahead)], func(w Row) bool { return slices.EqualFunc(r, w, same) })
+		if i < 0 {
+			extra = append(extra, r)
+			continue
+		}
+		copy(want[1:i+1], want[:i])
+		want = want[1:]
+	}
+	return extra, want
+}
+
+// inexactColumns returns the columns that may hold floating-point numbers.
+func inexactColumns(tables ...[]Row) []int {
+	var inexact []int
+	for _, r := range slices.Concat(tables...) {
+		for i, v := range r {
+			switch v.(type) {
+			case float32, float64, Row, map[string]any:
+				if !slices.Contains(inexact, i) {
+					inexact = append(inexact, i)
+				}
+			}
+		}
+	}
+	slices.Sort(inexact)
+	return inexact
+}
+
+func exactKey(r Row, inexact []int) string {
+	var key strings.Builder
+	for i, v := range r {
+		if n, ok := v.(json.Number); ok {
+			v = plainNumber(n)
+		}
+		if !slices.Contains(inexact, i) {
+			fmt.Fprint(&key, v, "\x00")
+		}
+	}
+	return key.String()
+}
+
+// same reports whether two values are equal but for rounding. NULL is NULL.
+func same(a, b any) bool {
+	if within := max(tolerance(a), tolerance(b)); within > 0 {
+		x, xOK := approximate(a)
+		y, yOK := approximate(b)
+		if math.IsInf(x, 0) || math.IsInf(y, 0) || math.IsNaN(x) || math.IsNaN(y) {
+			return xOK && yOK && cmp.Compare(x, y) == 0
+		}
+		return xOK && yOK && math.Abs(x-y) <= within*max(1, math.Abs(x), math.Abs(y))
+	}
+	switch a := a.(type) {
+	case json.Number:
+		b, ok := b.(json.Number)
+		return ok && plainNumber(a) == plainNumber(b)
+	case Row:
+		b, ok := b.(Row)
+		return ok && slices.EqualFunc(a, b, same)
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, same)
+	}
+	return a == b
+}
+
+// tolerance returns the error allowed in v: relative, but absolute below 1,
+// where a sum may have cancelled.
+func tolerance(v any) float64 {
+	switch v.(type) {
+	case float32:
+		return 1e-5
+	case float64:
+		return 1e-9
+	}
+	return 0
+}
+
+func approximate(v any) (float64, bool) {
+	switch v := v.(type) {
+	case float32:
+		return float64(v), true
+	case float64:
+		return v, true
+	case json.Number:
+		x, err := v.Float64()
+		return x, err == nil
+	}
+	return 0, false
+}

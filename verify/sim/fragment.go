@@ -1,0 +1,229 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// section runs the fragments of one section, each after those that feed it.
+type section struct {
+	*Execution
+	plan *fragmenter.Plan
+}
+
+// task is one run of a fragment.
+type task struct {
+	worker int
+	// lifespan is the bucket to read under grouped execution, and else the
+	// worker. No two tasks of a fragment have the same.
+	lifespan int
+}
+
+// workers returns the number of workers that run f. One node is worker 0.
+func (s section) workers(f *fragmenter.Fragment) int {
+	if f.Partitioning.Distributed() {
+		return s.plan.Workers
+	}
+	return 1
+}
+
+// rounds returns the tasks of f in the groups that run at the same time. A
+// worker has at most one task in each.
+func (s section) rounds(f *fragmenter.Fragment) [][]task {
+	workers := s.workers(f)
+	tasks := make([]task, workers)
+	if grouped(f) {
+		tasks = make([]task, max(1, f.Execution.Lifespans))
+	}
+	for i := range tasks {
+		tasks[i] = task{worker: i % workers, lifespan: i}
+	}
+	return slices.Collect(slices.Chunk(tasks, workers))
+}
+
+func grouped(f *fragmenter.Fragment) bool {
+	return f.Execution.Lifespans > 1 || f.Execution.Strategy == fragmenter.Fixed || f.Execution.Strategy == fragmenter.Dynamic
+}
+
+// run runs f and the fragments that feed it, and returns what f sends to
+// consumer. That is nil if f writes a table or has no consumer.
+func (s section) run(ctx context.Context, f, consumer *fragmenter.Fragment) (*store, error) {
+	inputs := map[fragmenter.FragmentID]*store{}
+	for _, source := range f.RemoteSources() {
+		rows, err := s.run(ctx, s.plan.Fragments[source.Fragment], f)
+		if err != nil {
+			return nil, err
+		}
+		inputs[source.Fragment] = rows
+	}
+	if s.opts.Progress != nil {
+		s.opts.Progress(f)
+	}
+	out, err := s.execute(ctx, newProgram(s, f, inputs), consumer)
+	if err == nil {
+		err = s.release(ctx, inputs)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("fragment %d: %w", f.ID, err)
+	}
+	return out, nil
+}
+
+func (s section) execute(ctx context.Context, p *program, consumer *fragmenter.Fragment) (out *store, err error) {
+	switch op := p.fragment.Root.Op.(type) {
+	case *fragmenter.TempFinish:
+		return nil, nil
+	case *fragmenter.TempWrite:
+		err = s.write(ctx, p, op.Table)
+	default:
+		if consumer != nil {
+			out, err = s.send(ctx, p, s.workers(consumer))
+		} else {
+			err = s.answer(ctx, p)
+		}
+	}
+	if err == nil && s.opts.Profile {
+		err = s.profile(ctx, p)
+	}
+	return out, err
+}
+
+// worthDropping is the size from which a store is freed as soon as it has been
+// read. For a smaller one the statement costs more than the memory.
+const worthDropping = 10_000
+
+func (s section) release(ctx context.Context, inputs map[fragmenter.FragmentID]*store) error {
+	for _, in := range inputs {
+		if in != nil && in.rows >= worthDropping {
+			if err := s.exec(ctx, "DROP TABLE "+in.name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// write leaves the rows on the workers that computed them.
+func (s section) write(ctx context.Context, p *program, table fragmenter.TableID) error {
+	if err := s.Drop(ctx, table); err != nil {
+		return err
+	}
+	in := p.fragment.Root.Inputs[0]
+	out := &store{cols: in.Logical.Cols}
+	err := s.fill(ctx, out, p, p.compile(in, false), func(t task) []string { return []string{fmt.Sprint(t.worker, " AS target")} })
+	if err == nil {
+		s.tables[table] = out
+	}
+	return err
+}
+
+// send routes the rows to the given number of workers, and counts them.
+func (s section) send(ctx context.Context, p *program, receivers int) (*store, error) {
+	f := p.fragment
+	keepsOrder := s.keepsOrder(f)
+	rows := p.compile(f.Root, keepsOrder)
+	if len(f.Output.Order) > 0 {
+		rows = p.positioned(rows)
+	}
+	out := &store{cols: f.Root.Logical.Cols, ordered: keepsOrder && rows.position != 0}
+	out.lanes = f.Partitioning.Distributed() || grouped(f) || rows.lane != 0
+	err := s.fill(ctx, out, p, rows, func(t task) []string {
+		items := []string{"CAST(" + p.target(f.Output.Routing, t) + " AS INTEGER) AS target"}
+		if out.ordered {
+			items = append(items, rows.sender(t)+" AS sender", column(rows.position)+" AS position")
+		}
+		return items
+	})
+	if err != nil {
+		return nil, err
+	}
+	received, err := s.received(ctx, out, f.Output.Routing, receivers)
+	s.result.RowsMoved += received
+	s.result.Exchanges = append(s.result.Exchanges, Exchange{From: f, Estimated: f.Root.Logical.Rows, Sent: out.rows, Received: received})
+	return out, err
+}
+
+// keepsOrder reports whether the order in which f sends its rows can matter.
+func (s section) keepsOrder(f *fragmenter.Fragment) bool {
+	return f.Output.Kind == plan.Gather && (len(f.Output.Order) > 0 || !f.Partitioning.Distributed())
+}
+
+func (s section) received(ctx context.Context, out *store, r plan.Routing, receivers int) (int64, error) {
+	switch {
+	case r.Kind == plan.Broadcast:
+		return out.rows * int64(receivers), nil
+	case r.Kind == plan.Gather, receivers == s.plan.Workers && r.Nulls != props.NullsEverywhere:
+		return out.rows, nil
+	}
+	return s.count(ctx, fmt.Sprintf("SELECT %d * count(*) FILTER (target = %d) + count(*) FILTER (target BETWEEN 0 AND %[1]d - 1) FROM %[3]s",
+		receivers, everyWorker, out.name))
+}
+
+// fill makes the table of out from the rows of every task, with the extra
+// columns of each.
+func (s section) fill(ctx context.Context, out *store, p *program, rows stream, extra func(task) []string) error {
+	s.stores++
+	out.name = fmt.Sprint("temp.weir_rows_", s.stores)
+	statement := "CREATE TEMP TABLE " + out.name + " AS "
+	for _, round := range s.rounds(p.fragment) {
+		query, err := p.query(rows.node, round, func(t task) []string { return append(columns(out.cols.List()), extra(t)...) })
+		if err != nil {
+			return err
+		}
+		n, err := s.count(ctx, statement+query)
+		if err != nil {
+			return err
+		}
+		out.rows += n
+		statement = "INSERT INTO " + out.name + " "
+	}
+	return nil
+}
+
+// answer reads the rows of the root fragment in the order in which they come.
+func (s section) answer(ctx context.Context, p *program) error {
+	out, ok := p.fragment.Root.Op.(*plan.Output)
+	if !ok || len(out.Names) != len(out.Cols) {
+		return errors.New("the root of a section must be an Output that names each column, or a TempFinish")
+	}
+	rows, cols, order := p.compile(p.fragment.Root.Inputs[0], len(out.Order) > 0), columns(out.Cols), ""
+	if len(out.Order) > 0 {
+		rows, order = p.positioned(rows), " ORDER BY sender, position"
+	}
+	for _, k := range out.Order {
+		cols = append(cols, column(k.Col))
+	}
+	query, err := p.query(rows.node, slices.Concat(s.rounds(p.fragment)...), func(t task) []string {
+		items := append(slices.Clone(cols), rows.sender(t)+" AS sender")
+		if rows.position != 0 {
+			items = append(items, column(rows.position)+" AS position")
+		}
+		return items
+	})
+	if err != nil {
+		return err
+	}
+	found, err := s.conn.QueryContext(ctx, query+order)
+	if err != nil {
+		return cause(ctx, err)
+	}
+	a, err := readAnswer(found)
+	if err != nil {
+		return cause(ctx, err)
+	}
+	a.Columns = out.Names
+	for i, row := range a.Rows {
+		a.Rows[i] = slices.Clip(row[:len(out.Cols)])
+		if len(out.Order) > 0 {
+			a.SortKeys = append(a.SortKeys, row[len(out.Cols):len(cols)])
+		}
+	}
+	s.result.Answer = a
+	return nil
+}

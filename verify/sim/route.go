@@ -1,0 +1,76 @@
+package sim
+
+import (
+	"fmt"
+	"hash/fnv"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// target returns an expression for the worker to which task t sends a row.
+func (p *program) target(r plan.Routing, t task) string {
+	workers := p.plan.Workers
+	switch r.Kind {
+	case plan.Gather:
+		return "0"
+	case plan.Broadcast:
+		return strconv.Itoa(everyWorker)
+	case plan.RoundRobin:
+		return modulo(fmt.Sprint("(row_number() OVER () + ", t.lifespan, ")"), workers)
+	case plan.Computed:
+		// The remainder of a negative number is negative, and NULL names worker 0.
+		return modulo(fmt.Sprintf("(COALESCE(%s, 0) %% %d + %[2]d)", p.scalar(r.Target), workers), workers)
+	case plan.Hash:
+		worker := modulo(p.bucket(r.Partitioning), workers)
+		if r.Nulls != props.NullsEverywhere {
+			return worker
+		}
+		copied := append(columns(r.Keys), "NULLIF(row_number() OVER (), 1)")
+		return fmt.Sprintf("CASE WHEN %s IS NULL THEN %d ELSE %s END", strings.Join(copied, " IS NULL OR "), everyWorker, worker)
+	}
+	p.fail(fmt.Errorf("an output cannot be of kind %q", r.Kind))
+	return ""
+}
+
+// bucket returns an expression for a row's bucket, or for its system hash.
+func (p *program) bucket(by props.Partitioning) string {
+	if by.Func == nil {
+		return p.hash("system", by.Keys)
+	}
+	return modulo(p.hash(family(by.Func), by.Keys), by.Func.Buckets)
+}
+
+func family(b *props.Bucketing) string { return "bucket " + b.Name }
+
+// hash hashes columns as values of the types that the plan gives them.
+func (p *program) hash(function string, keys []props.ColID) string {
+	values := make([]string, len(keys))
+	for i, c := range keys {
+		values[i] = column(c)
+		if t := p.plan.Columns.Get(c).Type; t.Kind != catalog.Unknown {
+			values[i] = p.scalar(plan.Call(plan.TryCast, t, untyped(c)))
+		}
+	}
+	return hashOf(function, values...)
+}
+
+// hashOf returns an expression for the named hash function of some values.
+// Functions of different names are unrelated. Values that group together, such
+// as 0.0 and -0.0 or two NULLs, hash alike.
+func hashOf(function string, values ...string) string {
+	if len(values) == 0 {
+		return "0"
+	}
+	salt := fnv.New32a()
+	salt.Write([]byte(function))
+	return fmt.Sprintf("hash(xor(hash(%s), %d))", list(values), salt.Sum32())
+}
+
+// modulo returns an expression for a remainder, as an integer.
+func modulo(expr string, n int) string {
+	return fmt.Sprintf("CAST(%s %% %d AS INTEGER)", expr, max(1, n))
+}

@@ -1,0 +1,119 @@
+// Package sim runs distributed plans on simulated workers.
+//
+// It is a test oracle, not an engine. [Run] executes each fragment on embedded
+// DuckDB once for each worker, over that worker's share of the rows, and routes
+// the output exactly as the plan says. Nothing repairs a plan, and DuckDB's
+// optimizer is off, so a wrong plan gives wrong rows:
+//
+//   - Tables without buckets are scattered regardless of any key, and
+//     differently in each scan.
+//   - The system hash and each family of bucket functions are unrelated.
+//   - Partial and final aggregation are separate steps.
+//   - Rows have an order only where an operator or a layout gives them one. A
+//     merge or a streaming aggregation takes them as they come.
+//   - Under grouped execution a worker runs one lifespan at a time, and
+//     remembers nothing of the last.
+//   - A worker's streams are kept apart until a local exchange joins them.
+//
+// [Query] and [Evaluate] give the answer on one node, and [Compare] tells
+// whether two answers agree. An [Execution] runs a plan section by section.
+//
+// All of them take a DuckDB database that holds each table whole, under its
+// catalog name, as package dataset loads it. They never change it, and may be
+// called concurrently. Rows stay inside DuckDB until the answer. An operator
+// defined elsewhere runs if it implements [sqlgen.Operator].
+//
+// This package needs cgo.
+package sim
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/sqlgen"
+)
+
+// Options adjust a run. The zero value is ready.
+type Options struct {
+	// Profile counts the rows of every operator, which takes several times as long.
+	Profile bool
+	// Progress, if set, is called before each fragment runs.
+	Progress func(f *fragmenter.Fragment)
+}
+
+// Result is what a run found.
+type Result struct {
+	// Answer is nil until section 0 has run.
+	*Answer
+	// RowsMoved is the number of rows that fragments received from other
+	// fragments: the sum of Received over Exchanges. Reading a temporary table
+	// in place moves none.
+	RowsMoved int64
+	// Exchanges has an entry for each fragment that fed another, in the order in
+	// which they ran.
+	Exchanges []Exchange
+	// Operators holds, under [Options.Profile], the rows that each node of each
+	// fragment returned.
+	Operators map[*plan.Node]Rows
+	// Work holds, under [Options.Profile], the sum of those rows on each worker.
+	Work []int64
+}
+
+// Exchange counts the output of one fragment.
+type Exchange struct {
+	From *fragmenter.Fragment
+	// Estimated is the planner's figure for Sent.
+	Estimated float64
+	// Sent counts each row once, and Received once for each worker that got it.
+	Sent, Received int64
+}
+
+// Rows counts the output of one operator.
+type Rows struct {
+	// Total is over all workers, and Busiest is the most on any one.
+	Total, Busiest int64
+}
+
+// Run executes p on p.Workers simulated workers. It does not check the plan.
+func Run(ctx context.Context, db *sql.DB, p *fragmenter.Plan, opts Options) (*Result, error) {
+	e, err := Start(ctx, db, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	for _, id := range p.Order() {
+		if err := e.Section(ctx, p, id); err != nil {
+			return nil, err
+		}
+	}
+	return e.Result(), nil
+}
+
+// Query returns DuckDB's own answer to a query.
+func Query(ctx context.Context, db *sql.DB, query string) (*Answer, error) {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return nil, cause(ctx, err)
+	}
+	a, err := readAnswer(rows)
+	return a, cause(ctx, err)
+}
+
+// Evaluate returns the answer to a logical plan on one node.
+func Evaluate(ctx context.Context, db *sql.DB, q *plan.Query) (*Answer, error) {
+	query, err := sqlgen.DuckDB.Query(q)
+	if err != nil {
+		return nil, err
+	}
+	return Query(ctx, db, query)
+}
+
+// cause returns the context's error in place of that of a query it interrupted.
+func cause(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
