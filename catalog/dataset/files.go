@@ -126,6 +126,17 @@ func (s stored) partitioned() bool {
 	return strings.Contains(inside, "=")
 }
 
+// outerKeys returns the keys of key=value folders above a partitioned table,
+// which DuckDB takes for columns too.
+func (s stored) outerKeys() (keys []string) {
+	for name := range strings.SplitSeq(filepath.ToSlash(s.path), "/") {
+		if key, _, ok := strings.Cut(name, "="); ok && s.partitioned() {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 // copyAsUTF8 writes the files below scratch, in the one encoding that DuckDB
 // reads in full, and returns their paths.
 func (s stored) copyAsUTF8(scratch string) ([]string, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -70,7 +71,7 @@ func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source
 	common := fmt.Sprintf("hive_partitioning = %t, union_by_name = %t", s.partitioned(), len(s.files) > 1)
 	if format == parquet {
 		src.relation = fmt.Sprintf("read_parquet([%s], %s)", pathList(s.files), common)
-		return src, src.describe(ctx)
+		return src, src.describe(ctx, s.outerKeys()...)
 	}
 	files, err := s.copyAsUTF8(scratch)
 	if err != nil {
@@ -99,10 +100,13 @@ func pathList(paths []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func (s *source) describe(ctx context.Context) error {
+// describe lists the relation's columns, less those to ignore.
+func (s *source) describe(ctx context.Context, ignore ...string) error {
 	rows, err := queryStrings(ctx, s.db, "SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM "+s.relation+")")
 	for _, row := range rows {
-		s.columns = append(s.columns, sourceColumn{name: strings.TrimSpace(row[0]), sql: duck.Ident(row[0]), typ: typeOf(row[1])})
+		if !slices.Contains(ignore, row[0]) {
+			s.columns = append(s.columns, sourceColumn{name: strings.TrimSpace(row[0]), sql: duck.Ident(row[0]), typ: typeOf(row[1])})
+		}
 	}
 	return err
 }
