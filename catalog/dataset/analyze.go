@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,6 +63,30 @@ func (s *source) analyze(ctx context.Context, t *catalog.Table) error {
 		if err := measure(ctx, s.db, "(SELECT "+s.convert(c, typ)+" AS v FROM "+s.relation+")", t, len(t.Columns)-1); err != nil {
 			return err
 		}
+	}
+	if s.text {
+		return dropUnnamed(t)
+	}
+	return nil
+}
+
+// dropUnnamed removes the empty columns that a separator at the end of each line
+// makes. Values under an empty heading mean that the first line is not the
+// header, unless they are in the first column, where pandas puts its index.
+func dropUnnamed(t *catalog.Table) error {
+	unnamed := func(i int) bool { // DuckDB calls these column0, column1, ...
+		digits, ok := strings.CutPrefix(t.Columns[i].Name, "column")
+		n, err := strconv.Atoi(digits)
+		return ok && err == nil && n == i
+	}
+	for i := len(t.Columns) - 1; i > 0 && !unnamed(0); i-- {
+		if !unnamed(i) {
+			continue
+		}
+		if *t.Columns[i].Distinct > 0 {
+			return fmt.Errorf("the first line has no name for column %d: it must be the header, with nothing above it", i+1)
+		}
+		t.Columns = slices.Delete(t.Columns, i, i+1)
 	}
 	return nil
 }

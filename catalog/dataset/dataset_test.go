@@ -69,6 +69,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"clean":         sales,
 		"bom and crlf":  "\ufeff" + strings.ReplaceAll(sales, "\n", "\r\n"),
 		"utf-16, tabs":  utf16,
+		"trailing mark": strings.ReplaceAll(sales, "\n", ",\n"),
 		"semicolons":    strings.ReplaceAll(sales, ",", ";"),
 		"decimal comma": strings.NewReplacer(",", ";", ".", ",").Replace(sales),
 	} {
@@ -138,4 +139,14 @@ func TestLoadRefuses(t *testing.T) {
 	}
 	assert.ErrorContains(t, Load(t.Context(), open(t), folder(t), salesTable()), `no data for table "Sales"`)
 	assert.ErrorContains(t, Load(t.Context(), open(t), folder(t, "sales.csv", sales, "sales/1.csv", sales), salesTable()), "keep one")
+}
+
+func TestAnalyzeRefuses(t *testing.T) {
+	for text, want := range map[string]string{
+		"Sales by day,,,,\n" + sales: "the first line has no name for column",
+		"a,b\n1,2\n3\n4,5\n":         `more or fewer fields than the header "a,b"`,
+	} {
+		_, err := Analyze(t.Context(), folder(t, "sales.csv", text), nil)
+		assert.ErrorContains(t, err, want)
+	}
 }

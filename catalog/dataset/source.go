@@ -56,6 +56,9 @@ func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) e
 // cannot pass, and without the SQL that they did not write.
 func cause(err error) string {
 	text := err.Error()
+	if strings.Contains(text, "detect the CSV parsing dialect") {
+		return "cannot be read as CSV: look for a stray quote, mixed line ends, or lines with different numbers of fields"
+	}
 	for _, advice := range []string{"Possible fix", "Possible Solution", "The search space used", "\n\nLINE "} {
 		text, _, _ = strings.Cut(text, advice)
 	}
@@ -87,7 +90,14 @@ func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source
 	}
 	src.decimalComma = sniffed[0][0] == ";"
 	src.relation = fmt.Sprintf("read_csv([%s], %s, %s, hive_types_autocast = false)", pathList(files), dialect, common)
-	return src, src.describe(ctx)
+	if err := src.describe(ctx); err != nil {
+		return nil, err
+	}
+	if name := src.columns[0].name; len(src.columns) == 1 && strings.ContainsAny(name, ",;\t") {
+		// DuckDB settles for one column if no separator fits every line.
+		return nil, fmt.Errorf("some line has more or fewer fields than the header %q", name)
+	}
+	return src, nil
 }
 
 // pathList spells paths for DuckDB, which would take some as patterns.
