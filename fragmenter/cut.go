@@ -94,6 +94,9 @@ func (c *cutter) visit(f *Fragment, n *plan.Node) (*plan.Node, error) {
 		return n, c.stream(f, n, op)
 	case *plan.With:
 		return c.share(f, n, op)
+	case *plan.Ref:
+		n.Inputs[0].Cost += n.Cost
+		return c.visit(f, n.Inputs[0])
 	case *plan.SharedScan:
 		if int(op.ID) >= len(c.shared) || c.shared[op.ID] == 0 {
 			return nil, fmt.Errorf("shared subplan %s is read outside the With that computes it", op.Label)

@@ -19,8 +19,8 @@ type localPass struct{ count int }
 
 // wish is what the operators above a node ask of its streams.
 type wish struct {
-	// ordered is set if they rely on its order, grouping or extra properties.
-	// The rows then stay in one stream from where those arise.
+	// ordered is set if they rely on its order or grouping. The rows then stay
+	// in one stream from where that arises.
 	ordered bool
 	// keys are those that the nearest keyed operator would like to find hashed.
 	keys props.ColSet
@@ -28,9 +28,9 @@ type wish struct {
 
 // visit adds local exchanges below n, and returns the division of n's output.
 func (p localPass) visit(n *plan.Node, above wish) streams.Division {
-	// A merge restores an order. Nothing restores the other local properties, so
-	// an operator that is relied on for them runs in one stream.
-	serial := above.ordered && len(n.Delivered.Grouped)+len(n.Delivered.Extra) > 0
+	// A merge keeps an order. Nothing keeps rows that are merely grouped so, and
+	// an operator that is relied on for that runs in one stream.
+	serial := above.ordered && len(n.Delivered.Grouped) > 0
 	inputs := make([]streams.Division, len(n.Inputs))
 	for i := range n.Inputs {
 		need := streams.Needs(n.Op, i)
@@ -99,19 +99,18 @@ func (p localPass) insert(n *plan.Node, i int, route plan.Routing, have streams.
 	return streams.Divide(n.Inputs[i], []streams.Division{have})
 }
 
-// reliesOn reports whether n needs the local properties of its input i, for
+// reliesOn reports whether n needs the order or grouping of its input i, for
 // itself or, if ordered is set, to deliver its own. It asks the operator what it
-// would make of the input without them, so it holds for any operator.
+// would make of the input without that, so it holds for any operator.
 func reliesOn(n *plan.Node, i int, ordered bool) bool {
 	op, ok := n.Op.(search.Physical)
 	if !ok || !streams.HasLocal(&n.Inputs[i].Delivered) {
 		return false
 	}
 	mixed, inputs := *n.Inputs[i], slices.Clone(n.Inputs)
-	mixed.Delivered.Order, mixed.Delivered.Grouped, mixed.Delivered.Extra = nil, nil, nil
+	mixed.Delivered.Order, mixed.Delivered.Grouped = nil, nil
 	inputs[i] = &mixed
 	out, err := op.Deliver(n.Logical, inputs)
-	kept := props.Required{Order: n.Delivered.Order, Grouped: n.Delivered.Grouped, Extra: n.Delivered.Extra}
-	out.Placement, out.Partitionings = props.Placement{}, nil
-	return err != nil || ordered && !out.Satisfies(&kept, n.Logical)
+	kept := out.SortedBy(n.Delivered.Order, n.Logical) && out.GroupedOn(n.Delivered.Grouped, n.Logical)
+	return err != nil || ordered && !kept
 }

@@ -60,7 +60,7 @@ func (n Need) Format(names props.Namer) string {
 // gets one stream, which is right whatever it does.
 func Needs(op plan.Operator, i int) Need {
 	switch op := op.(type) {
-	case *plan.Filter, *plan.Project, *plan.Expand, *plan.GroupLimit, *plan.Sort, *plan.UnionAll, *plan.With, *plan.LocalExchange:
+	case *plan.Filter, *plan.Project, *plan.Expand, *plan.GroupLimit, *plan.Sort, *plan.UnionAll, *plan.With, *plan.Ref, *plan.LocalExchange:
 		return Need{}
 	case *plan.Aggregate:
 		if op.Step.Partial() {
@@ -123,4 +123,4 @@ func Divide(n *plan.Node, inputs []Division) Division {
 }
 
 // HasLocal reports whether d claims anything that mixing streams would lose.
-func HasLocal(d *props.Delivered) bool { return len(d.Order)+len(d.Grouped)+len(d.Extra) > 0 }
+func HasLocal(d *props.Delivered) bool { return len(d.Order)+len(d.Grouped) > 0 }
