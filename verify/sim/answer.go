@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"strings"
 	"time"
@@ -40,6 +42,43 @@ func (r Row) String() string {
 		}
 	}
 	return "(" + list(parts) + ")"
+}
+
+// MarshalJSON writes an array. JSON has no number for NaN or an infinity, so
+// those are the strings "NaN", "Infinity" and "-Infinity".
+func (r Row) MarshalJSON() ([]byte, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(finite(r))
+	return bytes.TrimSpace(b.Bytes()), err
+}
+
+func finite(v any) any {
+	switch v := v.(type) {
+	case Row:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = finite(item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for name, field := range v {
+			fields[name] = finite(field)
+		}
+		return fields
+	case float32, float64:
+		switch x, _ := approximate(v); {
+		case math.IsNaN(x):
+			return "NaN"
+		case math.IsInf(x, 1):
+			return "Infinity"
+		case math.IsInf(x, -1):
+			return "-Infinity"
+		}
+	}
+	return v
 }
 
 // readAnswer reads and closes rows.
