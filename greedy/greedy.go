@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weir/weir/internal/joingraph"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
@@ -33,6 +34,9 @@ func Plan(ctx context.Context, q *plan.Query, s settings.Settings, e search.Esti
 		producers: map[props.SharedID]placed{},
 	}
 	root := q.Root
+	if p.joins.reorders {
+		root = joingraph.Reorder(root, q.Columns, s.Budget, e, p.joins.price)
+	}
 	out, err := p.place(root, preference{})
 	if err != nil {
 		return nil, err
