@@ -53,12 +53,12 @@ func (m *Memo) Exprs() []*Expr { return m.exprs }
 func (m *Memo) Version() Version { return m.version }
 
 // AddTree adds a plan and returns the group of its root.
-func (m *Memo) AddTree(n *Node) *Group {
+func (m *Memo) AddTree(rule string, n *Node) *Group {
 	inputs := make([]*Group, len(n.Inputs))
 	for i, in := range n.Inputs {
-		inputs[i] = m.AddTree(in)
+		inputs[i] = m.AddTree(rule, in)
 	}
-	return m.Add("", n.Op, inputs...)
+	return m.Add(rule, n.Op, inputs...)
 }
 
 // Add returns the group of op over inputs, which is new if the expression is.

@@ -55,6 +55,16 @@ func (c *Context) Add(op memo.Operator, inputs ...*memo.Group) *memo.Group {
 	return c.s.memo.Add(c.rule.Name, op, inputs...)
 }
 
+// AddTree is [Context.Add] for a whole plan.
+func (c *Context) AddTree(n *memo.Node) *memo.Group { return c.s.memo.AddTree(c.rule.Name, n) }
+
+// Group returns the group of the match.
+func (c *Context) Group() *memo.Group { return c.group }
+
+// Estimator returns the search's estimator, for a rule that sizes up a result
+// before adding it.
+func (c *Context) Estimator() Estimator { return c.s.config.Estimator }
+
 // Emit says that op over inputs returns the same rows and columns as the match.
 func (c *Context) Emit(op memo.Operator, inputs ...*memo.Group) { c.EmitInto(c.group, op, inputs...) }
 

@@ -41,7 +41,7 @@ func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
 	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}}
 	s.floor, _ = config.Model.(Floor)
 	s.memo = memo.New(s.estimate)
-	top := s.memo.AddTree(root)
+	top := s.memo.AddTree("", root)
 	s.fail(ctx.Err())
 	s.explore()
 	if s.err != nil {

@@ -1,0 +1,195 @@
+package cost
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// Column implements [props.ValueEstimates].
+func (s *summary) Column(id props.ColID) props.ColumnEstimate { return s.column(id).ColumnEstimate }
+
+// column describes a column in the rows that the joins leave.
+func (s *summary) column(id props.ColID) column {
+	if l := s.only(); l != nil {
+		return l.values(id).named(id)
+	}
+	own := s.member(id)
+	c := s.values(id).named(id)
+	if own.leaf == nil {
+		return c
+	}
+	c.Width = own.Width
+	members := []member{own}
+	if class := s.classOf(id); class != nil {
+		members = class.members
+	} else {
+		s.followTrend(&c, own.leaf)
+	}
+	common := min(c.Distinct, s.probed(id))
+	for _, m := range members {
+		rows := m.leaf.rows
+		if len(members) > 1 || common < c.Distinct {
+			rows *= min(1, common/m.Distinct)
+		}
+		c.Distinct = min(c.Distinct, surviving(common, rows, s.alive(m.leaf)))
+	}
+	c.Distinct = max(1, c.Distinct)
+	return c
+}
+
+// followTrend narrows an attribute of l as the joins narrow l's key: five years
+// of a calendar's days hold five of its years.
+func (s *summary) followTrend(c *column, l *leaf) {
+	if !l.entity() || c.kept < 1 {
+		return
+	}
+	key, class := l.find(l.key[0]), s.classOf(l.key[0])
+	if class == nil || key == nil || !class.values.Bounded {
+		return
+	}
+	covered := key.coverage(class.values.Min, class.values.Max)
+	if !l.trends(c.Domain, covered) {
+		return
+	}
+	first := key.position(class.values.Min) / key.Domain * c.Domain
+	c.Min, c.Max = c.point(first), c.point(first+covered*c.Domain)
+	c.Domain *= covered
+	c.Distinct = min(c.Distinct, c.Domain)
+}
+
+// probed returns the most values that semi joins leave in a column.
+func (s *summary) probed(id props.ColID) float64 {
+	most := float64(maxRows)
+	for _, c := range s.conditions {
+		if c.probe == nil || c.probe.kind != plan.Semi {
+			continue
+		}
+		for _, k := range c.probe.keys {
+			if s.same(k.Left, id) {
+				most = min(most, c.probe.right.values(k.Right).Distinct)
+			}
+		}
+	}
+	return most
+}
+
+// same reports whether two columns are one, or equated.
+func (s *summary) same(a, b props.ColID) bool {
+	if a == b {
+		return true
+	}
+	class := s.classOf(a)
+	return class != nil && class == s.classOf(b)
+}
+
+// alive returns how many rows of l are part of some row of the result.
+func (s *summary) alive(l *leaf) float64 {
+	rows := l.rows
+	for i := range l.columns {
+		c := &l.columns[i]
+		values := s.probed(c.id)
+		if class := s.classOf(c.id); class != nil {
+			values = min(values, class.values.Distinct)
+		}
+		rows *= min(1, values/c.Distinct)
+	}
+	return max(1, min(rows, s.unthinned))
+}
+
+// part is the columns that one leaf gives to a combination, and how many
+// combinations they take.
+type part struct {
+	leaf  *leaf
+	cols  []props.ColID
+	count float64
+}
+
+// Distinct implements [props.ValueEstimates]. Leaves are independent of each
+// other, but no leaf gives more combinations than it has rows, even together
+// with the leaves that it refers to by their keys.
+func (s *summary) Distinct(cols []props.ColID) float64 {
+	if len(cols) == 1 {
+		c := s.column(cols[0])
+		return min(c.groups(), s.unthinned)
+	}
+	parts := s.split(cols)
+	for i := range parts {
+		parts[i].count = s.count(&parts[i])
+	}
+	largest, product := 1.0, 1.0
+	for i, p := range parts {
+		if at := slices.IndexFunc(parts[i+1:], func(q part) bool { return s.refers(q.leaf, p.leaf) }); at >= 0 {
+			q := &parts[i+1+at]
+			if !q.leaf.keyedBy(q.cols) {
+				q.count = max(q.count, p.count, drawn(q.count*p.count, s.alive(q.leaf)))
+			}
+			continue
+		}
+		largest, product = max(largest, p.count), min(product*p.count, maxRows)
+	}
+	return min(s.unthinned, max(largest, drawn(product, s.unthinned)))
+}
+
+// split divides cols among the leaves, smallest leaf first. A class goes to a
+// leaf that it is the key of, or else to the one that can take most of cols.
+func (s *summary) split(cols []props.ColID) []part {
+	var classes [][]member
+	takes := map[*leaf]int{}
+	for i, id := range cols {
+		members := s.members(id)
+		if members == nil || slices.ContainsFunc(cols[:i], func(other props.ColID) bool { return s.same(id, other) }) {
+			continue
+		}
+		classes = append(classes, members)
+		for _, m := range members {
+			takes[m.leaf]++
+		}
+	}
+	merit := func(m member) int {
+		if takes[m.leaf] > 1 && m.leaf.entity() && m.leaf.key[0] == m.id {
+			return len(cols) + takes[m.leaf]
+		}
+		return takes[m.leaf]
+	}
+	var parts []part
+	for _, members := range classes {
+		m := slices.MaxFunc(members, func(a, b member) int {
+			return cmp.Or(cmp.Compare(merit(a), merit(b)), cmp.Compare(b.leaf.rows, a.leaf.rows))
+		})
+		at := slices.IndexFunc(parts, func(p part) bool { return p.leaf == m.leaf })
+		if at < 0 {
+			at, parts = len(parts), append(parts, part{leaf: m.leaf})
+		}
+		parts[at].cols = append(parts[at].cols, m.id)
+	}
+	slices.SortFunc(parts, func(a, b part) int {
+		return cmp.Or(cmp.Compare(a.leaf.population, b.leaf.population), compareLeaves(a.leaf, b.leaf))
+	})
+	return parts
+}
+
+// count returns how many combinations the columns of a part take.
+func (s *summary) count(p *part) float64 {
+	slices.Sort(p.cols)
+	product := 1.0
+	for _, id := range p.cols {
+		c := s.column(id)
+		product = min(product*c.groups(), maxRows)
+	}
+	if len(p.cols) == 1 {
+		return product
+	}
+	return max(1, min(product, surviving(p.leaf.distinct(p.cols), p.leaf.rows, s.alive(p.leaf))))
+}
+
+// refers reports whether a column of from is equated with the key of to.
+func (s *summary) refers(from, to *leaf) bool {
+	if !to.entity() {
+		return false
+	}
+	class := s.classOf(to.key[0])
+	return class != nil && slices.ContainsFunc(class.members, func(m member) bool { return m.leaf == from })
+}

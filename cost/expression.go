@@ -1,0 +1,252 @@
+package cost
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+)
+
+// describe returns the values that s takes.
+func describe(s *plan.Scalar, in scope) column {
+	switch {
+	case s.Col != 0:
+		return in.values(s.Col)
+	case s.IsLiteral():
+		return describeLiteral(s)
+	case s.Type.Kind == catalog.Boolean:
+		return boolColumn(selectivity(s, in))
+	case uncast(s) != s:
+		c := describe(uncast(s), in)
+		c.Width = s.Type.Width()
+		return c
+	}
+	switch s.Func {
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
+		return describeArithmetic(s, describe(s.Args[0], in), describe(s.Args[1], in))
+	case plan.Case:
+		return describeBranches(branches(s, in), in)
+	case plan.Coalesce:
+		return describeCoalesce(s, in)
+	}
+	if c, ok := describeDatePart(s, in); ok {
+		return c
+	}
+	return describeCall(s, in)
+}
+
+// uncast strips the casts that leave values where they are on the numeric scale.
+func uncast(s *plan.Scalar) *plan.Scalar {
+	for s.Func == plan.Cast || s.Func == plan.TryCast {
+		from := s.Args[0].Type
+		if (!from.Numeric() || !s.Type.Numeric()) && (!dated(from) || !dated(s.Type)) {
+			break
+		}
+		s = s.Args[0]
+	}
+	return s
+}
+
+func dated(t catalog.Type) bool {
+	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
+}
+
+func describeLiteral(s *plan.Scalar) column {
+	c := plainColumn(1, s.Type.Width())
+	switch {
+	case s.Null:
+		c.NullFraction = 1
+	case s.Type.Kind == catalog.Varchar:
+		c.Width = float64(len(s.Value))
+	case s.Type.Kind == catalog.Interval:
+		c.Min, c.Bounded = intervalDays(s.Value)
+	default:
+		c.Min, c.Bounded = s.Type.Ordinal(s.Value)
+	}
+	c.Max, c.truth = c.Min, truth(s, nil)
+	return c
+}
+
+// describeCall knows only that a function gives one result for each
+// combination of arguments.
+func describeCall(s *plan.Scalar, in scope) column {
+	c := plainColumn(1, s.Type.Width())
+	text := 0.0
+	for _, arg := range s.Args {
+		a := describe(arg, in)
+		c.Distinct, c.Domain = min(c.Distinct*a.Distinct, maxRows), min(c.Domain*a.Domain, maxRows)
+		c.NullFraction, c.guessed = max(c.NullFraction, a.NullFraction), c.guessed || a.guessed
+		if arg.Type.Kind == catalog.Varchar {
+			text += a.Width
+		}
+		if s.Func == plan.Neg && a.Bounded {
+			c.Min, c.Max, c.Bounded = -a.Max, -a.Min, true
+		}
+	}
+	if s.Type.Kind == catalog.Varchar && text > 0 {
+		c.Width = text
+	}
+	if n, ok := substringLength(s); ok {
+		// Text draws on far fewer letters than there are.
+		const valuesPerLetter = 6
+		most := math.Pow(valuesPerLetter, n)
+		c.Distinct, c.Domain, c.Width = min(c.Distinct, most), min(c.Domain, most), min(c.Width, n)
+	}
+	if s.Volatile {
+		c.Distinct, c.Domain, c.guessed = maxRows, maxRows, true
+	}
+	return c
+}
+
+func substringLength(s *plan.Scalar) (float64, bool) {
+	substring := (s.Func == "substr" || s.Func == "substring") && len(s.Args) == 3
+	if !substring && (s.Func != "left" && s.Func != "right" || len(s.Args) != 2) {
+		return 0, false
+	}
+	length := uncast(s.Args[len(s.Args)-1])
+	n, ok := length.Type.Ordinal(length.Value)
+	return n, ok && n >= 0
+}
+
+func describeArithmetic(s *plan.Scalar, a, b column) column {
+	e := a.ColumnEstimate
+	e.Distinct, e.Domain, e.Width = a.Distinct*b.Distinct, a.Domain*b.Domain, s.Type.Width()
+	e.NullFraction, e.Bounded = 1-a.present()*b.present(), a.Bounded && b.Bounded
+	switch s.Func {
+	case plan.Add:
+		e.Min, e.Max = a.Min+b.Min, a.Max+b.Max
+	case plan.Sub:
+		e.Min, e.Max = a.Min-b.Max, a.Max-b.Min
+	case plan.Mod:
+		e.Min, e.Max, e.Bounded = 0, b.Max-1, b.Bounded
+	case plan.Div:
+		e.Bounded = e.Bounded && (b.Min > 0 || b.Max < 0)
+		b.Min, b.Max = 1/b.Max, 1/b.Min
+		fallthrough
+	default:
+		p, q, r, t := a.Min*b.Min, a.Min*b.Max, a.Max*b.Min, a.Max*b.Max
+		e.Min, e.Max = min(p, q, r, t), max(p, q, r, t)
+	}
+	if span := e.Max - e.Min + 1; e.Bounded && span >= 1 && (s.Type.Integral() || s.Type.Kind == catalog.Date) {
+		e.Distinct, e.Domain = min(e.Distinct, span), min(e.Domain, span)
+	}
+	c := newColumn(e)
+	c.guessed = a.guessed || b.guessed
+	return c
+}
+
+// branch is a result of a CASE, and the share of the rows that get it.
+type branch struct {
+	result *plan.Scalar
+	share  float64
+}
+
+func branches(s *plan.Scalar, in scope) []branch {
+	var list []branch
+	rest, args := 1.0, s.Args
+	for ; len(args) > 1; args = args[2:] {
+		share := rest * selectivity(args[0], in)
+		list, rest = append(list, branch{args[1], share}), rest-share
+	}
+	return append(list, branch{args[0], rest})
+}
+
+func describeBranches(list []branch, in scope) column {
+	parts, shares := make([]column, len(list)), make([]float64, len(list))
+	for i, b := range list {
+		parts[i], shares[i] = describe(b.result, in), b.share
+	}
+	return mixture(parts, shares)
+}
+
+func describeCoalesce(s *plan.Scalar, in scope) column {
+	parts, shares := make([]column, len(s.Args)), make([]float64, len(s.Args))
+	rest := 1.0
+	for i, arg := range s.Args {
+		parts[i], shares[i] = describe(arg, in), rest
+		if i < len(s.Args)-1 {
+			shares[i] *= parts[i].present()
+			parts[i].NullFraction = 0
+		}
+		rest -= shares[i]
+	}
+	return mixture(parts, shares)
+}
+
+const (
+	daysPerYear = 365.2425
+	epochYear   = 1970
+)
+
+// timeUnit returns the length of a unit in days and, if the field of that name
+// repeats, its first and last value.
+func timeUnit(name string) (days, first, last float64) {
+	switch strings.TrimSuffix(strings.ToLower(name), "s") {
+	case "year":
+		return daysPerYear, 0, 0
+	case "quarter":
+		return daysPerYear / 4, 1, 4
+	case "month", "mon":
+		return daysPerYear / 12, 1, 12
+	case "week":
+		return 7, 1, 53
+	case "day":
+		return 1, 1, 31
+	case "dow", "dayofweek":
+		return 1, 0, 6
+	case "doy", "dayofyear":
+		return 1, 1, 366
+	case "hour":
+		return 1.0 / 24, 0, 23
+	case "minute":
+		return 1.0 / (24 * 60), 0, 59
+	case "second":
+		return 1.0 / (24 * 60 * 60), 0, 59
+	}
+	return 0, 0, 0
+}
+
+// intervalDays reads an interval such as "1 year 2 months".
+func intervalDays(text string) (total float64, ok bool) {
+	words := strings.Fields(text)
+	for ; len(words) >= 2; words = words[2:] {
+		n, err := strconv.ParseInt(words[0], 10, 64)
+		days, _, _ := timeUnit(words[1])
+		if err != nil || days == 0 {
+			return 0, false
+		}
+		total += float64(n) * days
+	}
+	return total, len(words) == 0
+}
+
+// describeDatePart knows date_part, date_trunc and shorthands such as year.
+func describeDatePart(s *plan.Scalar, in scope) (column, bool) {
+	unit := string(s.Func)
+	if (s.Func == "date_part" || s.Func == "date_trunc") && len(s.Args) == 2 {
+		unit = s.Args[0].Value
+	}
+	days, first, last := timeUnit(unit)
+	if days == 0 || len(s.Args) == 0 {
+		return column{}, false
+	}
+	date := describe(s.Args[len(s.Args)-1], in)
+	c := date
+	switch {
+	case s.Func == "date_trunc" && date.Bounded:
+		c.Domain = min(c.Domain, math.Floor((date.Max-date.Min)/days)+1)
+	case s.Func == "date_trunc":
+		c.Domain = max(1, c.Domain/max(1, days))
+	case last > 0:
+		c = countingColumn(first, last, 0)
+	case date.Bounded:
+		// Years differ in length, so look a day inside each end.
+		c = countingColumn(epochYear+math.Floor((date.Min+1)/days), epochYear+math.Floor(max(date.Min+1, date.Max-1)/days), 0)
+	default:
+		c = plainColumn(date.Domain/days, 0)
+	}
+	c.Distinct, c.NullFraction, c.Width = min(c.Domain, date.Distinct), date.NullFraction, s.Type.Width()
+	return c, true
+}

@@ -1,0 +1,237 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// result is the scope of the rows that a summary describes.
+type result struct{ *summary }
+
+func (r result) values(id props.ColID) column { return r.column(id) }
+
+func (s *summary) project(p *plan.Project) *summary {
+	if len(p.Items) == 0 {
+		return s
+	}
+	computed := make([]column, len(p.Items))
+	for i, item := range p.Items {
+		c := describe(item.Expr, result{s}).named(item.Col)
+		if item.Expr.Col == 0 {
+			c.Distinct = min(c.Distinct, s.rows)
+			c.Domain = min(c.Domain, max(c.Distinct, s.widestDomain(item.Expr.Cols())))
+		}
+		computed[i] = c
+	}
+	l := s.collapse(p.Pass, computed...)
+	l.key = slices.Clone(l.key)
+	for _, item := range p.Items {
+		if at := slices.Index(l.key, item.Expr.Col); at >= 0 && item.Expr.Col != 0 && !p.Pass.Has(item.Expr.Col) {
+			l.key[at] = item.Col
+		}
+	}
+	l.source = func(cols []props.ColID) float64 { return s.distinctProjected(p, computed, cols) }
+	return l.summary()
+}
+
+// widestDomain returns the largest domain among cols.
+func (s *summary) widestDomain(cols props.ColSet) float64 {
+	widest := 1.0
+	for id := range cols.All() {
+		widest = max(widest, s.values(id).Domain)
+	}
+	return widest
+}
+
+// distinctProjected counts combinations of a projection's columns. They are no
+// more than those of the columns that they are computed from.
+func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID) float64 {
+	var copied, read props.ColSet
+	others := 1.0
+	for _, id := range cols {
+		at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Col == id })
+		switch {
+		case at < 0:
+			copied = copied.With(id)
+		case p.Items[at].Expr.Col != 0:
+			copied = copied.With(p.Items[at].Expr.Col)
+		case p.Items[at].Expr.Volatile:
+			return s.rows
+		default:
+			read, others = read.Union(p.Items[at].Expr.Cols()), others*computed[at].groups()
+		}
+	}
+	count := s.Distinct(copied.List())
+	if read.SubsetOf(copied) {
+		return count
+	}
+	return min(count*others, s.Distinct(copied.Union(read).List()))
+}
+
+func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
+	groups := s.Distinct(a.Keys)
+	results := make([]column, len(a.Calls))
+	for i := range a.Calls {
+		results[i] = s.describeAggregate(&a.Calls[i], a.Step, groups).named(a.Calls[i].Col)
+	}
+	if a.Step.Partial() {
+		out := s.thinned(shares * surviving(groups, s.unthinned, s.unthinned/shares))
+		out.attach(newLeaf(out.rows, results))
+		return out
+	}
+	for _, id := range a.Keys {
+		c := s.column(id)
+		c.Distinct = min(c.Distinct, groups)
+		if c.NullFraction < 1 {
+			// NULL is one group, however many rows held it.
+			c.NullFraction = min(c.NullFraction, 1/c.groups())
+		}
+		results = append(results, c)
+	}
+	l := newLeaf(groups, results)
+	l.key = a.Keys
+	l.source = func(cols []props.ColID) float64 {
+		if slices.ContainsFunc(cols, func(id props.ColID) bool { return !slices.Contains(a.Keys, id) }) {
+			return groups
+		}
+		return s.Distinct(cols)
+	}
+	return l.summary()
+}
+
+func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups float64) column {
+	typ := call.Type
+	if state, ok := call.StateType(); ok && step.Partial() {
+		typ = state
+	}
+	c := plainColumn(groups, typ.Width())
+	switch {
+	case call.Func == "count":
+		c = plainColumn(min(groups, 2*s.unthinned/groups), typ.Width())
+	case len(call.Args) != 1:
+	case call.Func == "min" || call.Func == "max" || call.Func == "any_value":
+		if step == plan.Final || step == plan.Intermediate {
+			c = s.values(call.Args[0].Col)
+		} else {
+			c = describe(call.Args[0], result{s})
+		}
+		c.Distinct = min(c.Distinct, groups)
+	}
+	return c
+}
+
+func (s *summary) markDistinct(m *plan.MarkDistinct, cols props.ColSet) *summary {
+	return s.collapse(cols, boolColumn(min(1, s.Distinct(m.Keys)/s.rows)).named(m.Marker)).summary()
+}
+
+func (s *summary) expand(e *plan.Expand) *summary {
+	sets := float64(max(1, len(e.Sets)))
+	columns := []column{countingColumn(0, sets-1, catalog.Integer.Type().Width()).named(e.SetID)}
+	if e.Present != 0 {
+		columns = append(columns, boolColumn(1).named(e.Present))
+	}
+	for _, k := range e.Keys {
+		lacking := 0.0
+		for _, set := range e.Sets {
+			if !set.Has(k.Out) {
+				lacking++
+			}
+		}
+		columns = append(columns, s.column(k.In).padded(lacking/sets).named(k.Out))
+	}
+	for id := range e.Pass.All() {
+		columns = append(columns, s.column(id))
+	}
+	l := newLeaf(s.rows*sets, columns)
+	l.source = func(cols []props.ColID) float64 {
+		wanted, total := props.Cols(cols...), 0.0
+		for _, set := range e.Sets {
+			in := wanted.Intersect(e.Pass).List()
+			for _, k := range e.Keys {
+				if wanted.Has(k.Out) && set.Has(k.Out) {
+					in = append(in, k.In)
+				}
+			}
+			total += s.Distinct(in)
+		}
+		return max(1, total)
+	}
+	return l.summary()
+}
+
+func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
+	partitions := s.Distinct(w.Partition)
+	results := make([]column, len(w.Calls))
+	for i := range w.Calls {
+		call := &w.Calls[i]
+		switch width := call.Type.Width(); {
+		case call.Func == "row_number" || call.Func == "rank" || call.Func == "dense_rank":
+			results[i] = countingColumn(1, math.Ceil(s.rows/partitions), width)
+		case len(w.Order) == 0 && call.Frame == nil:
+			results[i] = plainColumn(partitions, width)
+		default:
+			results[i] = plainColumn(s.rows, width)
+		}
+		results[i].id = call.Col
+	}
+	l := s.collapse(cols, results...)
+	l.source = func(wanted []props.ColID) float64 {
+		if !cols.HasAll(wanted) {
+			return s.rows
+		}
+		return s.Distinct(wanted)
+	}
+	return l.summary()
+}
+
+func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summary {
+	if l.Partial {
+		return s.thinned(max(1, float64(l.Count)*shares))
+	}
+	rows := s.unthinned - float64(l.Offset)
+	if l.Count != plan.NoLimit {
+		rows = min(rows, float64(l.Count))
+	}
+	whole := s.clone()
+	whole.thinning = 0
+	out := whole.finish().collapse(cols)
+	out.rows = clampRows(rows)
+	for i := range out.columns {
+		c := &out.columns[i]
+		c.Distinct = max(1, surviving(c.Distinct, whole.rows, out.rows))
+	}
+	return out.summary()
+}
+
+func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
+	met := surviving(s.Distinct(g.Partition), s.rows, s.rows/shares)
+	return s.thinned(max(1, shares*met*float64(g.Count)))
+}
+
+func unionLeaf(u *plan.UnionAll, inputs []*props.Logical) *leaf {
+	branches, rows, total := make([]*summary, len(inputs)), make([]float64, len(inputs)), 0.0
+	for i, in := range inputs {
+		branches[i] = summaryOf(in)
+		rows[i], total = branches[i].rows, total+branches[i].rows
+	}
+	columns, parts := make([]column, len(u.Cols)), make([]column, len(inputs))
+	for j, id := range u.Cols {
+		for i, b := range branches {
+			parts[i] = b.column(u.From[i][j])
+		}
+		columns[j] = mixture(parts, rows).named(id)
+	}
+	l := newLeaf(total, columns)
+	l.source = func(cols []props.ColID) float64 {
+		sum := 0.0
+		for i, b := range branches {
+			sum += b.Distinct(u.Down(i, cols))
+		}
+		return sum
+	}
+	return l
+}

@@ -1,0 +1,269 @@
+package cost
+
+import (
+	"math"
+	"strings"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// scope describes the columns that an expression reads.
+type scope interface {
+	values(props.ColID) column
+}
+
+// values makes a column the scope of an expression that reads no other.
+func (c *column) values(props.ColID) column { return *c }
+
+// narrow leaves in c the values that pass s, which reads no other column, and
+// returns the share of the rows that pass. So predicates on one column combine.
+func narrow(c *column, s *plan.Scalar) float64 {
+	if s.Func == plan.And {
+		share := 1.0
+		for _, arg := range s.Args {
+			share *= narrow(c, arg)
+		}
+		return share
+	}
+	if t, ok := asTest(s); ok && uncast(t.subject).Col != 0 {
+		return t.apply(c)
+	}
+	share := selectivity(s, c)
+	switch {
+	case s.Func == plan.IsNull && s.Args[0].Col != 0:
+		c.keepValues(1)
+		c.NullFraction = 1
+	case !s.RejectsNulls().Empty() && c.present() > 0:
+		c.keep(share / c.present())
+	}
+	return share
+}
+
+// selectivity returns the share of the rows in which s is true.
+func selectivity(s *plan.Scalar, in scope) float64 {
+	if t, ok := asTest(s); ok {
+		subject := describe(t.subject, in)
+		return t.apply(&subject)
+	}
+	switch s.Func {
+	case "":
+		return truth(s, in)
+	case plan.And:
+		return conjunction(s.Args, in)
+	case plan.Or:
+		return disjunction(s, in)
+	case plan.Not:
+		return negation(s.Args[0], in)
+	case plan.IsNull:
+		return describe(s.Args[0], in).NullFraction
+	case plan.Eq, plan.NotDistinct, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
+		return comparison(s.Func, describe(s.Args[0], in), describe(s.Args[1], in))
+	case plan.In:
+		return min(1, float64(len(s.Args)-1)/describe(s.Args[0], in).Distinct)
+	case plan.Coalesce:
+		return selectivity(s.Args[0], in)
+	case plan.Case:
+		share := 0.0
+		for _, b := range branches(s, in) {
+			share += b.share * selectivity(b.result, in)
+		}
+		return clampShare(share)
+	}
+	return unknownShare
+}
+
+// truth is selectivity for a column or a literal.
+func truth(s *plan.Scalar, in scope) float64 {
+	switch {
+	case s.Col != 0:
+		return in.values(s.Col).truth
+	case s.IsBool(true):
+		return 1
+	}
+	return 0
+}
+
+func conjunction(terms []*plan.Scalar, in scope) float64 {
+	var scratch [4]column
+	tested, share := scratch[:0], 1.0
+	for _, s := range terms {
+		if s.Cols().Len() != 1 {
+			share *= selectivity(s, in)
+			continue
+		}
+		id, at := s.Cols().First(), 0
+		for at < len(tested) && tested[at].id != id {
+			at++
+		}
+		if at == len(tested) {
+			tested = append(tested, in.values(id).named(id))
+		}
+		share *= narrow(&tested[at], s)
+	}
+	return share
+}
+
+// disjunction takes tests of one column to exclude each other, and any others
+// to be independent.
+func disjunction(s *plan.Scalar, in scope) float64 {
+	sum, none := 0.0, 1.0
+	for _, arg := range s.Args {
+		share := selectivity(arg, in)
+		sum, none = sum+share, none*(1-share)
+	}
+	if s.Cols().Len() == 1 && sum <= 1 {
+		return sum
+	}
+	return 1 - none
+}
+
+// negation returns the share of the rows in which s is false, and not NULL.
+func negation(s *plan.Scalar, in scope) float64 {
+	known := presence(s, in)
+	share := known - selectivity(s, in)
+	if s.Func == plan.IsNull || s.IsLiteral() {
+		return clampShare(share)
+	}
+	return max(share, known*leastUnmatched)
+}
+
+// presence returns the share of the rows in which no NULL column makes s NULL.
+func presence(s *plan.Scalar, in scope) float64 {
+	var share factor
+	for id := range s.NullOn().All() {
+		c := in.values(id)
+		share += factorOf(c.present())
+	}
+	return share.value()
+}
+
+// comparison returns the share of the rows in which a f b, for two expressions
+// that both vary.
+func comparison(f plan.Func, a, b column) float64 {
+	present, equal := a.present()*b.present(), 1/max(a.Domain, b.Domain)
+	switch {
+	case f == plan.NotDistinct:
+		return present*equal + a.NullFraction*b.NullFraction
+	case f == plan.Eq:
+		return present * equal
+	case f == plan.Ne:
+		return present * max(1-equal, leastUnmatched)
+	case !a.Bounded || !b.Bounded:
+		return present * rangeShare
+	case f == plan.Gt || f == plan.Ge:
+		a, b = b, a
+	}
+	return present * max(chanceBelow(&a, &b), leastUnmatched)
+}
+
+// chanceBelow returns the chance that a value of a is less than one of b.
+func chanceBelow(a, b *column) float64 {
+	const samples = 16
+	sum := 0.0
+	for i := range samples {
+		x := b.Min + (b.Max-b.Min)*(float64(i)+0.5)/samples
+		sum += clampShare((a.position(x) + 0.5) / a.Domain)
+	}
+	return sum / samples
+}
+
+// test is a predicate that compares one expression with constants.
+type test struct {
+	subject *plan.Scalar
+	f       plan.Func
+	against []*plan.Scalar
+}
+
+func asTest(s *plan.Scalar) (test, bool) {
+	switch s.Func {
+	case plan.Eq, plan.NotDistinct, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
+		if s.Args[0].Constant() {
+			return test{s.Args[1], mirrored(s.Func), s.Args[:1]}, true
+		}
+	case plan.In, plan.Like, "ilike":
+	default:
+		return test{}, false
+	}
+	if len(s.Args) < 2 {
+		return test{}, false
+	}
+	return test{s.Args[0], s.Func, s.Args[1:]}, plan.ColsOf(s.Args[1:]).Empty()
+}
+
+func mirrored(f plan.Func) plan.Func {
+	switch f {
+	case plan.Lt:
+		return plan.Gt
+	case plan.Le:
+		return plan.Ge
+	case plan.Gt:
+		return plan.Lt
+	case plan.Ge:
+		return plan.Le
+	}
+	return f
+}
+
+// apply narrows c, which describes the subject, and returns the share of the
+// rows that pass.
+func (t test) apply(c *column) float64 {
+	switch t.f {
+	case plan.Eq, plan.NotDistinct, plan.In:
+		return t.pick(c)
+	case plan.Ne:
+		return c.keep(1 - 1/max(2, c.Distinct))
+	case plan.Like, "ilike":
+		pattern := t.against[0]
+		if !pattern.IsLiteral() {
+			return c.keep(unknownShare)
+		}
+		return c.keep(likeShare(pattern.Value))
+	}
+	bound := describe(t.against[0], c)
+	switch {
+	case !c.Bounded || !bound.Bounded:
+		return c.keep(rangeShare)
+	case t.f == plan.Lt || t.f == plan.Le:
+		return c.keepBelow(bound.Min, t.f == plan.Le)
+	}
+	return c.keepAbove(bound.Min, t.f == plan.Ge)
+}
+
+// pick is apply for a list of values.
+func (t test) pick(c *column) float64 {
+	low, high, bounded := math.Inf(1), math.Inf(-1), true
+	n := 0.0
+	for _, s := range t.against {
+		if s.Null {
+			continue
+		}
+		v := describe(s, c)
+		low, high, bounded = min(low, v.Min), max(high, v.Max), bounded && v.Bounded
+		if !v.Bounded || !c.Bounded || v.Min >= c.Min && v.Min <= c.Max {
+			n++
+		}
+	}
+	if bounded && low <= high {
+		c.Min, c.Max, c.Bounded = low, high, true
+	}
+	return c.keepValues(max(1, n))
+}
+
+// likeShare returns the share of the values that match a pattern. The first
+// few letters of each fixed piece rule out most; the rest of a word follows
+// from its start.
+func likeShare(pattern string) float64 {
+	const (
+		perLetter      = 0.5
+		tellingLetters = 4
+	)
+	if !strings.ContainsAny(pattern, "%_") {
+		return 0
+	}
+	share := 1.0
+	for piece := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '%' || r == '_' }) {
+		share *= math.Pow(perLetter, float64(min(len(piece), tellingLetters)))
+	}
+	return share
+}

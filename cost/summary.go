@@ -1,0 +1,296 @@
+package cost
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// summary describes a result as a set of leaves and a set of predicates over
+// them, and forgets the order in which they came. Its row count is
+//
+//	the rows of each leaf
+//	× the selectivity of each class of equated columns
+//	× a correction for leaves that meet on several columns
+//	× the factor of each other condition
+//
+// and each term is a function of those sets alone. A condition that reads a
+// column of a class sees the class, so it may be spelt over any member, and it
+// is weighed again whenever the class grows.
+//
+// For orders ⋈ lineitem ⋈ partsupp, on the order key and on part and supplier:
+//
+//	1.5M × 6M × 800k  ×  1/1.5M × 1/200k × 1/10k  ×  (200k × 10k)/800k  =  6M
+//
+// A summary does not change once it is in an estimate.
+type summary struct {
+	// leaves are those with columns, ordered by compareLeaves.
+	leaves []*leaf
+	// equated ascends by column.
+	equated []binding
+	// conditions come after those whose columns they read.
+	conditions []*condition
+
+	// product covers the leaves and the classes, and composite the correction.
+	product, composite factor
+	// thinning is the work of partial steps, which drop rows but no group. Values
+	// are counted as if they had not run, so a final step finds the same groups.
+	thinning factor
+	// rows is the estimate, and unthinned what it would be without thinning.
+	rows, unthinned float64
+}
+
+// binding says which class a column is in.
+type binding struct {
+	id    props.ColID
+	class *class
+}
+
+func compareBindings(a, b binding) int { return cmp.Compare(a.id, b.id) }
+
+// crossed returns the cross product of two summaries, with room for so many
+// keys. Like clone, it returns a summary to change and then finish.
+func crossed(a, b *summary, keys int) *summary {
+	return &summary{
+		leaves:     merged(a.leaves, b.leaves, 0, compareLeaves),
+		equated:    merged(a.equated, b.equated, 2*keys, compareBindings),
+		conditions: slices.Concat(a.conditions, b.conditions),
+		product:    a.product + b.product,
+		composite:  a.composite + b.composite,
+		thinning:   a.thinning + b.thinning,
+	}
+}
+
+func (s *summary) clone() *summary { return crossed(s, &summary{}, 0) }
+
+// merged returns the items of two sorted lists in order, with room for more.
+func merged[T any](a, b []T, room int, compare func(T, T) int) []T {
+	out := make([]T, 0, len(a)+len(b)+room)
+	for len(a) > 0 && len(b) > 0 {
+		if compare(a[0], b[0]) <= 0 {
+			out, a = append(out, a[0]), a[1:]
+		} else {
+			out, b = append(out, b[0]), b[1:]
+		}
+	}
+	return append(append(out, a...), b...)
+}
+
+// finish works out the row count.
+func (s *summary) finish() *summary {
+	total := s.product + s.composite
+	for _, c := range s.conditions {
+		total += c.factor
+	}
+	s.unthinned = clampRows(total.value())
+	s.rows = s.unthinned
+	if s.thinning != 0 {
+		s.rows = clampRows((total + s.thinning).value())
+	}
+	return s
+}
+
+// attach adds the columns of l, and not its rows.
+func (s *summary) attach(l *leaf) {
+	if len(l.columns) > 0 {
+		s.leaves = merged(s.leaves, []*leaf{l}, 0, compareLeaves)
+	}
+}
+
+// thinned returns the summary with at most so many rows and all its groups.
+func (s *summary) thinned(rows float64) *summary {
+	out := s.clone()
+	out.thinning += factorOf(min(1, rows/s.rows))
+	return out.finish()
+}
+
+// only returns the leaf if the summary says no more than that one leaf does.
+func (s *summary) only() *leaf {
+	if len(s.leaves) == 1 && len(s.equated)+len(s.conditions) == 0 && s.rows == s.leaves[0].rows {
+		return s.leaves[0]
+	}
+	return nil
+}
+
+// filter returns the summary of the rows that pass.
+func (s *summary) filter(conjuncts []*plan.Scalar) *summary {
+	if l := s.only(); l != nil {
+		var local, equalities []*plan.Scalar
+		for _, c := range conjuncts {
+			if _, ok := s.equality(c); ok {
+				equalities = append(equalities, c)
+			} else {
+				local = append(local, c)
+			}
+		}
+		s, conjuncts = l.filter(local).summary(), equalities
+	}
+	if len(conjuncts) == 0 {
+		return s
+	}
+	out := s.clone()
+	out.require(nil, conjuncts)
+	return out.finish()
+}
+
+// equality returns the key that c amounts to, if it equates two known columns.
+func (s *summary) equality(c *plan.Scalar) (plan.JoinKey, bool) {
+	a, b, ok := c.Equates()
+	return plan.JoinKey{Left: a, Right: b, NullSafe: c.Func == plan.NotDistinct},
+		ok && s.member(a).leaf != nil && s.member(b).leaf != nil
+}
+
+// require adds predicates. If there is just one key, it must join leaves that
+// nothing has joined yet.
+func (s *summary) require(keys []plan.JoinKey, conjuncts []*plan.Scalar) {
+	mayShareColumns := len(keys) > 1
+	stale := len(s.conditions)
+	for _, c := range conjuncts {
+		if key, ok := s.equality(c); ok {
+			keys, mayShareColumns = append(slices.Clip(keys), key), true
+		} else {
+			s.conditions = append(s.conditions, &condition{reads: c.Cols(), filter: c})
+		}
+	}
+	for _, key := range keys {
+		if grown := s.equate(key); grown != nil {
+			if i := slices.IndexFunc(s.conditions[:stale], grown.readBy); i >= 0 {
+				stale = i
+			}
+		}
+	}
+	if mayShareColumns {
+		s.composite = s.compositeCorrection()
+	}
+	for i := stale; i < len(s.conditions); i++ {
+		s.conditions[i] = s.conditions[i].weighed(s)
+	}
+}
+
+// equate joins the classes of the key's columns, and returns the new class if
+// anything changed.
+func (s *summary) equate(key plan.JoinKey) *class {
+	var members [2][]member
+	var alone [2][1]member
+	a, b := s.classOf(key.Left), s.classOf(key.Right)
+	if a != nil && a == b {
+		return nil
+	}
+	nullSafe, replaced := key.NullSafe, factor(0)
+	for side, c := range [2]*class{a, b} {
+		if c != nil {
+			members[side], nullSafe, replaced = c.members, nullSafe && c.nullSafe, replaced+c.factor
+			continue
+		}
+		if alone[side][0] = s.member(key.Side(side)); alone[side][0].leaf == nil {
+			return nil
+		}
+		members[side] = alone[side][:]
+	}
+	joined := newClass(merged(members[0], members[1], 0, compareMembers), nullSafe)
+	s.product += joined.factor - replaced
+	for _, m := range joined.members {
+		if i, found := s.binding(m.id); found {
+			s.equated[i].class = joined
+		} else {
+			s.equated = slices.Insert(s.equated, i, binding{m.id, joined})
+		}
+	}
+	return joined
+}
+
+func (s *summary) binding(id props.ColID) (int, bool) {
+	return slices.BinarySearchFunc(s.equated, binding{id: id}, compareBindings)
+}
+
+// classOf returns the class of a column, or nil if it is equated with none.
+func (s *summary) classOf(id props.ColID) *class {
+	if i, found := s.binding(id); found {
+		return s.equated[i].class
+	}
+	return nil
+}
+
+// member returns a column with its leaf, or the zero value.
+func (s *summary) member(id props.ColID) member {
+	for _, l := range s.leaves {
+		if c := l.find(id); c != nil {
+			return member{c, l}
+		}
+	}
+	return member{}
+}
+
+// members returns the members of a column's class, or the column alone.
+func (s *summary) members(id props.ColID) []member {
+	if c := s.classOf(id); c != nil {
+		return c.members
+	}
+	if m := s.member(id); m.leaf != nil {
+		return []member{m}
+	}
+	return nil
+}
+
+// values implements scope. It leaves out what the row count does to Distinct,
+// so a condition's weight does not depend on what else has been joined.
+func (s *summary) values(id props.ColID) column {
+	if c := s.classOf(id); c != nil {
+		return c.values
+	}
+	m := s.member(id)
+	if m.leaf == nil {
+		return plainColumn(1, defaultWidth)
+	}
+	for _, c := range s.conditions {
+		switch {
+		case c.probe == nil:
+		case c.probe.mark == id:
+			return boolColumn(c.matched)
+		case c.probe.right == m.leaf:
+			return m.padded(c.unmatched() / c.factor.value())
+		}
+	}
+	return *m.column
+}
+
+// width returns the size of a row of cols.
+func (s *summary) width(cols props.ColSet) float64 {
+	total := 0.0
+	for _, l := range s.leaves {
+		for i := range l.columns {
+			if c := &l.columns[i]; cols.Has(c.id) {
+				total += c.Width
+			}
+		}
+	}
+	if math.IsNaN(total) {
+		return defaultWidth
+	}
+	return max(1, min(total, math.MaxUint32))
+}
+
+// collapse returns the result as one leaf with the columns cols, and more.
+func (s *summary) collapse(cols props.ColSet, more ...column) *leaf {
+	columns := append(make([]column, 0, cols.Len()+len(more)), more...)
+	for id := range cols.All() {
+		columns = append(columns, s.column(id))
+	}
+	l := newLeaf(s.rows, columns)
+	l.source = s.Distinct
+	if len(s.leaves) > 0 {
+		// A join most often has the grain of its largest table.
+		largest := slices.MaxFunc(s.leaves, func(a, b *leaf) int { return cmp.Compare(a.population, b.population) })
+		l.population = max(l.rows, largest.population)
+		if s.rows <= largest.rows {
+			l.key = largest.key
+		}
+	}
+	if only := s.only(); only != nil {
+		l.focus = only.focus
+	}
+	return l
+}

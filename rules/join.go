@@ -1,0 +1,103 @@
+package rules
+
+import (
+	"github.com/weir/weir/internal/joingraph"
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/settings"
+)
+
+// EnumerateJoins adds every order of a tree of joins that needs no cross join,
+// each pair of inputs once:
+//
+//	(a ⋈ b) ⋈ c   =>   a ⋈ (b ⋈ c), (a ⋈ c) ⋈ b
+//
+// Where those are more than the budget allows, it adds the orders of a
+// heuristic. Left, semi, anti and mark joins move with their right input
+// intact; full joins and volatile conditions stay where they are.
+func enumerateJoins() Rule {
+	return essential(On("EnumerateJoins", func(c *Context, top *plan.Join, _ []*memo.Group) {
+		g := c.graphs[top]
+		if g == nil || !c.Settings.JoinReordering.ByCost() || len(g.Relations()) == 2 {
+			return
+		}
+		var groups []*memo.Group
+		for _, relation := range g.Relations() {
+			groups = append(groups, c.AddTree(relation))
+		}
+		pairs, all := g.Pairs(joingraph.PairLimit(c.Remaining()), memo.Logicals(nil, groups), c.Estimator())
+		if !all {
+			c.Truncated()
+		}
+		groups = append(groups, make([]*memo.Group, g.Results()-len(groups))...)
+		groups[g.Whole()] = c.Group()
+		for _, p := range pairs {
+			if groups[p.Out] == nil {
+				groups[p.Out] = c.Add(g.Join(p), groups[p.Left], groups[p.Right])
+			} else {
+				c.EmitInto(groups[p.Out], g.Join(p), groups[p.Left], groups[p.Right])
+			}
+		}
+	}))
+}
+
+// HashJoin builds on the right input:
+//
+//	Join(a, b)   =>   HashJoin(a, b)
+func hashJoin() Rule {
+	return essential(On("HashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
+		c.Emit(&plan.HashJoin{Join: *j, Method: method(&c.Settings, in[1])}, in[0], in[1])
+	}))
+}
+
+// SwapHashJoin builds on the left input:
+//
+//	Join(a, b)   =>   HashJoin(b, a), with left and right exchanged in its kind
+//
+// A mark join has no mirror image. A forced distribution with a fixed order
+// pins the sides, and a forced broadcast is not to be dodged by turning the
+// join into one that cannot broadcast.
+func swapHashJoin() Rule {
+	return essential(On("SwapHashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
+		forced, kind := c.Settings.JoinDistribution, j.Kind.Mirror()
+		if kind == "" || forced.Forced() && !c.Settings.JoinReordering.ByCost() ||
+			forced == settings.Broadcast && kind.Tracks(1) && !j.Kind.Tracks(1) {
+			return
+		}
+		c.Emit(&plan.HashJoin{Join: *j.Mirror(), Method: method(&c.Settings, in[0])}, in[1], in[0])
+	}))
+}
+
+// method returns the limit that the settings put on a join with that build
+// side. As in Presto, a single row may always be broadcast.
+func method(s *settings.Settings, build *memo.Group) plan.JoinMethod {
+	switch {
+	case s.JoinDistribution == settings.Broadcast:
+		return plan.BroadcastOnly
+	case s.JoinDistribution != settings.Partitioned && (s.MaxBroadcastSize == 0 || build.Logical().Bytes() <= float64(s.MaxBroadcastSize)):
+		return ""
+	case build.Logical().AtMostOneRow():
+		return ""
+	}
+	return plan.PartitionedOnly
+}
+
+// MergeJoin joins without a hash table where both inputs have sorted buckets
+// below them:
+//
+//	Join(a, b)   =>   MergeJoin(a, b)
+//
+// It is for inner and left joins on keys under which NULL matches nothing.
+func mergeJoin() Rule {
+	return On("MergeJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
+		if !in[0].Logical().Sorted || !in[1].Logical().Sorted || len(j.Keys) == 0 || j.Kind != plan.Inner && j.Kind != plan.Left {
+			return
+		}
+		for _, k := range j.Keys {
+			if k.NullSafe {
+				return
+			}
+		}
+		c.Emit(&plan.MergeJoin{Join: *j}, in...)
+	})
+}

@@ -1,0 +1,90 @@
+// Package rules holds the rules that fill the memo with alternatives.
+//
+// Exploration rules add logical alternatives, such as other join orders or an
+// aggregation in two steps. Implementation rules turn the operators that are
+// only logical into physical ones. None decides a distribution: that follows
+// from what each physical operator requires of its inputs. The rewrites that
+// always help are in package normalize, and run before the memo.
+//
+// A rule of your own is a [Rule] value, most simply made with [On]. The
+// built-in ones use nothing that yours cannot, but for join enumeration.
+package rules
+
+import (
+	"github.com/weir/weir/internal/joingraph"
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/search"
+	"github.com/weir/weir/settings"
+)
+
+// Default returns the built-in rules.
+func Default() []Rule {
+	return []Rule{
+		enumerateJoins(),
+		splitAggregate(),
+		splitLimit(),
+		hashJoin(),
+		swapHashJoin(),
+		mergeJoin(),
+		readShared(),
+		inlineShared(),
+	}
+}
+
+// Rule is a [search.Rule] that also sees the query's columns and settings.
+type Rule struct {
+	Name    string
+	Pattern search.Pattern
+	// Apply is called once for each match. To fire, it calls Emit on c. Given
+	// the same match again it must emit the same expressions, so it takes new
+	// columns from [plan.Columns.Derived].
+	Apply func(c *Context, match search.Binding)
+	// Essential rules run even past the budget, since no plan exists without them.
+	Essential bool
+}
+
+// On returns a rule that is applied to each operator of type T.
+func On[T plan.Operator](name string, apply func(c *Context, op T, inputs []*memo.Group)) Rule {
+	return Rule{Name: name, Pattern: search.Match[T](), Apply: func(c *Context, match search.Binding) {
+		if op, ok := match.Op.(T); ok {
+			apply(c, op, match.Inputs)
+		}
+	}}
+}
+
+// essential marks r as needed for any plan.
+func essential(r Rule) Rule {
+	r.Essential = true
+	return r
+}
+
+// Context is what a rule works with.
+type Context struct {
+	*search.Context
+	Columns  *plan.Columns
+	Settings settings.Settings
+
+	graphs map[*plan.Join]*joingraph.Graph
+}
+
+// Prepare readies a normalised query for [search.Run]. It returns the plan to
+// start from, and the rules bound to this one query. They add to q's columns.
+func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
+	c := &Context{Columns: q.Columns, Settings: s}
+	root := withUsefulKeys(q.Root)
+	if s.JoinReordering != settings.KeepJoinOrder {
+		root, c.graphs = joingraph.Connect(root, q.Columns)
+	}
+	bound := make([]search.Rule, len(rules))
+	for i, rule := range rules {
+		bound[i] = search.Rule{Name: rule.Name, Pattern: rule.Pattern, Essential: rule.Essential}
+		if rule.Apply != nil {
+			bound[i].Apply = func(inner *search.Context, match search.Binding) {
+				c.Context = inner
+				rule.Apply(c, match)
+			}
+		}
+	}
+	return root, bound
+}
