@@ -1,0 +1,114 @@
+package weir
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/rules"
+	"github.com/weir/weir/search"
+	"github.com/weir/weir/settings"
+)
+
+// Optimize returns the cheapest plan for q, which it leaves untouched. It stops
+// with the context's error if that is cancelled.
+//
+// If the budget cuts the search short, the plan is marked incomplete, and is
+// the greedy planner's where that is cheaper.
+func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error) {
+	normal, err := o.normalized(ctx, q, o.Settings)
+	if err != nil {
+		return nil, err
+	}
+	cluster := clusterFor(normal, o.Settings)
+	r, err := o.search(ctx, normal, cluster)
+	if err != nil {
+		return nil, err
+	}
+	// A temporary table costs more than the exchange that it replaces. It pays
+	// only by letting a step that is too large run a bucket at a time.
+	if o.Settings.ExchangeMaterialization == "" && cluster.Grouped && o.tooLarge(r.Root) != nil {
+		cluster.Temporary = temporaryBucketing(o.Settings)
+		cluster.Hashes = append(cluster.Hashes, cluster.Temporary)
+		stored, err := o.search(ctx, normal, cluster)
+		if err != nil {
+			return nil, err
+		}
+		if stored.Search.Complete || stored.Plan.Cost < r.Plan.Cost {
+			r = stored
+		}
+	}
+	if r.Search.Complete {
+		return r, nil
+	}
+	return o.noDearerThanGreedy(ctx, q, r)
+}
+
+func (o *Optimizer) search(ctx context.Context, q *plan.Query, cluster search.Cluster) (*Result, error) {
+	root, bound := rules.Prepare(q, o.Settings, o.Rules)
+	found, err := search.Run(ctx, root, search.Config{
+		Rules:           bound,
+		Enforcers:       o.Enforcers,
+		Estimator:       o.Estimator,
+		Model:           o.Model,
+		Cluster:         cluster,
+		Budget:          o.Settings.Budget,
+		NoPruning:       o.Settings.Pruning == settings.Off,
+		OnlyUnsatisfied: o.Settings.EnforcerPolicy == settings.Unsatisfied,
+		Observer:        o.Observer,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return o.result(found.Plan, q.Columns, found)
+}
+
+// noDearerThanGreedy returns r with the greedy plan if that is cheaper. Greedy
+// may fail on an operator from another package, which leaves r as it is.
+func (o *Optimizer) noDearerThanGreedy(ctx context.Context, q *plan.Query, r *Result) (*Result, error) {
+	if g, err := o.Greedy(ctx, q); err == nil && g.Plan.Cost < r.Plan.Cost {
+		r.Root, r.Plan = g.Root, g.Plan
+		r.Plan.Complete = false
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// clusterFor returns what the settings let an engine do with the tables of q.
+func clusterFor(q *plan.Query, s settings.Settings) search.Cluster {
+	c := search.Cluster{Workers: s.Workers, Hashes: []*props.Bucketing{nil}, Grouped: s.GroupedExecution != settings.Off}
+	if s.ExchangeMaterialization == settings.MaterializeAll {
+		c.Temporary, c.AlwaysMaterialize = temporaryBucketing(s), true
+		c.Hashes[0] = c.Temporary
+	}
+	if s.FoldBuckets != settings.Off {
+		c.Common = commonBucketing(q)
+	}
+	return c
+}
+
+func temporaryBucketing(s settings.Settings) *props.Bucketing {
+	return &props.Bucketing{Name: "temporary", Buckets: s.HashPartitionCount}
+}
+
+// commonBucketing returns a function that asks the connectors of q's tables.
+func commonBucketing(q *plan.Query) func(a, b props.Bucketing) (props.Bucketing, bool) {
+	var tables []*catalog.Table
+	for n := range q.Root.All() {
+		if scan, ok := n.Op.(*plan.Scan); ok && !slices.Contains(tables, scan.Table) {
+			tables = append(tables, scan.Table)
+		}
+	}
+	return func(a, b props.Bucketing) (props.Bucketing, bool) {
+		for _, t := range tables {
+			if common, ok := t.Reader().Common(a, b); ok {
+				return common, true
+			}
+		}
+		return props.Bucketing{}, false
+	}
+}

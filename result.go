@@ -1,0 +1,86 @@
+package weir
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/search"
+)
+
+// Result is a planned query.
+type Result struct {
+	// Root is the physical plan as one tree, with its exchanges as operators.
+	Root *plan.Node
+	// Plan is the same plan, cut into fragments.
+	Plan *fragmenter.Plan
+	// Search holds the memo. It is nil for the greedy planner.
+	Search *search.Result
+
+	optimizer Optimizer
+	// columns are those of the memo's plans.
+	columns *plan.Columns
+}
+
+// Cut cuts another plan from the same memo, such as a sampled one, into fragments.
+func (r *Result) Cut(root *plan.Node) (*fragmenter.Plan, error) {
+	other, err := r.optimizer.result(root, r.columns, r.Search)
+	if err != nil {
+		return nil, err
+	}
+	return other.Plan, nil
+}
+
+func (o *Optimizer) result(root *plan.Node, columns *plan.Columns, found *search.Result) (*Result, error) {
+	root = withoutNoOps(root)
+	p, err := fragmenter.Cut(root, columns, o.Settings, o.Model)
+	if err != nil {
+		return nil, err
+	}
+	p.Complete = found == nil || found.Complete
+	if n := o.tooLarge(root); n != nil {
+		verdict := "the plan does not fit"
+		if found != nil && found.Complete && root.TotalCost() <= found.Plan.TotalCost() {
+			verdict = "no plan fits"
+		}
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s in %s of memory per worker: %s %s needs more",
+			verdict, humanize.IBytes(uint64(o.Settings.MemoryPerWorker)), n.Op.Name(), plan.Describe(n.Op, columns.Namer())))
+	}
+	return &Result{Root: root, Plan: p, Search: found, optimizer: *o, columns: columns}, nil
+}
+
+// withoutNoOps returns a copy of a plan without the operators that only hold a
+// place in the memo, which are those of a CTE that was inlined.
+func withoutNoOps(n *plan.Node) *plan.Node {
+	switch op := n.Op.(type) {
+	case *plan.Ref:
+		return withoutNoOps(n.Inputs[0])
+	case *plan.Project:
+		if len(op.Items) == 0 && op.Pass == n.Inputs[0].Logical.Cols {
+			return withoutNoOps(n.Inputs[0])
+		}
+	}
+	copied := *n
+	copied.Inputs = make([]*plan.Node, len(n.Inputs))
+	for i, in := range n.Inputs {
+		copied.Inputs[i] = withoutNoOps(in)
+	}
+	return &copied
+}
+
+// tooLarge returns an operator that needs more than a worker's memory, if there
+// is one and the cost model can tell.
+func (o *Optimizer) tooLarge(root *plan.Node) *plan.Node {
+	model, ok := o.Model.(interface{ Fits(*search.Step) bool })
+	if !ok {
+		return nil
+	}
+	for n := range root.All() {
+		if !model.Fits(search.StepOf(n)) {
+			return n
+		}
+	}
+	return nil
+}
