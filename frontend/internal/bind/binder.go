@@ -1,0 +1,178 @@
+// Package bind turns a parsed query into a logical plan: it resolves names,
+// types expressions and lowers each clause to operators.
+//
+// The binder keeps the first error that it meets. From then on its methods
+// return harmless placeholders at once, so callers need not check each step.
+package bind
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/syntax"
+	"github.com/weir/weir/plan"
+)
+
+// The limits on a query, counted after views, CTEs and aliases are expanded.
+const (
+	maxRelations    = 5_000
+	maxColumns      = 20_000
+	maxTerms        = 250_000
+	maxListLength   = 2_000
+	maxGroupingSets = 4_096
+)
+
+type binder struct {
+	catalog *catalog.Catalog
+	columns *plan.Columns
+	// text is the SQL being bound: the query's, or a view's.
+	text string
+	err  *syntax.Error
+
+	depth, relations, terms int
+	// volatiles counts the volatile calls bound so far.
+	volatiles int
+
+	views map[*catalog.View]*view
+	// shared are the CTEs that may be computed once, each after those it reads.
+	shared []*cte
+}
+
+// Query binds the one statement in text.
+func Query(text string, cat *catalog.Catalog) (*plan.Query, *syntax.Error) {
+	stmt, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if explain := stmt.GetExplainStmt(); explain != nil {
+		stmt = explain.Query
+	}
+	b := &binder{catalog: cat, columns: &plan.Columns{}, text: text, views: map[*catalog.View]*view{}}
+	result := b.statement(environment{}, stmt)
+	output := &plan.Output{Order: result.order}
+	for _, f := range result.fields {
+		output.Cols, output.Names = append(output.Cols, b.id(f.source)), append(output.Names, f.name)
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	root := b.withShared(lower.Finish(result.node))
+	if b.err != nil {
+		return nil, b.err
+	}
+	return &plan.Query{Root: plan.NewNode(output, root), Columns: b.columns}, nil
+}
+
+func (b *binder) failf(at int32, format string, args ...any) {
+	if b.err == nil {
+		b.err = syntax.Errorf(max(0, int(at)), format, args...)
+	}
+}
+
+// descend enters a level of nesting, and reports whether binding may go on. If
+// so, the caller must ascend.
+func (b *binder) descend(n *pg.Node) bool {
+	switch {
+	case b.err != nil:
+	case b.depth >= syntax.MaxDepth:
+		b.err = syntax.TooDeep(int(location(n)))
+	case b.terms > maxTerms:
+		b.tooLarge(n, maxTerms, "expression terms")
+	case b.relations > maxRelations:
+		b.tooLarge(n, maxRelations, "tables and query blocks")
+	case b.columns.Len() > maxColumns:
+		b.tooLarge(n, maxColumns, "columns")
+	default:
+		b.depth++
+	}
+	return b.err == nil
+}
+
+func (b *binder) ascend() { b.depth-- }
+
+func (b *binder) tooLarge(n *pg.Node, limit int, what string) {
+	b.failf(location(n), "with its views, CTEs and aliases expanded, the query is past the limit of %d %s", limit, what)
+}
+
+// list returns the items of a clause, or none if they are too many.
+func (b *binder) list(items []*pg.Node, clause string) []*pg.Node {
+	if len(items) > maxListLength {
+		b.failf(location(items[maxListLength]), "%s is past the limit of %d items", clause, maxListLength)
+		return nil
+	}
+	return items
+}
+
+// location returns the offset of a node in the text, or of its first part that has one.
+func location(n *pg.Node) int32 {
+	for n != nil {
+		switch v := n.Node.(type) {
+		case *pg.Node_SelectStmt:
+			n = firstPart(v.SelectStmt)
+		case *pg.Node_JoinExpr:
+			n = v.JoinExpr.Rarg
+		case *pg.Node_RangeSubselect:
+			n = v.RangeSubselect.Subquery
+		case *pg.Node_RangeFunction:
+			n = first(v.RangeFunction.Functions)
+		case *pg.Node_List:
+			n = first(v.List.Items)
+		case *pg.Node_AIndirection:
+			n = v.AIndirection.Arg
+		case *pg.Node_SortBy:
+			n = v.SortBy.Node
+		case *pg.Node_TypeCast:
+			n = v.TypeCast.Arg
+		default:
+			return ownLocation(n)
+		}
+	}
+	return 0
+}
+
+func ownLocation(n *pg.Node) int32 {
+	m := n.ProtoReflect()
+	if field := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); field != nil {
+		if located, ok := m.Get(field).Message().Interface().(interface{ GetLocation() int32 }); ok {
+			return max(0, located.GetLocation())
+		}
+	}
+	return 0
+}
+
+func firstPart(s *pg.SelectStmt) *pg.Node {
+	for s.Larg != nil {
+		s = s.Larg
+	}
+	if len(s.ValuesLists) > 0 {
+		return s.ValuesLists[0]
+	}
+	return first(s.TargetList)
+}
+
+func first(nodes []*pg.Node) *pg.Node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	return nodes[0]
+}
+
+// words returns the strings in a list of names.
+func words(nodes []*pg.Node) []string {
+	out := make([]string, len(nodes))
+	for i, n := range nodes {
+		out[i] = n.GetString_().GetSval()
+	}
+	return out
+}
+
+// lastWord returns a name without its schema.
+func lastWord(nodes []*pg.Node) string {
+	if len(nodes) == 0 {
+		return ""
+	}
+	return strings.ToLower(nodes[len(nodes)-1].GetString_().GetSval())
+}

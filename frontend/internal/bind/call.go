@@ -1,0 +1,89 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+)
+
+func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
+	c := n.GetFuncCall()
+	name := lastWord(c.Funcname)
+	switch {
+	case c.FuncVariadic:
+		return nil, unsupported("VARIADIC")
+	case c.AggStar && name != "count":
+		return nil, fmt.Errorf("%s cannot take *", name)
+	case c.Over != nil:
+		return b.window(sc, n, name)
+	case typing.IsAggregate(name) || c.AggDistinct || c.AggFilter != nil || len(c.AggOrder) > 0:
+		return b.aggregate(sc, n, name)
+	case typing.ReturnsSet(name):
+		return nil, unsupported("the set-returning function " + strings.ToUpper(name))
+	case name == "try" || name == "columns":
+		return nil, unsupported(strings.ToUpper(name))
+	case name == "grouping_id":
+		return b.groupingMask(sc, c.Args)
+	case typing.Reserved(name):
+		return nil, fmt.Errorf("unknown function %q", name)
+	}
+	s, err := typing.Call(name, b.exprs(sc, c.Args)...)
+	if err == nil && s.Volatile {
+		b.volatiles++
+	}
+	return s, err
+}
+
+func (b *binder) aggregate(sc *scope, n *pg.Node, name string) (*plan.Scalar, error) {
+	blk, c := sc.block, n.GetFuncCall()
+	if !sc.grouped && !typing.IsWindow(name) {
+		return nil, fmt.Errorf("the aggregate function %s is not allowed in %s", name, sc.clause)
+	}
+	inner := *sc
+	inner.clause, inner.stage, inner.grouped, inner.windows = "an aggregate function", &blk.beforeGrouping, false, false
+	name, args, order, err := orderedSet(name, c)
+	if err != nil {
+		return nil, err
+	}
+	call, err := typing.Aggregate(name, b.exprs(&inner, args)...)
+	if err != nil {
+		return nil, err
+	}
+	call.Distinct, call.Filter = c.AggDistinct, b.condition(&inner, c.AggFilter)
+	if uses := call.Uses(); !uses.Empty() && uses.SubsetOf(blk.outer) {
+		return nil, errors.New("an aggregate function over the columns of an enclosing query alone is not supported; compute it in that query")
+	}
+	call.Order = ordering(b.sortTargets(&inner, nil, order))
+	// Grouping sets and DISTINCT repeat the rows, and with them the arguments.
+	for i, arg := range call.Args {
+		call.Args[i] = b.reusable(&inner, arg, 0)
+	}
+	if call.Filter != nil {
+		call.Filter = b.reusable(&inner, call.Filter, 0)
+	}
+	if blk.grouping == nil {
+		blk.grouping = lower.NewGrouping(b.columns, nil, [][]int{nil})
+	}
+	b.terms += len(blk.grouping.Calls) / 64
+	return b.columns.Ref(blk.grouping.Add(b.columns, sc.nameFor(n, string(call.Func)), call)), nil
+}
+
+// orderedSet returns the name, arguments and order of an aggregate call, with
+// WITHIN GROUP respelt as DuckDB's plain functions.
+func orderedSet(name string, c *pg.FuncCall) (plain string, args, order []*pg.Node, err error) {
+	if !c.AggWithinGroup || name == "listagg" || name == "string_agg" {
+		return name, c.Args, c.AggOrder, nil
+	}
+	by := c.AggOrder[0].GetSortBy()
+	if len(c.AggOrder) > 1 || by.SortbyDir > pg.SortByDir_SORTBY_ASC || !slices.Contains([]string{"percentile_cont", "percentile_disc", "mode"}, name) {
+		return "", nil, nil, errors.New("WITHIN GROUP is supported for percentile_cont, percentile_disc and mode, on one ascending key")
+	}
+	return strings.Replace(name, "percentile", "quantile", 1), append([]*pg.Node{by.Node}, c.Args...), nil, nil
+}

@@ -1,0 +1,87 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+)
+
+// bareFloat is the type FLOAT, which PostgreSQL reads as a double and DuckDB does not.
+var bareFloat = regexp.MustCompile(`(?i)^float\b\s*($|[^(\s])`)
+
+// Type returns the type that a name in the given SQL text means.
+func Type(t *pg.TypeName, text string) (catalog.Type, error) {
+	name := lastWord(t.GetNames())
+	if t == nil || len(t.ArrayBounds) > 0 || t.Setof || t.PctType {
+		return catalog.Type{}, unsupported("an array type")
+	}
+	if at := int(t.Location); name == "float8" && at >= 0 && at < len(text) && bareFloat.MatchString(text[at:]) {
+		name = "float"
+	}
+	if (name == "numeric" || name == "decimal") && len(t.Typmods) > 0 {
+		modifiers := make([]string, len(t.Typmods))
+		for i, m := range t.Typmods {
+			modifiers[i] = strconv.Itoa(int(m.GetAConst().GetIval().GetIval()))
+		}
+		name = "decimal(" + strings.Join(modifiers, ",") + ")"
+	}
+	typ, err := catalog.ParseType(name)
+	if err == nil && (typ.Kind == catalog.Unknown || typ.Kind == catalog.State) {
+		return catalog.Type{}, fmt.Errorf("unknown type %q", name)
+	}
+	return typ, err
+}
+
+func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
+	s := b.expr(sc, c.Arg)
+	typ, err := Type(c.TypeName, b.text)
+	switch {
+	case err != nil:
+		b.failf(c.TypeName.Location, "%v", err)
+		return nil, err
+	case typ.Kind == catalog.Interval && !s.Null:
+		return interval(s, c.TypeName.Typmods)
+	}
+	if s, err = typing.Cast(s, typ); err == nil && s.IsLiteral() && !s.Null && typ.Kind == catalog.Integer {
+		// A bare integer literal would adapt to a narrower operand; this must not.
+		return plan.Call(plan.Cast, typ, s), nil
+	}
+	return s, err
+}
+
+// intervalUnit returns the unit that the parser's mask of fields names, or "".
+func intervalUnit(mask int32) string {
+	return map[int32]string{1 << 1: "month", 1 << 2: "year", 1 << 3: "day", 1 << 10: "hour", 1 << 11: "minute", 1 << 12: "second"}[mask]
+}
+
+var plainNumber = regexp.MustCompile(`^\s*\+?(-?\d+)(\.\d*)?\s*$`)
+
+// interval binds interval '3 days' and interval '3' day.
+func interval(s *plan.Scalar, modifiers []*pg.Node) (*plan.Scalar, error) {
+	typ, number := catalog.Interval.Type(), plainNumber.FindStringSubmatch(s.Value)
+	if len(modifiers) == 0 {
+		if number != nil {
+			// The grammar takes a unit that it does not know for an alias.
+			return nil, errors.New("an INTERVAL needs a unit: YEAR, MONTH, DAY, HOUR, MINUTE or SECOND after the quotes, or any inside them")
+		}
+		return typing.Cast(s, typ)
+	}
+	unit := intervalUnit(modifiers[0].GetAConst().GetIval().GetIval())
+	switch {
+	case unit == "":
+		return nil, unsupported("an INTERVAL with a precision or a range of units")
+	case number == nil:
+		return nil, fmt.Errorf("an INTERVAL with a unit needs a quoted number, as in interval '3' %s", unit)
+	case unit == "second":
+		number[1] += number[2]
+	}
+	return typing.Cast(typing.String(number[1]+" "+unit), typ)
+}

@@ -1,0 +1,233 @@
+package bind
+
+import (
+	"errors"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// groupBy binds the keys and sets of GROUP BY. HAVING alone makes one group.
+func (b *binder) groupBy(sc *scope, s *pg.SelectStmt) {
+	if len(s.GroupClause) == 0 && s.HavingClause == nil {
+		return
+	}
+	blk := sc.block
+	sc.stage = &blk.beforeGrouping
+	sets := [][]int{nil}
+	for _, n := range b.list(s.GroupClause, "GROUP BY") {
+		sets = b.product(n, sets, b.groupingSets(sc, n))
+	}
+	if s.GroupDistinct {
+		slices.SortStableFunc(sets, slices.Compare)
+		sets = slices.CompactFunc(sets, slices.Equal)
+	}
+	cols := make([]props.ColID, len(blk.keys))
+	for i, key := range blk.keys {
+		name := "expr"
+		if at := slices.IndexFunc(blk.items, func(it *item) bool { return it.key == i }); at >= 0 {
+			name = blk.items[at].columnName()
+		}
+		cols[i] = b.materialize(sc, name, key)
+	}
+	blk.grouping = lower.NewGrouping(b.columns, cols, sets)
+}
+
+// product returns the union of each left set with each right one.
+func (b *binder) product(n *pg.Node, left, right [][]int) [][]int {
+	if !b.fewSets(n, len(left)*len(right)) {
+		return [][]int{nil}
+	}
+	var out [][]int
+	for _, l := range left {
+		for _, r := range right {
+			set := slices.Concat(l, r)
+			slices.Sort(set)
+			out = append(out, slices.Compact(set))
+			b.terms += len(set) / 64
+		}
+	}
+	return out
+}
+
+func (b *binder) fewSets(n *pg.Node, count int) bool {
+	if count > maxGroupingSets {
+		b.failf(location(n), "GROUP BY is past the limit of %d grouping sets", maxGroupingSets)
+	}
+	return b.err == nil
+}
+
+// groupingSets returns the sets that an element of GROUP BY stands for.
+func (b *binder) groupingSets(sc *scope, n *pg.Node) [][]int {
+	g := n.GetGroupingSet()
+	if g == nil {
+		return [][]int{b.groupKeys(sc, n)}
+	}
+	sets := [][]int{nil}
+	if !b.descend(n) {
+		return sets
+	}
+	defer b.ascend()
+	if g.Kind == pg.GroupingSetKind_GROUPING_SET_SETS {
+		sets = nil
+	}
+	for _, element := range g.Content {
+		switch g.Kind {
+		case pg.GroupingSetKind_GROUPING_SET_ROLLUP:
+			sets = slices.Insert(sets, 0, slices.Concat(sets[0], b.groupKeys(sc, element)))
+		case pg.GroupingSetKind_GROUPING_SET_CUBE:
+			sets = b.product(n, sets, [][]int{b.groupKeys(sc, element), nil})
+		default:
+			sets = append(sets, b.groupingSets(sc, element)...)
+		}
+		if !b.fewSets(n, len(sets)) {
+			return [][]int{nil}
+		}
+	}
+	return sets
+}
+
+// groupKeys binds a key or a parenthesised list of keys, and returns their positions.
+func (b *binder) groupKeys(sc *scope, n *pg.Node) []int {
+	blk := sc.block
+	if row := n.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		var keys []int
+		for _, arg := range b.list(row.Args, "GROUP BY") {
+			keys = append(keys, b.groupKeys(sc, arg)...)
+		}
+		return keys
+	}
+	it := b.groupEntry(sc, n)
+	var s *plan.Scalar
+	switch {
+	case it == nil:
+		s = b.expr(sc, n)
+	case it.key >= 0:
+		return []int{it.key}
+	default:
+		s = b.entry(sc, it)
+	}
+	key := blk.keyOf(s)
+	if key < 0 {
+		key, blk.keys = len(blk.keys), append(blk.keys, s)
+	}
+	if len(blk.keys) > maxListLength {
+		b.failf(location(n), "GROUP BY is past the limit of %d items", maxListLength)
+	}
+	if it != nil {
+		it.key = key
+	}
+	return []int{key}
+}
+
+// groupEntry returns the entry of the select list that a key names by ordinal
+// or alias, or nil.
+func (b *binder) groupEntry(sc *scope, n *pg.Node) *item {
+	if at := b.ordinal(n, len(sc.block.items), "GROUP BY"); at >= 0 {
+		return sc.block.items[at]
+	}
+	name := bareName(n)
+	if f, _ := b.find(sc.fields, columnName{name: name}); name == "" || f != nil {
+		return nil
+	}
+	return sc.block.alias(name)
+}
+
+// keyOf returns the position of the key that is spelt like s, or -1.
+func (blk *block) keyOf(s *plan.Scalar) int { return slices.IndexFunc(blk.keys, s.Equal) }
+
+// prefersAlias reports whether an alias hides the column of the same name: in
+// HAVING and ORDER BY, if the block aggregates and no key has the column.
+func (blk *block) prefersAlias(sc *scope, col props.ColID) bool {
+	return sc.grouped && sc.clause != "SELECT" && blk.grouping != nil &&
+		!slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool { return key.Cols().Has(col) })
+}
+
+// note records that s, a column of FROM, is named at a place in the scope.
+func (sc *scope) note(s *plan.Scalar, at int32) *plan.Scalar {
+	if sc.grouped && s.Col != 0 && sc.block.ungrouped != s.Col {
+		if sc.block.inputs == nil {
+			sc.block.inputs = map[props.ColID]int32{}
+		}
+		sc.block.inputs[s.Col] = at
+	}
+	return s
+}
+
+// lift rewrites an expression over the columns of FROM, which may be nil, to
+// one over the keys of the grouping, if the scope comes after that.
+func (sc *scope) lift(s *plan.Scalar) *plan.Scalar {
+	blk := sc.block
+	if !sc.grouped || s == nil || s.Constant() {
+		return s
+	}
+	if key := blk.keyOf(s); key >= 0 {
+		return plan.Col(blk.grouping.Keys[key].Out, s.Type)
+	}
+	if _, ok := blk.inputs[s.Col]; ok && blk.ungrouped == 0 {
+		blk.ungrouped = s.Col
+	}
+	var args []*plan.Scalar
+	for i, arg := range s.Args {
+		if lifted := sc.lift(arg); lifted != arg {
+			if args == nil {
+				args = slices.Clone(s.Args)
+			}
+			args[i] = lifted
+		}
+	}
+	if args == nil {
+		return s
+	}
+	return s.WithArgs(args...)
+}
+
+// liftEntry is lift for a whole entry of the select list, which matches a key
+// even if it is a constant.
+func (sc *scope) liftEntry(s *plan.Scalar) *plan.Scalar {
+	if key := sc.block.keyOf(s); key >= 0 {
+		return plan.Col(sc.block.grouping.Keys[key].Out, s.Type)
+	}
+	return sc.lift(s)
+}
+
+// checkGrouping refuses an aggregating block that uses a column of FROM as it is.
+func (b *binder) checkGrouping(sc *scope) {
+	blk := sc.block
+	if blk.grouping == nil {
+		return
+	}
+	for _, it := range blk.items {
+		if it.star != nil {
+			sc.lift(b.entry(sc, it))
+		}
+	}
+	if blk.ungrouped != 0 {
+		b.failf(blk.inputs[blk.ungrouped], "column %q must be in GROUP BY or inside an aggregate function", b.columns.Get(blk.ungrouped).Name)
+	}
+}
+
+// groupingMask binds GROUPING(keys).
+func (b *binder) groupingMask(sc *scope, args []*pg.Node) (*plan.Scalar, error) {
+	const maxArgs = 63
+	blk := sc.block
+	if !sc.grouped || len(blk.keys) == 0 || len(args) > maxArgs {
+		return nil, errors.New("GROUPING takes up to 63 keys of GROUP BY, and can be used only after it")
+	}
+	raw := *sc
+	raw.grouped = false
+	keys := make([]int, len(args))
+	for i, arg := range args {
+		if it := blk.alias(bareName(arg)); it != nil && it.key >= 0 {
+			keys[i] = it.key
+		} else if keys[i] = blk.keyOf(b.expr(&raw, arg)); keys[i] < 0 {
+			b.failf(location(arg), "an argument of GROUPING must be a key of GROUP BY")
+		}
+	}
+	b.terms += 4 * len(blk.grouping.Sets)
+	return blk.grouping.Mask(keys), nil
+}

@@ -1,0 +1,148 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+func joinKind(t pg.JoinType) plan.JoinKind {
+	switch t {
+	case pg.JoinType_JOIN_LEFT:
+		return plan.Left
+	case pg.JoinType_JOIN_RIGHT:
+		return plan.Right
+	case pg.JoinType_JOIN_FULL:
+		return plan.Full
+	default:
+		return plan.Inner
+	}
+}
+
+func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
+	b.checkJoin(j)
+	kind := joinKind(j.Jointype)
+	left := b.fromItem(env, blk, j.Larg)
+	right, lateral := b.beside(env, blk, left, j.Rarg)
+	width := len(left.fields)
+	sc := blk.scope(env, append(left.fields, right.fields...), "a join condition")
+	condition := b.condition(sc, j.Quals)
+	var merged []plan.Item
+	if j.IsNatural || len(j.UsingClause) > 0 {
+		condition, merged = b.using(sc, width, j)
+	}
+
+	node, ok := lower.Draft(&plan.Join{Kind: kind, Filter: plan.Conjuncts(condition)}, left.node, right.node), true
+	switch {
+	case lateral && kind.Pads(0):
+		b.failf(location(j.Rarg), "the right side of a %s join cannot read its left side", strings.ToUpper(string(kind)))
+	case lateral:
+		node = lower.Draft(&plan.Apply{Kind: kind}, left.node, lower.Filter(sc.stage.Over(right.node), condition))
+	case !sc.stage.Empty():
+		node, ok = sc.stage.Join(kind, left.side(), right.side(), condition)
+	}
+	if !ok {
+		b.failf(location(j.Quals), "the condition of a FULL join cannot have a subquery that reads both sides, or test a volatile value twice")
+	}
+	return relation{node: lower.Extend(node, merged...), fields: sc.fields}
+}
+
+// checkJoin refuses forms that would otherwise be misread. The grammar takes
+// the SEMI of "a SEMI JOIN b" for an alias.
+func (b *binder) checkJoin(j *pg.JoinExpr) {
+	alias := j.Larg.GetRangeVar().GetAlias().GetAliasname() + j.Larg.GetRangeSubselect().GetAlias().GetAliasname()
+	if slices.Contains([]string{"semi", "anti", "asof", "positional"}, alias) {
+		b.failf(location(j.Rarg), "%s joins are not supported", strings.ToUpper(alias))
+	}
+	if j.JoinUsingAlias != nil {
+		b.failf(location(j.Rarg), "an alias after USING is not supported")
+	}
+}
+
+func (r relation) side() lower.Side {
+	var cols []props.ColID
+	for _, f := range r.fields {
+		if f.source.id != 0 {
+			cols = append(cols, f.source.id)
+		}
+	}
+	return lower.Side{Node: r.node, Cols: props.Cols(cols...)}
+}
+
+// using binds USING or NATURAL. The scope's first width fields are the left
+// side's. One field of each pair stays visible, in the left one's place.
+func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Scalar, merged []plan.Item) {
+	kind := joinKind(j.Jointype)
+	left, right := sc.fields[:width], sc.fields[width:]
+	var terms []*plan.Scalar
+	standIns := map[*source]*source{}
+	for _, name := range b.usingNames(left, right, j) {
+		l, r := b.usingField(left, name, "left", j), b.usingField(right, name, "right", j)
+		if b.err != nil {
+			return nil, nil
+		}
+		equal, err := typing.Compare(plan.Eq, b.read(l.source), b.read(r.source))
+		if err != nil {
+			b.failf(location(j.Rarg), "join column %q: %v", name, err)
+			return nil, nil
+		}
+		terms, r.hidden = append(terms, equal), true
+		switch kind {
+		case plan.Right:
+			standIns[l.source] = r.source
+		case plan.Full:
+			either := plan.Call(plan.Coalesce, equal.Args[0].Type, equal.Args...)
+			merged = append(merged, plan.Item{Col: b.columns.New(l.name, either.Type), Expr: either})
+			standIns[l.source] = &source{id: merged[len(merged)-1].Col}
+		default:
+		}
+	}
+	var fields []field
+	for _, f := range sc.fields {
+		if standIn := standIns[f.source]; standIn != nil && !f.hidden {
+			fields, f.hidden = append(fields, field{name: f.name, source: standIn}), true
+		}
+		fields = append(fields, f)
+	}
+	sc.fields = fields
+	return plan.AllOf(terms...), merged
+}
+
+func (b *binder) usingNames(left, right []field, j *pg.JoinExpr) []string {
+	var names []string
+	for _, name := range words(b.list(j.UsingClause, "USING")) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if !j.IsNatural {
+		return names
+	}
+	for _, r := range right {
+		if f, err := b.find(left, columnName{name: r.name}); !r.hidden && (f != nil || err != nil) {
+			names = append(names, r.name)
+		}
+	}
+	if len(names) == 0 {
+		b.failf(location(j.Rarg), "the sides of a NATURAL join have no column in common")
+	}
+	return names
+}
+
+func (b *binder) usingField(fields []field, name, side string, j *pg.JoinExpr) *field {
+	c := columnName{name: name}
+	f, err := b.find(fields, c)
+	if f == nil && err == nil {
+		err = unknownColumn(newBlock().scope(environment{}, fields, ""), c)
+	}
+	if err != nil {
+		b.failf(location(j.Rarg), "on the %s side of the join: %v", side, err)
+	}
+	return f
+}

@@ -1,0 +1,201 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+)
+
+// opposite returns the comparison that is true where f is false, or "" if f is
+// not a comparison.
+func opposite(f plan.Func) plan.Func {
+	for _, pair := range [...][2]plan.Func{{plan.Eq, plan.Ne}, {plan.Lt, plan.Ge}, {plan.Gt, plan.Le}} {
+		switch f {
+		case pair[0]:
+			return pair[1]
+		case pair[1]:
+			return pair[0]
+		}
+	}
+	return ""
+}
+
+func (b *binder) operator(sc *scope, e *pg.A_Expr) (*plan.Scalar, error) {
+	name := lastWord(e.Name)
+	switch e.Kind {
+	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE, pg.A_Expr_Kind_AEXPR_SIMILAR:
+		if e.Lexpr == nil {
+			return prefix(name, b.expr(sc, e.Rexpr))
+		}
+		return b.infix(sc, name, e.Lexpr, e.Rexpr)
+	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
+		same, err := b.same(sc, e.Lexpr, e.Rexpr)
+		return negatedIf(e.Kind == pg.A_Expr_Kind_AEXPR_DISTINCT, same), err
+	case pg.A_Expr_Kind_AEXPR_IN:
+		in, err := b.inList(sc, e.Lexpr, e.Rexpr.GetList().GetItems())
+		return negatedIf(name != "=", in), err
+	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+		return b.inArray(sc, name, e)
+	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN:
+		within, err := b.between(sc, e.Lexpr, e.Rexpr.GetList().GetItems())
+		return negatedIf(e.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, within), err
+	case pg.A_Expr_Kind_AEXPR_NULLIF:
+		return typing.NullIf(b.reusable(sc, b.expr(sc, e.Lexpr), 1), b.expr(sc, e.Rexpr))
+	default:
+		return nil, unsupported(strings.ToUpper(name))
+	}
+}
+
+func prefix(name string, s *plan.Scalar) (*plan.Scalar, error) {
+	switch name {
+	case "-":
+		return typing.Negate(s)
+	case "+":
+		if s.Type.Numeric() || s.Type.Kind == catalog.Unknown {
+			return s, nil
+		}
+		return nil, fmt.Errorf("cannot compute +%s", s.Type)
+	case "@":
+		return typing.Call("abs", s)
+	case "~":
+		return typing.Call(name, s)
+	}
+	return nil, unsupported("the prefix operator " + name)
+}
+
+func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scalar, error) {
+	f := plan.Func(name)
+	switch {
+	case left.GetRowExpr() != nil && (f == plan.Eq || f == plan.Ne):
+		same, err := b.same(sc, left, right)
+		return negatedIf(f == plan.Ne, same), err
+	case strings.HasPrefix(strings.TrimPrefix(name, "!"), "~"):
+		match, err := b.match(sc, strings.TrimPrefix(name, "!"), left, right)
+		return negatedIf(name[0] == '!', match), err
+	case name == "->":
+		return nil, errors.New("lambda expressions and the operator -> are not supported")
+	}
+	l, r := b.expr(sc, left), b.expr(sc, right)
+	switch f {
+	case plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
+		return typing.Compare(f, l, r)
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
+		return typing.Arithmetic(f, l, r)
+	case plan.Concat:
+		return typing.Concat(l, r), nil
+	case "^":
+		return typing.Call("pow", l, r)
+	case "&", "|", "<<", ">>", "^@", "->>":
+		return typing.Call(name, l, r)
+	case "//":
+		return nil, errors.New("the operator // is not supported; use divide(a, b)")
+	}
+	return nil, unsupported("the operator " + name)
+}
+
+// match binds LIKE (~~), ILIKE (~~*) and SIMILAR TO (~). The parser wraps a
+// pattern in a call if it has an ESCAPE, and that of SIMILAR TO always.
+func (b *binder) match(sc *scope, name string, value, pattern *pg.Node) (*plan.Scalar, error) {
+	nodes := []*pg.Node{value, pattern}
+	if call := pattern.GetFuncCall(); len(call.GetFuncname()) == 2 && len(call.Args) > 0 {
+		if wrapper := lastWord(call.Funcname); wrapper == "like_escape" || wrapper == "similar_to_escape" {
+			nodes = append(nodes[:1], call.Args...)
+		}
+	}
+	args := b.exprs(sc, nodes)
+	switch escaped := len(args) > 2; {
+	case name == "~~" && escaped:
+		return typing.Call("like_escape", args...)
+	case name == "~~":
+		return typing.Match(plan.Like, args...)
+	case name == "~~*" && escaped:
+		return typing.Call("ilike_escape", args...)
+	case name == "~~*":
+		return typing.Match("ilike", args...)
+	case name == "~" && escaped:
+		return nil, unsupported("SIMILAR TO with ESCAPE")
+	case name == "~":
+		return typing.Call("regexp_full_match", args...)
+	}
+	return nil, unsupported("the operator " + name)
+}
+
+// row binds the members of a row value, or a single value.
+func (b *binder) row(sc *scope, n *pg.Node) []*plan.Scalar {
+	if row := n.GetRowExpr(); len(row.GetArgs()) > 0 {
+		return b.exprs(sc, row.Args)
+	}
+	return []*plan.Scalar{b.expr(sc, n)}
+}
+
+// pairwise returns the AND of a comparison of each pair of values.
+func pairwise(f plan.Func, left, right []*plan.Scalar) (*plan.Scalar, error) {
+	if len(left) != len(right) {
+		return nil, fmt.Errorf("cannot compare %d values with %d", len(left), len(right))
+	}
+	terms := make([]*plan.Scalar, len(left))
+	for i := range left {
+		var err error
+		if terms[i], err = typing.Compare(f, left[i], right[i]); err != nil {
+			return nil, err
+		}
+	}
+	return plan.AllOf(terms...), nil
+}
+
+// same binds IS NOT DISTINCT FROM. In DuckDB, = on two rows means that too.
+func (b *binder) same(sc *scope, left, right *pg.Node) (*plan.Scalar, error) {
+	return pairwise(plan.NotDistinct, b.row(sc, left), b.row(sc, right))
+}
+
+func (b *binder) inList(sc *scope, value *pg.Node, list []*pg.Node) (*plan.Scalar, error) {
+	if value.GetRowExpr() == nil {
+		return typing.Compare(plan.In, append([]*plan.Scalar{b.expr(sc, value)}, b.exprs(sc, list)...)...)
+	}
+	left := b.row(sc, value)
+	for i, s := range left {
+		left[i] = b.reusable(sc, s, len(list))
+	}
+	terms := make([]*plan.Scalar, len(list))
+	for i, n := range list {
+		var err error
+		if terms[i], err = pairwise(plan.NotDistinct, left, b.row(sc, n)); err != nil {
+			return nil, err
+		}
+	}
+	return plan.AnyOf(terms...), nil
+}
+
+// inArray binds = ANY (ARRAY[...]) and <> ALL (ARRAY[...]), which is how
+// PostgreSQL prints the IN lists of a view.
+func (b *binder) inArray(sc *scope, name string, e *pg.A_Expr) (*plan.Scalar, error) {
+	array, all := e.Rexpr, e.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	cast := array.GetTypeCast()
+	if cast != nil {
+		array = cast.Arg
+	}
+	var list []*pg.Node
+	for _, n := range array.GetAArrayExpr().GetElements() {
+		if cast != nil {
+			element := &pg.TypeName{Names: cast.TypeName.Names, Typmods: cast.TypeName.Typmods, Location: cast.TypeName.Location}
+			n = &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: n, TypeName: element}}}
+		}
+		list = append(list, n)
+	}
+	if len(list) == 0 || all && name != "<>" || !all && name != "=" {
+		return nil, errors.New("ANY and ALL need a subquery, or the form = ANY (ARRAY[...]) or <> ALL (ARRAY[...])")
+	}
+	in, err := b.inList(sc, e.Lexpr, list)
+	return negatedIf(all, in), err
+}
+
+func (b *binder) between(sc *scope, value *pg.Node, bounds []*pg.Node) (*plan.Scalar, error) {
+	s := b.reusable(sc, b.expr(sc, value), 1)
+	return typing.Between(s, b.expr(sc, bounds[0]), b.expr(sc, bounds[1]))
+}

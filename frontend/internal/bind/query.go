@@ -1,0 +1,220 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// statement binds a whole query.
+func (b *binder) statement(env environment, n *pg.Node) relation {
+	s := n.GetSelectStmt()
+	switch {
+	case s == nil:
+		b.failf(location(n), "only queries can be planned: SELECT, VALUES, TABLE or WITH")
+	case s.IntoClause != nil:
+		b.failf(s.IntoClause.Rel.GetLocation(), "SELECT INTO is not supported")
+	case len(s.LockingClause) > 0:
+		b.failf(location(n), "FOR UPDATE and FOR SHARE are not supported")
+	case s.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
+		b.failf(location(s.LimitCount), "FETCH FIRST WITH TIES is not supported; filter on rank()")
+	}
+	if b.relations++; !b.descend(n) {
+		return nothing()
+	}
+	defer b.ascend()
+	inner := b.declare(env, s.WithClause)
+	r := b.body(inner, s)
+	b.bindProducers(inner.ctes, env.ctes)
+	return r
+}
+
+func asNode(s *pg.SelectStmt) *pg.Node { return &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: s}} }
+
+func (b *binder) body(env environment, s *pg.SelectStmt) relation {
+	var r relation
+	switch {
+	case s.Op != pg.SetOperation_SETOP_NONE:
+		r = b.sorted(env, b.setOperation(env, s), s)
+	case len(s.ValuesLists) > 0:
+		r = b.sorted(env, b.values(env, s.ValuesLists), s)
+	default:
+		r = b.selection(env, s)
+	}
+	limit := &plan.Limit{Count: b.count(s.LimitCount, "LIMIT", plan.NoLimit), Offset: b.count(s.LimitOffset, "OFFSET", 0), Order: r.order}
+	if limit.Count != plan.NoLimit || limit.Offset > 0 {
+		r.node = lower.Draft(limit, r.node)
+	}
+	return r
+}
+
+// subquery binds a query whose order does not matter.
+func (b *binder) subquery(env environment, n *pg.Node) relation {
+	r := b.statement(env, n)
+	if len(r.order) > 0 {
+		r.order = nil
+		r.node = r.trimmed()
+	}
+	return r
+}
+
+// trimmed returns the relation's node with no columns but those of its order,
+// and those of its fields that turn out to be used.
+func (r relation) trimmed() *plan.Node {
+	cols, sources := r.order.Cols().List(), make([]*source, len(r.fields))
+	for i, f := range r.fields {
+		sources[i] = f.source
+	}
+	return lower.Later(r.node, func(input *plan.Node) *plan.Node {
+		for _, s := range sources {
+			if s.id != 0 {
+				cols = append(cols, s.id)
+			}
+		}
+		return lower.Keep(input, props.Cols(cols...))
+	})
+}
+
+// count binds the number after LIMIT or OFFSET.
+func (b *binder) count(n *pg.Node, clause string, absent int64) int64 {
+	if n == nil {
+		return absent
+	}
+	s := b.expr(newBlock().scope(environment{}, nil, clause), n)
+	if s.Null {
+		return absent
+	}
+	if s.Func == plan.Cast && s.Type.Integral() {
+		s = s.Args[0]
+	}
+	count, err := strconv.ParseInt(s.Value, 10, 64)
+	if err != nil || count < 0 {
+		b.failf(location(n), "%s must be a whole number, zero or more", clause)
+	}
+	return count
+}
+
+func named(t lower.Table, names []string) relation {
+	r := relation{node: t.Node}
+	for i, c := range t.Cols {
+		r.fields = append(r.fields, field{name: names[i], source: &source{id: c}})
+	}
+	return r
+}
+
+func (b *binder) setOperation(env environment, s *pg.SelectStmt) relation {
+	operands := []*pg.SelectStmt{s.Larg, s.Rarg}
+	if s.Op == pg.SetOperation_SETOP_UNION {
+		operands = b.unionOperands(b.unionOperands(nil, s.Larg, s.All), s.Rarg, s.All)
+	}
+	var names []string
+	branches := make([]lower.Branch, len(operands))
+	for i, operand := range operands {
+		r := b.subquery(env, asNode(operand))
+		branches[i].Node = r.node
+		for _, f := range r.fields {
+			if branches[i].Values = append(branches[i].Values, b.read(f.source)); i == 0 {
+				names = append(names, f.name)
+			}
+		}
+		if len(r.fields) != len(names) {
+			b.failf(location(asNode(operand)), "this branch of a set operation has %d columns, and the first has %d", len(r.fields), len(names))
+		}
+	}
+	if b.err != nil {
+		return nothing()
+	}
+	tables, err := lower.Align(b.columns, names, branches)
+	if err != nil {
+		b.failf(location(asNode(s.Rarg)), "%v", err)
+		return nothing()
+	}
+	return named(b.combine(s, names, tables), names)
+}
+
+func (b *binder) combine(s *pg.SelectStmt, names []string, tables []lower.Table) lower.Table {
+	switch {
+	case s.Op == pg.SetOperation_SETOP_INTERSECT:
+		return lower.Match(b.columns, plan.Semi, s.All, tables[0], tables[1])
+	case s.Op == pg.SetOperation_SETOP_EXCEPT:
+		return lower.Match(b.columns, plan.Anti, s.All, tables[0], tables[1])
+	case s.All:
+		return lower.UnionAll(b.columns, names, tables)
+	}
+	return lower.Distinct(lower.UnionAll(b.columns, names, tables))
+}
+
+// unionOperands appends the branches that s adds to a UNION or UNION ALL.
+func (b *binder) unionOperands(out []*pg.SelectStmt, s *pg.SelectStmt, all bool) []*pg.SelectStmt {
+	plain := s.WithClause == nil && s.LimitCount == nil && s.LimitOffset == nil && len(s.SortClause)+len(s.LockingClause) == 0
+	if s.Op != pg.SetOperation_SETOP_UNION || all && !s.All || !plain || !b.descend(asNode(s)) {
+		return append(out, s)
+	}
+	defer b.ascend()
+	return b.unionOperands(b.unionOperands(out, s.Larg, all), s.Rarg, all)
+}
+
+func (b *binder) values(env environment, lists []*pg.Node) relation {
+	blk := newBlock()
+	rows, stages := make([][]*plan.Scalar, len(lists)), make([]*lower.Stage, len(lists))
+	for i, list := range lists {
+		sc := blk.scope(env, nil, "VALUES")
+		rows[i], stages[i] = b.exprs(sc, b.list(list.GetList().GetItems(), "a row of VALUES")), sc.stage
+		if len(rows[i]) != len(rows[0]) {
+			b.failf(location(list), "this row of VALUES has %d columns, and the first has %d", len(rows[i]), len(rows[0]))
+		}
+	}
+	if b.err != nil {
+		return nothing()
+	}
+	names := make([]string, len(rows[0]))
+	values := &plan.Values{Rows: rows}
+	for c := range names {
+		typ, err := unifyColumn(rows, c)
+		if err != nil {
+			b.failf(location(lists[0].GetList().Items[c]), "column %d of VALUES: %v", c+1, err)
+		}
+		names[c] = fmt.Sprint("col", c)
+		values.Cols = append(values.Cols, b.columns.New(names[c], typ))
+	}
+	if !slices.ContainsFunc(stages, func(s *lower.Stage) bool { return !s.Empty() }) {
+		return named(lower.Table{Node: lower.Draft(values), Cols: values.Cols}, names)
+	}
+	// Rows with subqueries are a union of one-row queries.
+	tables := make([]lower.Table, len(rows))
+	for i, row := range rows {
+		if b.columns.Len() > maxColumns {
+			b.tooLarge(lists[i], maxColumns, "columns")
+			return nothing()
+		}
+		for c, value := range row {
+			tables[i].Cols = append(tables[i].Cols, stages[i].Compute(b.columns, names[c], value))
+		}
+		tables[i].Node = stages[i].Over(lower.OneRow())
+	}
+	if len(tables) == 1 {
+		return named(tables[0], names)
+	}
+	return named(lower.UnionAll(b.columns, names, tables), names)
+}
+
+// unifyColumn casts column c of the rows to one type.
+func unifyColumn(rows [][]*plan.Scalar, c int) (catalog.Type, error) {
+	column := make([]*plan.Scalar, len(rows))
+	for i, row := range rows {
+		column[i] = row[c]
+	}
+	column, typ, err := typing.Unify(typing.Choice, column...)
+	for i, value := range column {
+		rows[i][c] = value
+	}
+	return typ, err
+}

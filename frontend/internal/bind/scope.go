@@ -1,0 +1,257 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// source is a column of a draft. A table's column gets its id on first use, so
+// that ids stay few and small.
+type source struct {
+	id    props.ColID
+	scan  *plan.Scan
+	index int
+	// null is set in a column of untyped NULLs, which adapt to their context.
+	null bool
+}
+
+// field is a name for a column.
+type field struct {
+	name, table string
+	// hidden is set if a USING column stands for it, unless its table is named.
+	hidden bool
+	source *source
+}
+
+// relation is a draft with named columns.
+type relation struct {
+	node   *plan.Node
+	fields []field
+	// order is the ORDER BY of a query. It matters only in the outermost one.
+	order props.Ordering
+}
+
+// nothing is the relation that stands in after an error.
+func nothing() relation { return relation{node: lower.OneRow()} }
+
+// environment is what a query can see outside itself.
+type environment struct {
+	outer *scope
+	ctes  *cte
+}
+
+// scope is the place of an expression: the names that it sees and what it may hold.
+type scope struct {
+	environment
+	block  *block
+	fields []field
+	// clause names the place in messages.
+	clause string
+	// stage receives the expression's subqueries.
+	stage *lower.Stage
+	// grouped is set where expressions come after any aggregation of the block.
+	grouped bool
+	// aliases makes the select list's names visible, and windows allows OVER.
+	aliases, windows bool
+	// item is the entry of the select list that is being bound.
+	item *item
+	// reads collects the columns that subqueries take from this scope.
+	reads props.ColSet
+}
+
+// inner returns the environment of a subquery in the scope.
+func (sc *scope) inner() environment { return environment{outer: sc, ctes: sc.ctes} }
+
+// id returns the id of a column, which its scan then reads.
+func (b *binder) id(s *source) props.ColID {
+	if s.id == 0 {
+		c := &s.scan.Table.Columns[s.index]
+		table := s.scan.Alias
+		if table == "" {
+			table = s.scan.Table.Name
+		}
+		s.id = b.columns.Add(plan.Column{Name: c.Name, Table: table, Type: c.Type})
+		at, _ := slices.BinarySearchFunc(s.scan.Cols, s.index, func(c plan.ScanCol, index int) int { return c.Index - index })
+		s.scan.Cols = slices.Insert(s.scan.Cols, at, plan.ScanCol{Col: s.id, Index: s.index})
+	}
+	return s.id
+}
+
+func (b *binder) read(s *source) *plan.Scalar {
+	if s.null {
+		return plan.Null(catalog.Type{})
+	}
+	return b.columns.Ref(b.id(s))
+}
+
+// maxName is the length to which the parser cuts a name.
+const maxName = 63
+
+// sameName reports whether a name in the query means the declared one.
+func sameName(declared, used string) bool {
+	if len(used) == maxName && len(declared) > maxName {
+		declared = declared[:maxName]
+	}
+	return len(declared) == len(used) && strings.EqualFold(declared, used)
+}
+
+// columnName is a column reference. Any catalog and schema are dropped.
+type columnName struct{ table, name string }
+
+func (c columnName) String() string {
+	if c.table == "" {
+		return c.name
+	}
+	return c.table + "." + c.name
+}
+
+// nameOf returns the parts of a reference. The name of a * is empty.
+func nameOf(ref *pg.ColumnRef) columnName {
+	last := len(ref.Fields) - 1
+	c := columnName{name: ref.Fields[last].GetString_().GetSval()}
+	if last > 0 {
+		c.table = ref.Fields[last-1].GetString_().GetSval()
+	}
+	return c
+}
+
+// bareName returns the name in n if it is a reference without a table.
+func bareName(n *pg.Node) string {
+	if ref := n.GetColumnRef(); ref != nil && len(ref.Fields) == 1 {
+		return nameOf(ref).name
+	}
+	return ""
+}
+
+func (f *field) visibleFrom(table string) bool {
+	if table == "" {
+		return !f.hidden
+	}
+	return sameName(f.table, table)
+}
+
+// find returns the one field that c names, or nil.
+func (b *binder) find(fields []field, c columnName) (*field, error) {
+	// A search of very many names counts against the limit on size.
+	b.terms += len(fields) / 1024
+	var found *field
+	for i := range fields {
+		f := &fields[i]
+		switch {
+		case !sameName(f.name, c.name) || !f.visibleFrom(c.table):
+		case found != nil:
+			return nil, fmt.Errorf("column %q is ambiguous: it may be %s or %s", c, columnName{found.table, found.name}, columnName{f.table, f.name})
+		default:
+			found = f
+		}
+	}
+	return found, nil
+}
+
+// column resolves a reference in the nearest scope that knows it.
+func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
+	c := nameOf(ref)
+	if c.name == "" {
+		return nil, fmt.Errorf("* is not allowed here")
+	}
+	for owner := sc; owner != nil; owner = owner.outer {
+		s, err := b.columnIn(owner, c, ref.Location)
+		if err != nil {
+			return nil, err
+		}
+		if s == nil {
+			continue
+		}
+		if owner != sc {
+			s = owner.lift(s)
+			owner.reads = owner.reads.Union(s.Cols())
+		}
+		if owner.block != sc.block {
+			sc.block.outer = sc.block.outer.Union(s.Cols())
+		}
+		return s, nil
+	}
+	return nil, unknownColumn(sc, c)
+}
+
+// columnIn resolves c in one scope, or returns nil. A column comes before an
+// alias of the select list, unless grouping has made the column unusable.
+func (b *binder) columnIn(sc *scope, c columnName, at int32) (*plan.Scalar, error) {
+	f, err := b.find(sc.fields, c)
+	if sc.aliases && c.table == "" && (f == nil || sc.block.prefersAlias(sc, f.source.id)) {
+		if it := sc.block.alias(c.name); it != nil {
+			return b.aliased(sc, it)
+		}
+	}
+	if f == nil {
+		return nil, err
+	}
+	return sc.note(b.read(f.source), at), nil
+}
+
+func unknownColumn(sc *scope, c columnName) error {
+	var tables, inTable, all []string
+	for ; sc != nil; sc = sc.outer {
+		for _, f := range sc.fields {
+			if f.table != "" && (len(tables) == 0 || tables[len(tables)-1] != f.table) {
+				tables = append(tables, f.table)
+			}
+			if all = append(all, f.name); c.table != "" && f.visibleFrom(c.table) {
+				inTable = append(inTable, f.name)
+			}
+		}
+		for _, it := range sc.block.items {
+			if sc.aliases && it.alias && !it.busy {
+				all = append(all, it.name)
+			}
+		}
+	}
+	switch {
+	case c.table == "":
+		return fmt.Errorf("unknown column %q%s", c.name, spelling.Suggest(c.name, all))
+	case len(inTable) == 0:
+		return fmt.Errorf("no table in FROM is called %q%s", c.table, spelling.Suggest(c.table, tables))
+	}
+	return fmt.Errorf("table %q has no column %q%s", c.table, c.name, spelling.Suggest(c.name, inTable))
+}
+
+// materialize returns a column of the scope's input that holds s.
+func (b *binder) materialize(sc *scope, name string, s *plan.Scalar) props.ColID {
+	if s.Col != 0 && !sc.block.outer.Has(s.Col) {
+		return s.Col
+	}
+	if col := sc.stage.Find(s); col != 0 {
+		return col
+	}
+	return sc.stage.Compute(b.columns, name, s)
+}
+
+// reusable returns an expression for the value of s that may be written
+// several more times.
+func (b *binder) reusable(sc *scope, s *plan.Scalar, times int) *plan.Scalar {
+	if s.Volatile {
+		return b.columns.Ref(b.materialize(sc, "operand", sc.lift(s)))
+	}
+	if b.terms += times * size(s); b.terms > maxTerms {
+		b.tooLarge(nil, maxTerms, "expression terms")
+		return placeholder()
+	}
+	return s
+}
+
+func size(s *plan.Scalar) int {
+	n := 1
+	for _, arg := range s.Args {
+		n += size(arg)
+	}
+	return n
+}

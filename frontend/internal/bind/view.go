@@ -1,0 +1,43 @@
+package bind
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/syntax"
+)
+
+// view is a view's query, parsed once for all its uses.
+type view struct {
+	query *pg.Node
+	// busy is set while it is being bound.
+	busy bool
+}
+
+// view binds a use of a view. A fault inside it is reported at the use.
+func (b *binder) view(v *catalog.View, ref *pg.RangeVar) relation {
+	parsed := b.views[v]
+	if parsed == nil {
+		parsed = &view{}
+		parsed.query, b.err = syntax.Parse(v.SQL)
+		b.views[v] = parsed
+	}
+	if parsed.busy {
+		b.failf(ref.Location, "view %q is defined in terms of itself", v.Name)
+	}
+	text := b.text
+	b.text, parsed.busy = v.SQL, true
+	r := b.subquery(environment{}, parsed.query)
+	b.text, parsed.busy = text, false
+	if len(v.Columns) > len(r.fields) {
+		b.failf(ref.Location, "the query has %d columns, but %d are named", len(r.fields), len(v.Columns))
+	}
+	if b.err != nil {
+		if b.err.Offset = int(ref.Location); !strings.HasPrefix(b.err.Cause, "in view ") {
+			b.err = syntax.Errorf(b.err.Offset, "in view %q: %s", v.Name, b.err.Cause)
+		}
+	}
+	return r.as(ref.Relname, v.Columns)
+}

@@ -1,0 +1,148 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+func (b *binder) window(sc *scope, n *pg.Node, name string) (*plan.Scalar, error) {
+	blk, c := sc.block, n.GetFuncCall()
+	switch {
+	case !sc.windows:
+		return nil, fmt.Errorf("the window function %s is not allowed in %s", name, sc.clause)
+	case len(c.AggOrder) > 0:
+		return nil, unsupported("ORDER BY or WITHIN GROUP in the arguments of a window function")
+	case typing.IsWindow(name) && (c.AggDistinct || c.AggFilter != nil):
+		return nil, fmt.Errorf("%s cannot take DISTINCT or FILTER", name)
+	}
+	def, err := completeWindow(c.Over, blk.windowDefs)
+	if err != nil {
+		return nil, err
+	}
+	inner := *sc
+	inner.stage, inner.windows = &blk.beforeWindows, false
+	args := b.exprs(&inner, c.Args)
+	for i, arg := range args {
+		args[i] = inner.lift(arg)
+	}
+	call, err := typing.Window(name, args...)
+	if err != nil {
+		return nil, err
+	}
+	call.Distinct, call.Filter = c.AggDistinct, inner.lift(b.condition(&inner, c.AggFilter))
+	var partition []props.ColID
+	for _, key := range b.list(def.PartitionClause, "PARTITION BY") {
+		if col, value := b.target(&inner, nil, key); !value.Constant() {
+			partition = append(partition, col)
+		}
+	}
+	targets := b.sortTargets(&inner, nil, def.OrderClause)
+	if call.Frame, err = b.frame(&inner, def); err != nil {
+		return nil, err
+	}
+	order := ordering(targets)
+	if len(order) == 0 && len(targets) > 0 && call.Frame != nil {
+		// A frame may need a key, even a constant one.
+		order = props.Ordering{targets[0].key}
+	}
+	return b.columns.Ref(blk.windows.Add(b.columns, sc.nameFor(n, string(call.Func)), partition, order, call)), nil
+}
+
+// completeWindow fills in what a window takes from the one that it names.
+func completeWindow(over *pg.WindowDef, defs []*pg.Node) (*pg.WindowDef, error) {
+	if over.Name == "" {
+		return inherit(over, defs)
+	}
+	return namedWindow(over.Name, defs)
+}
+
+func namedWindow(name string, defs []*pg.Node) (*pg.WindowDef, error) {
+	known := make([]string, len(defs))
+	for i, n := range defs {
+		if known[i] = n.GetWindowDef().Name; sameName(known[i], name) {
+			return inherit(n.GetWindowDef(), defs[:i])
+		}
+	}
+	return nil, fmt.Errorf("unknown window %q%s", name, spelling.Suggest(name, known))
+}
+
+func inherit(def *pg.WindowDef, defs []*pg.Node) (*pg.WindowDef, error) {
+	if def.Refname == "" {
+		return def, nil
+	}
+	base, err := namedWindow(def.Refname, defs)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(def.PartitionClause) > 0 || len(def.OrderClause) > 0 && len(base.OrderClause) > 0 || base.FrameOptions&frameGiven != 0:
+		return nil, fmt.Errorf("a window cannot replace the PARTITION BY, ORDER BY or frame of window %q", def.Refname)
+	}
+	out := &pg.WindowDef{
+		PartitionClause: base.PartitionClause, OrderClause: base.OrderClause,
+		FrameOptions: def.FrameOptions, StartOffset: def.StartOffset, EndOffset: def.EndOffset,
+	}
+	if len(def.OrderClause) > 0 {
+		out.OrderClause = def.OrderClause
+	}
+	return out, nil
+}
+
+// The parser's frame options. The bit for an end is twice that for a start.
+const (
+	frameGiven         = 0x1
+	frameRows          = 0x4
+	frameGroups        = 0x8
+	unboundedPreceding = 0x20
+	unboundedFollowing = 0x80
+	offsetPreceding    = 0x800
+	offsetFollowing    = 0x2000
+	excludeCurrentRow  = 0x8000
+	excludeGroup       = 0x10000
+	excludeTies        = 0x20000
+)
+
+func (b *binder) frame(sc *scope, def *pg.WindowDef) (frame *plan.Frame, err error) {
+	options := def.FrameOptions
+	if options&frameGiven == 0 {
+		return frame, nil
+	}
+	frame = &plan.Frame{Unit: plan.Range, Start: b.bound(sc, options, def.StartOffset), End: b.bound(sc, options>>1, def.EndOffset)}
+	switch {
+	case options&frameRows != 0:
+		frame.Unit = plan.Rows
+	case options&frameGroups != 0:
+		frame.Unit = plan.Groups
+	case (def.StartOffset != nil || def.EndOffset != nil) && len(def.OrderClause) != 1:
+		return nil, errors.New("a RANGE frame with an offset needs exactly one ORDER BY key")
+	}
+	switch {
+	case options&excludeCurrentRow != 0:
+		frame.Exclude = plan.ExcludeCurrentRow
+	case options&excludeGroup != 0:
+		frame.Exclude = plan.ExcludeGroup
+	case options&excludeTies != 0:
+		frame.Exclude = plan.ExcludeTies
+	}
+	return frame, nil
+}
+
+func (b *binder) bound(sc *scope, options int32, offset *pg.Node) plan.Bound {
+	bound := plan.Bound{Side: plan.CurrentRow}
+	switch {
+	case options&(unboundedPreceding|offsetPreceding) != 0:
+		bound.Side = plan.Preceding
+	case options&(unboundedFollowing|offsetFollowing) != 0:
+		bound.Side = plan.Following
+	}
+	if offset != nil {
+		bound.Offset = sc.lift(b.expr(sc, offset))
+	}
+	return bound
+}

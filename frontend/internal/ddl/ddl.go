@@ -1,0 +1,183 @@
+// Package ddl reads a catalog from CREATE TABLE and CREATE VIEW statements.
+package ddl
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/frontend/internal/syntax"
+)
+
+var (
+	// psqlCommand is a line for the psql client, such as \connect.
+	psqlCommand = regexp.MustCompile(`(?m)^\\[a-z]+\b.*$`)
+	// atomicBody starts a function whose body has semicolons, up to an END.
+	atomicBody = regexp.MustCompile(`(?is)^create\s+(or\s+replace\s+)?(function|procedure)\b.*\nbegin\s+atomic\b`)
+)
+
+// object is a table or a view, and the schema that it is in.
+type object struct {
+	schema, name string
+	table        *catalog.Table
+	view         *catalog.View
+}
+
+type reader struct {
+	objects []*object
+	// byName holds the objects of each name, in lower case.
+	byName map[string][]*object
+	// text is the statement being read.
+	text string
+}
+
+// Read returns the tables and views that a script creates. It skips statements
+// that change neither.
+func Read(script string) (*catalog.Catalog, *syntax.Error) {
+	script = psqlCommand.ReplaceAllStringFunc(script, func(line string) string { return strings.Repeat(" ", len(line)) })
+	spans, err := syntax.Split(script)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{byName: map[string][]*object{}}
+	inBody := false
+	for _, span := range spans {
+		r.text = script[span.Start:span.End]
+		if inBody || atomicBody.MatchString(r.text) {
+			inBody = !strings.EqualFold(strings.TrimSpace(r.text), "end")
+			continue
+		}
+		stmt, err := syntax.Parse(r.text)
+		if err == nil {
+			err = r.statement(stmt)
+		}
+		if err != nil {
+			err.Offset += span.Start
+			return nil, err
+		}
+	}
+	if len(r.objects) == 0 {
+		return nil, syntax.Errorf(0, "there is no CREATE TABLE or CREATE VIEW statement")
+	}
+	return r.catalog(), nil
+}
+
+// catalog names each object without its schema, unless another schema has the
+// same name. Then only the one in the default schema does.
+func (r *reader) catalog() *catalog.Catalog {
+	cat := &catalog.Catalog{}
+	for _, o := range r.objects {
+		name := o.name
+		if len(r.byName[strings.ToLower(name)]) > 1 && o.schema != "" {
+			name = o.schema + "." + name
+		}
+		if o.table != nil {
+			o.table.Name, cat.Tables = name, append(cat.Tables, o.table)
+		} else {
+			o.view.Name, cat.Views = name, append(cat.Views, o.view)
+		}
+	}
+	return cat
+}
+
+func (r *reader) statement(n *pg.Node) *syntax.Error {
+	switch v := n.Node.(type) {
+	case *pg.Node_CreateStmt:
+		return r.createTable(v.CreateStmt)
+	case *pg.Node_CreateForeignTableStmt:
+		return r.createTable(v.CreateForeignTableStmt.BaseStmt)
+	case *pg.Node_ViewStmt:
+		return r.createView(v.ViewStmt.View, v.ViewStmt.Aliases, v.ViewStmt.Query, v.ViewStmt.Replace)
+	case *pg.Node_CreateTableAsStmt:
+		if s := v.CreateTableAsStmt; s.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+			return r.createView(s.Into.Rel, s.Into.ColNames, s.Query, false)
+		}
+		return syntax.Errorf(0, "CREATE TABLE AS is not supported; list the columns, or create a view")
+	case *pg.Node_AlterTableStmt:
+		return r.alterTable(v.AlterTableStmt)
+	case *pg.Node_RenameStmt:
+		if s := v.RenameStmt; s.Relation != nil && r.find(s.Relation) != nil && s.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
+			return syntax.Errorf(0, "RENAME is not supported; give the final schema")
+		}
+	case *pg.Node_DropStmt:
+		r.drop(v.DropStmt)
+	}
+	return nil
+}
+
+func schemaOf(name *pg.RangeVar) string {
+	if name.Schemaname == "public" || name.Schemaname == "main" {
+		return ""
+	}
+	return name.Schemaname
+}
+
+func (r *reader) find(name *pg.RangeVar) *object {
+	for _, o := range r.byName[strings.ToLower(name.Relname)] {
+		if o.schema == schemaOf(name) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (r *reader) add(name *pg.RangeVar, o *object) *syntax.Error {
+	if r.find(name) != nil {
+		return syntax.Errorf(int(name.Location), "%q is created twice; names differ only if their letters do, whatever the case", name.Relname)
+	}
+	key := strings.ToLower(name.Relname)
+	o.schema, o.name = schemaOf(name), name.Relname
+	r.objects, r.byName[key] = append(r.objects, o), append(r.byName[key], o)
+	return nil
+}
+
+func (r *reader) remove(name *pg.RangeVar) {
+	if o := r.find(name); o != nil {
+		key, is := strings.ToLower(name.Relname), func(p *object) bool { return p == o }
+		r.objects, r.byName[key] = slices.DeleteFunc(r.objects, is), slices.DeleteFunc(r.byName[key], is)
+	}
+}
+
+func (r *reader) drop(s *pg.DropStmt) {
+	if s.RemoveType != pg.ObjectType_OBJECT_TABLE && s.RemoveType != pg.ObjectType_OBJECT_VIEW && s.RemoveType != pg.ObjectType_OBJECT_MATVIEW {
+		return
+	}
+	for _, n := range s.Objects {
+		parts := append([]string{""}, words(n.GetList().GetItems())...)
+		r.remove(&pg.RangeVar{Schemaname: parts[max(0, len(parts)-2)], Relname: parts[len(parts)-1]})
+	}
+}
+
+func (r *reader) table(name *pg.RangeVar) (*catalog.Table, *syntax.Error) {
+	if o := r.find(name); o != nil && o.table != nil {
+		return o.table, nil
+	}
+	known := make([]string, len(r.objects))
+	for i, o := range r.objects {
+		known[i] = o.name
+	}
+	return nil, syntax.Errorf(int(name.Location), "unknown table %q%s", name.Relname, spelling.Suggest(name.Relname, known))
+}
+
+func (r *reader) createView(name *pg.RangeVar, columns []*pg.Node, query *pg.Node, replace bool) *syntax.Error {
+	sql, err := pg.Deparse(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: query}}})
+	if err != nil {
+		return syntax.Errorf(int(name.Location), "cannot read view %q: %v", name.Relname, err)
+	}
+	if o := r.find(name); replace && o != nil && o.view != nil {
+		r.remove(name)
+	}
+	return r.add(name, &object{view: &catalog.View{Columns: words(columns), SQL: sql}})
+}
+
+func words(nodes []*pg.Node) []string {
+	var out []string
+	for _, n := range nodes {
+		out = append(out, n.GetString_().GetSval())
+	}
+	return out
+}

@@ -1,0 +1,160 @@
+package ddl
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/bind"
+	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/frontend/internal/syntax"
+)
+
+func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
+	if s.IfNotExists && r.find(s.Relation) != nil {
+		return nil
+	}
+	t := &catalog.Table{Name: s.Relation.Relname}
+	for _, parent := range s.InhRelations {
+		if err := r.copyColumns(t, parent.GetRangeVar()); err != nil {
+			return err
+		}
+	}
+	inherited := len(t.Columns)
+	for _, n := range s.TableElts {
+		var err *syntax.Error
+		if like := n.GetTableLikeClause(); like != nil {
+			err = r.copyColumns(t, like.Relation)
+		} else if def := n.GetColumnDef(); def != nil {
+			err = r.addColumn(t, def, inherited)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, n := range s.TableElts {
+		if err := constrain(t, n.GetConstraint(), words(n.GetConstraint().GetKeys())); err != nil {
+			return err
+		}
+	}
+	if len(t.Columns) == 0 {
+		// No query can read such a table.
+		return nil
+	}
+	return r.add(s.Relation, &object{table: t})
+}
+
+func (r *reader) copyColumns(t *catalog.Table, from *pg.RangeVar) *syntax.Error {
+	parent, err := r.table(from)
+	if err != nil {
+		return err
+	}
+	for _, c := range parent.Columns {
+		if t.ColumnIndex(c.Name) < 0 {
+			t.Columns = append(t.Columns, c)
+		}
+	}
+	return nil
+}
+
+// addColumn declares a column. It may repeat one of the first, inherited ones.
+func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *syntax.Error {
+	switch at := t.ColumnIndex(def.Colname); {
+	case at >= inherited:
+		return syntax.Errorf(int(def.Location), "table %q has two columns called %q", t.Name, def.Colname)
+	case at < 0:
+		// A type that the planner does not model is Unknown.
+		typ, _ := bind.Type(def.TypeName, r.text)
+		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ})
+	}
+	for _, n := range def.Constraints {
+		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// constrain applies PRIMARY KEY or NOT NULL to the named columns. It ignores
+// any other constraint, and nil.
+func constrain(t *catalog.Table, c *pg.Constraint, names []string) *syntax.Error {
+	primary := c.GetContype() == pg.ConstrType_CONSTR_PRIMARY
+	if !primary && c.GetContype() != pg.ConstrType_CONSTR_NOTNULL {
+		return nil
+	}
+	if primary && len(t.PrimaryKey) > 0 {
+		return syntax.Errorf(int(c.Location), "table %q has two primary keys", t.Name)
+	}
+	for _, name := range names {
+		column, err := columnOf(t, name, c.Location)
+		if err != nil {
+			return err
+		}
+		if column.NotNull = true; primary && !slices.Contains(t.PrimaryKey, column.Name) {
+			t.PrimaryKey = append(t.PrimaryKey, column.Name)
+		}
+	}
+	return nil
+}
+
+func columnOf(t *catalog.Table, name string, at int32) (*catalog.Column, *syntax.Error) {
+	if i := t.ColumnIndex(name); i >= 0 {
+		return &t.Columns[i], nil
+	}
+	known := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		known[i] = c.Name
+	}
+	return nil, syntax.Errorf(int(at), "table %q has no column %q%s", t.Name, name, spelling.Suggest(name, known))
+}
+
+func (r *reader) alterTable(s *pg.AlterTableStmt) *syntax.Error {
+	for _, n := range s.Cmds {
+		cmd := n.GetAlterTableCmd()
+		if !matters(cmd) || r.find(s.Relation) == nil && s.MissingOk {
+			continue
+		}
+		t, err := r.table(s.Relation)
+		if err == nil {
+			err = r.alter(t, cmd, s.Relation.Location)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// matters reports whether a command changes what the catalog records.
+func matters(cmd *pg.AlterTableCmd) bool {
+	switch cmd.GetSubtype() {
+	case pg.AlterTableType_AT_AddConstraint:
+		return cmd.Def.GetConstraint().GetContype() == pg.ConstrType_CONSTR_PRIMARY
+	case pg.AlterTableType_AT_AddColumn, pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull,
+		pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType:
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *reader) alter(t *catalog.Table, cmd *pg.AlterTableCmd, at int32) *syntax.Error {
+	switch cmd.Subtype {
+	case pg.AlterTableType_AT_AddConstraint:
+		return constrain(t, cmd.Def.GetConstraint(), words(cmd.Def.GetConstraint().Keys))
+	case pg.AlterTableType_AT_AddColumn:
+		if def := cmd.Def.GetColumnDef(); !cmd.MissingOk || t.ColumnIndex(def.Colname) < 0 {
+			return r.addColumn(t, def, 0)
+		}
+		return nil
+	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
+		column, err := columnOf(t, cmd.Name, at)
+		if err == nil {
+			column.NotNull = cmd.Subtype == pg.AlterTableType_AT_SetNotNull
+		}
+		return err
+	default:
+		return syntax.Errorf(int(at), "dropping a column or changing its type is not supported; give the final schema")
+	}
+}

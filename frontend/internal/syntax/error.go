@@ -1,0 +1,76 @@
+package syntax
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Error is a fault at a place in SQL text.
+type Error struct {
+	// Offset counts bytes from the start of the text.
+	Offset int
+	Cause  string
+}
+
+// Error returns the cause.
+func (e *Error) Error() string { return e.Cause }
+
+// Errorf returns an error at an offset.
+func Errorf(offset int, format string, args ...any) *Error {
+	return &Error{Offset: offset, Cause: fmt.Sprintf(format, args...)}
+}
+
+// foreign lists constructs of other dialects that PostgreSQL's grammar lacks.
+// Each pattern is matched against the text around a syntax error, with a NUL
+// at the error.
+func foreign() [][2]string {
+	return [][2]string{
+		{`try_cast\s*\([^\x00]*\x00as\b`, "TRY_CAST is not supported"},
+		{`\(\s*\w+(\s*,\s*\w+)+\s*\)\s*\x00?->|\x00lambda\b|lambda\s+\x00`, "lambda expressions are not supported"},
+		{`\x00qualify\b|\bqualify\s+\x00`, "QUALIFY is not supported; filter the window function in an outer query"},
+		{`\x00(ignore|respect)\s+nulls|(ignore|respect)\s+\x00nulls`, "IGNORE NULLS and RESPECT NULLS are not supported"},
+		{`\b(group|order)\s+by\s+(\x00all\b|all\s*\x00)`, "GROUP BY ALL and ORDER BY ALL are not supported; list the columns"},
+		{`\*\s*(\x00(exclude|replace|rename)\b|except\s*\(\s*\x00)`, "* EXCLUDE, EXCEPT, REPLACE and RENAME are not supported; list the columns"},
+		{`\binterval\s+(\x00[-+\d(]|\([^\x00]*\x00)`, "INTERVAL needs a quoted number, as in interval '3' day"},
+		{`\binterval\s*'[^']*'\s*(as\s+)?\x00`, "the unit of an INTERVAL is YEAR, MONTH, DAY, HOUR, MINUTE or SECOND, or inside the quotes"},
+		{`\blimit\s+\d+\s*(\x00,|,\s*\d+\s*\x00)|\x00limit\s+\d+\s*,`, "LIMIT offset, count is not supported; use LIMIT count OFFSET offset"},
+		{`\bselect\s+top\s+\x00`, "SELECT TOP is not supported; use LIMIT"},
+		{`\b(map|row|array|struct)\s*(\x00[(<]|\(\s*\x00)|\bas\s+\x00(map|row|array)\b`, "ARRAY, MAP and ROW types are not supported"},
+		{`\x00?\b(match_recognize|pivot|unpivot)\s*(\x00|\([^\x00]{0,40}\x00)`, "MATCH_RECOGNIZE, PIVOT and UNPIVOT are not supported"},
+		{`\x00(semi|anti|asof|positional)\s+join\b`, "SEMI, ANTI, ASOF and POSITIONAL joins are not supported; use EXISTS"},
+		{`\bunion\s+(all\s+)?\x00by\s+name`, "UNION BY NAME is not supported"},
+		{`\blateral\s+view\s+\x00`, "LATERAL VIEW is not supported"},
+		{`\bvalues\s+\x00[^(]`, "each row of VALUES needs parentheses"},
+		{`\x00for\s+(system_)?(time|timestamp|version)\b|\bfor\s+\x00(system_)?(time|timestamp|version)\b`, "FOR TIMESTAMP AS OF and FOR VERSION AS OF are not supported"},
+		{`,\s*\x00from\b`, "remove the comma before FROM"},
+		{`\x00\?|\?\s*\x00`, "parameters are not supported; write the value"},
+		{`\x00[\[{]`, "list and struct literals are not supported"},
+		{"`[^\\n]*\\x00|\\x00`", `names are quoted with ", not with backquotes`},
+	}
+}
+
+// hint names the construct behind a syntax error, or returns nothing.
+func hint(text string, offset int) string {
+	const reach = 200
+	around := strings.ToLower(text[max(0, offset-reach):offset] + "\x00" + text[offset:min(len(text), offset+reach)])
+	for _, f := range foreign() {
+		if regexp.MustCompile(f[0]).MatchString(around) {
+			return f[1]
+		}
+	}
+	return ""
+}
+
+// Lookalike names a character on the line of an error that word processors
+// put in place of a space or a quote, or returns nothing.
+func Lookalike(text string, offset int) string {
+	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], "\n")
+	switch {
+	case strings.ContainsAny(line, "\u00a0\u2007\u202f\u200b\u3000\ufeff"):
+		return "this line has a non-breaking or invisible space; use a plain one"
+	case strings.ContainsAny(line, "‘’“”"):
+		return "this line has curly quotes; use straight ones"
+	}
+	return ""
+}
