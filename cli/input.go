@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/catalog/builtin"
+	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/internal/textfile"
+)
+
+// maxFileSize bounds a file of queries, a catalog or a saved plan.
+const maxFileSize = 64 << 20
+
+// readFile returns the bytes of a file, or of standard input for "-".
+func (a *app) readFile(ctx context.Context, path string) ([]byte, error) {
+	type outcome struct {
+		data []byte
+		err  error
+	}
+	done := make(chan outcome, 1)
+	go func() { // a terminal or a pipe may never answer, and Ctrl-C must
+		data, err := a.readAll(path)
+		done <- outcome{data, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case o := <-done:
+		if o.err != nil {
+			return nil, inFile(path, "", withoutPath(o.err))
+		}
+		return o.data, nil
+	}
+}
+
+func (a *app) readAll(path string) ([]byte, error) {
+	r := a.stdin
+	if path != "-" {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		r = f
+	}
+	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("larger than the limit of %s", humanize.IBytes(maxFileSize))
+	}
+	return data, err
+}
+
+// readText is readFile for text.
+func (a *app) readText(ctx context.Context, path string) (string, error) {
+	data, err := a.readFile(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return textfile.Decode(data)
+}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func isBenchmark(name string) bool { return slices.Contains(builtin.Names(), strings.ToLower(name)) }
+
+// flaggedCatalog returns the catalog that --catalog or --data gives, or nil.
+func (a *app) flaggedCatalog(ctx context.Context) (*catalog.Catalog, error) {
+	if a.dataDir != "" {
+		if _, err := os.ReadDir(a.dataDir); err != nil {
+			return nil, inFile(a.dataDir, "", withoutPath(err))
+		}
+	}
+	switch {
+	case isBenchmark(a.catalogFlag):
+		return builtin.Catalog(a.catalogFlag)
+	case a.catalogFlag != "":
+		return a.readCatalog(ctx, a.catalogFlag)
+	case a.dataDir == "":
+		return nil, nil
+	}
+	own := filepath.Join(a.dataDir, dataset.CatalogFile)
+	if _, err := os.Lstat(own); err == nil {
+		return a.readCatalog(ctx, own)
+	}
+	return dataset.Analyze(ctx, a.dataDir, a.progress)
+}
+
+// readCatalog reads JSON, or CREATE statements from a .sql or .ddl file.
+func (a *app) readCatalog(ctx context.Context, path string) (*catalog.Catalog, error) {
+	text, err := a.readText(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	var cat *catalog.Catalog
+	if hasExtension(path, ".sql", ".ddl") {
+		cat, err = frontend.ParseSchema(path, text)
+	} else {
+		cat, err = catalog.Parse([]byte(text))
+	}
+	if err != nil {
+		return nil, inFile(path, text, err)
+	}
+	return cat, nil
+}
