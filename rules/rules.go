@@ -23,7 +23,9 @@ func Default() []Rule {
 	return []Rule{
 		enumerateJoins(),
 		splitAggregate(),
+		aggregateThroughUnion(),
 		splitLimit(),
+		limitRanks(),
 		hashJoin(),
 		swapHashJoin(),
 		mergeJoin(),

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render"
+	"github.com/weir/weir/verify/check"
+	"github.com/weir/weir/verify/sim"
+)
+
+// bench runs plans over one folder of data.
+type bench struct {
+	cache   string
+	profile bool
+
+	dir     string
+	catalog *catalog.Catalog
+	db      *sql.DB
+	loaded  []*catalog.Table
+}
+
+// figures are what one run of a plan counted.
+type figures struct {
+	Moved int64 `json:"moved"`
+	// Busiest is the most rows that the operators of any one worker returned.
+	Busiest int64 `json:"busiest"`
+}
+
+func (b *bench) open(ctx context.Context, dir string) error {
+	data, err := os.ReadFile(filepath.Join(dir, dataset.CatalogFile))
+	if err != nil {
+		return err
+	}
+	if b.catalog, err = catalog.Parse(data); err != nil {
+		return err
+	}
+	b.dir = dir
+	b.db, err = duck.Open(ctx)
+	return err
+}
+
+// measure returns the figures of p, from the cache if it has run before.
+func (b *bench) measure(ctx context.Context, p *fragmenter.Plan) (figures, error) {
+	if b.cache == "" {
+		return b.run(ctx, p)
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, b.dir)
+	if err := render.Text(hash, p, render.ShapeOnly); err != nil {
+		return figures{}, err
+	}
+	file := filepath.Join(b.cache, fmt.Sprintf("%x.json", hash.Sum(nil)))
+	var f figures
+	if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &f) == nil && (f.Busiest > 0 || !b.profile) {
+		return f, nil
+	}
+	f, err := b.run(ctx, p)
+	if err != nil {
+		return f, err
+	}
+	data, err := json.Marshal(f)
+	if err != nil {
+		return f, err
+	}
+	if err := os.MkdirAll(b.cache, 0o750); err != nil {
+		return f, err
+	}
+	return f, os.WriteFile(file, data, 0o600)
+}
+
+func (b *bench) run(ctx context.Context, p *fragmenter.Plan) (figures, error) {
+	if err := check.Plan(p); err != nil {
+		return figures{}, err
+	}
+	if err := b.load(ctx, p); err != nil {
+		return figures{}, err
+	}
+	result, err := sim.Run(ctx, b.db, p, sim.Options{Profile: b.profile})
+	if err != nil {
+		return figures{}, err
+	}
+	return figures{Moved: result.RowsMoved, Busiest: slices.Max(append(result.Work, 0))}, nil
+}
+
+// load reads the tables of p that are not yet in the database.
+func (b *bench) load(ctx context.Context, p *fragmenter.Plan) error {
+	before := len(b.loaded)
+	for _, f := range p.Fragments {
+		for n := range f.Root.All() {
+			if scan, ok := n.Op.(*plan.Scan); ok && !slices.Contains(b.loaded, scan.Table) {
+				b.loaded = append(b.loaded, scan.Table)
+			}
+		}
+	}
+	return dataset.Load(ctx, b.db, b.dir, b.loaded[before:]...)
+}
