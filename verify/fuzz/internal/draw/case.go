@@ -5,13 +5,11 @@
 package draw
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/settings"
 )
 
 // Run is how many cases in a row have the same data, which is slow to load.
@@ -65,17 +63,6 @@ func (c *Case) Data() string {
 		script.WriteString(c.tables[i].script())
 	}
 	return script.String()
-}
-
-// Apply returns s with the case's settings.
-func (c *Case) Apply(s settings.Settings) (settings.Settings, error) {
-	for _, setting := range c.Settings {
-		name, value, _ := strings.Cut(setting, "=")
-		if err := s.Set(name, value); err != nil {
-			return s, fmt.Errorf("setting %s: %w", setting, err)
-		}
-	}
-	return s, nil
 }
 
 // used returns the tables that the query names.

@@ -1,4 +1,4 @@
-package answer
+package verify
 
 import (
 	"errors"
@@ -6,38 +6,46 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/verify/sim"
 )
 
 // ranking says what the ORDER BY, LIMIT and OFFSET of a query leave open. It is
 // read from the SQL, so that it owes nothing to the planner under test.
 type ranking struct {
-	// sql is the query without LIMIT and OFFSET, and with a column added for each
-	// sort key that is not one already. It is empty if there is no such clause.
+	// sql is the query with no OFFSET and a far larger LIMIT, and with a column
+	// added for each sort key that is not one already.
 	sql string
 	// keys are the positions of the sort keys in the result of sql.
-	keys   []int
-	offset int
+	keys []int
+	// offset is the query's, and limit is that of sql.
+	offset, limit int
 }
 
-// rank reads the ranking of a query whose result has the given columns.
-func rank(query string, columns []string) (ranking, error) {
+// maxTies is how many rows past a LIMIT are read in search of ties.
+const maxTies = 200_000
+
+// rank reads the ranking of a query that gave the answer want. It returns nil
+// if the query has none of the three clauses.
+func rank(query string, want *sim.Answer) (*ranking, error) {
 	tree, err := pg.Parse(query)
 	if err != nil {
-		return ranking{}, err
+		return nil, err
 	}
 	if len(tree.GetStmts()) != 1 {
-		return ranking{}, errors.New("not one statement")
+		return nil, errors.New("not one statement")
 	}
 	s := tree.GetStmts()[0].GetStmt().GetSelectStmt()
 	if len(s.GetSortClause()) == 0 && s.GetLimitCount() == nil && s.GetLimitOffset() == nil {
-		return ranking{}, nil
+		return nil, nil
 	}
-	r := ranking{offset: int(s.GetLimitOffset().GetAConst().GetIval().GetIval())}
-	s.LimitCount, s.LimitOffset, s.LimitOption = nil, nil, pg.LimitOption_LIMIT_OPTION_DEFAULT
-	width := len(columns)
+	r := &ranking{offset: int(s.GetLimitOffset().GetAConst().GetIval().GetIval())}
+	r.limit = r.offset + len(want.Rows) + maxTies
+	s.LimitCount, s.LimitOffset, s.LimitOption = pg.MakeAConstIntNode(int64(r.limit), -1), nil, pg.LimitOption_LIMIT_OPTION_COUNT
+	width := len(want.Columns)
 	for _, item := range s.GetSortClause() {
 		key := item.GetSortBy().GetNode()
-		at := outputPosition(key, columns, s.GetOp() != pg.SetOperation_SETOP_NONE)
+		at := outputPosition(key, want.Columns, s.GetOp() != pg.SetOperation_SETOP_NONE)
 		if at < 0 {
 			s.TargetList = append(s.TargetList, pg.MakeResTargetNodeWithVal(key, -1))
 			at, width = width, width+1
@@ -59,18 +67,4 @@ func outputPosition(key *pg.Node, columns []string, setOperation bool) int {
 		return -1
 	}
 	return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, name[len(name)-1].GetString_().GetSval()) })
-}
-
-// tied reports whether two neighbours in the result of r.sql may change places.
-// So they may if a floating-point key tells them apart by rounding alone.
-func (r ranking) tied(a, b Row) bool {
-	for _, key := range r.keys {
-		if !same(a[key], b[key]) {
-			return false
-		}
-		if floating(a[key]) && a[key] != b[key] {
-			break
-		}
-	}
-	return true
 }

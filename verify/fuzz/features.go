@@ -1,0 +1,67 @@
+package fuzz
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// addFeatures notes each kind of operator and exchange in p, as "Name" and as
+// "Name: variant".
+func addFeatures(features map[string]bool, p *fragmenter.Plan) {
+	add := func(name string, variants map[string]bool) {
+		features[name] = true
+		for variant, present := range variants {
+			if present {
+				features[name+": "+variant] = true
+			}
+		}
+	}
+	for _, f := range p.Fragments {
+		add("Fragment", map[string]bool{string(f.Partitioning): true, "grouped": f.Execution.Lifespans > 1})
+		if f.ID != p.Sections[f.Section].Fragments[0] {
+			add("Exchange", routings(f.Output.Routing))
+		}
+		for n := range f.Root.All() {
+			add(n.Op.Name(), variants(n.Op))
+		}
+	}
+}
+
+func routings(r plan.Routing) map[string]bool {
+	return map[string]bool{
+		string(r.Kind):           true,
+		"gather, merging":        len(r.Order) > 0,
+		"hash, by buckets":       r.Func != nil,
+		"hash, NULLs everywhere": r.Nulls == props.NullsEverywhere,
+	}
+}
+
+func variants(op plan.Operator) map[string]bool {
+	switch op := op.(type) {
+	case *plan.Scan:
+		return map[string]bool{
+			"bucketed":   op.Layout.Kind == catalog.Bucketed,
+			"folded":     op.Layout.Kind == catalog.Bucketed && op.Layout.Buckets != op.Table.Layout.Buckets,
+			"replicated": op.Layout.Kind == catalog.Replicated,
+		}
+	case *plan.HashJoin:
+		return map[string]bool{
+			string(op.Kind): true,
+			"no key":        len(op.Keys) == 0,
+			"null-safe key": slices.ContainsFunc(op.Keys, func(k plan.JoinKey) bool { return k.NullSafe }),
+		}
+	case *plan.Aggregate:
+		return map[string]bool{string(op.Step): op.Step != plan.Whole, "streaming": op.Streaming}
+	case *plan.Limit:
+		return map[string]bool{"partial": op.Partial, "offset": op.Offset > 0}
+	case *plan.LocalExchange:
+		return routings(op.Routing)
+	case *fragmenter.TempWrite:
+		return map[string]bool{"exchange": op.Label == "", "shared CTE": op.Label != ""}
+	}
+	return nil
+}

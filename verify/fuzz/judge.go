@@ -1,0 +1,192 @@
+package fuzz
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/enforcers"
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/rules"
+	"github.com/weir/weir/search"
+	"github.com/weir/weir/settings"
+	"github.com/weir/weir/verify"
+	"github.com/weir/weir/verify/fuzz/internal/draw"
+	"github.com/weir/weir/verify/sim"
+)
+
+// patience is how long a case may take. Most take a thousandth of it.
+const patience = 2 * time.Minute
+
+// standing is how far DuckDB's answer to a case can be trusted.
+type standing int
+
+const (
+	trusted standing = iota
+	disputed
+	unanswered
+)
+
+// outcome is what came of one case.
+type outcome struct {
+	number int
+	drawn  *draw.Case
+	// fault is nil if the case passed.
+	fault     *fault
+	reference standing
+	empty     bool
+	plans     int
+	features  map[string]bool
+}
+
+// fault is why a case failed. Shrinking keeps to one kind.
+type fault struct {
+	kind Kind
+	err  error
+	plan *fragmenter.Plan
+}
+
+// test is a case under way.
+type test struct {
+	outcome
+	sql, data string
+	catalog   *catalog.Catalog
+	settings  []string
+	optimizer func(settings.Settings) *weir.Optimizer
+	// others are the plans to try besides the two planners' own.
+	others verify.Options
+	// wantRows ends the test before it plans, if the answer is empty.
+	wantRows bool
+}
+
+func newTest(opts Options, n int, c *draw.Case) *test {
+	return &test{
+		outcome: outcome{number: n, drawn: c},
+		sql:     c.SQL(), data: c.Data(), catalog: c.Catalog(), settings: c.Settings,
+		optimizer: opts.Optimizer,
+		others:    verify.Options{Sampled: 1, Perturbed: 1, Seed: opts.Seed<<32 + uint64(n)},
+	}
+}
+
+// guarded runs the test, and makes faults of a panic and of a hang.
+func (t *test) guarded(ctx context.Context, db *sql.DB, s settings.Settings) (f *fault) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	defer func() {
+		if cause := recover(); cause != nil {
+			f = &fault{kind: Panics, err: fmt.Errorf("%v\n%s", cause, debug.Stack())}
+		} else if ctx.Err() != nil {
+			f = &fault{kind: Hangs, err: fmt.Errorf("no result after %v", patience)}
+		}
+	}()
+	q, err := frontend.Parse(t.sql, t.catalog)
+	if err != nil {
+		if _, refusal := sim.Query(ctx, db, t.sql); refusal != nil {
+			t.reference = unanswered
+			return nil
+		}
+		return &fault{kind: FailsToPlan, err: err}
+	}
+	return t.run(ctx, db, q, t.optimizer(s))
+}
+
+func (t *test) run(ctx context.Context, db *sql.DB, q *plan.Query, o *weir.Optimizer) *fault {
+	oracle, err := verify.NewOracle(ctx, db, t.sql, q)
+	if err != nil || oracle.Refusal != nil {
+		return t.appeal(ctx, q, o, nil)
+	}
+	if t.empty = len(oracle.Reference.Rows) == 0; t.empty && t.wantRows {
+		return nil
+	}
+	f := t.judge(ctx, oracle, o)
+	if f != nil && f.kind == WrongAnswer {
+		return t.appeal(ctx, q, o, f)
+	}
+	return f
+}
+
+// appeal tries the case again, against DuckDB with its optimizer off. It follows
+// a wrong answer, or else DuckDB's failure to give one.
+func (t *test) appeal(ctx context.Context, q *plan.Query, o *weir.Optimizer, wrong *fault) *fault {
+	var plain bench
+	defer plain.close()
+	// The pragma holds for the one pooled connection, which the oracle uses first.
+	err := plain.load(ctx, t.data+"PRAGMA disable_optimizer")
+	var oracle *verify.Oracle
+	if err == nil {
+		oracle, err = verify.NewOracle(ctx, plain.db, t.sql, q)
+	}
+	switch {
+	case wrong != nil && (err != nil || oracle.Refusal != nil):
+		return wrong
+	case err != nil:
+		t.reference = unanswered
+		return nil
+	}
+	f := t.judge(ctx, oracle, o)
+	if wrong != nil && f != nil {
+		return f
+	}
+	if t.reference = disputed; oracle.Refusal != nil {
+		t.reference = unanswered
+	}
+	return f
+}
+
+// judge makes the plans, and returns the first fault in them.
+func (t *test) judge(ctx context.Context, oracle *verify.Oracle, o *weir.Optimizer) *fault {
+	oracle.Determinate = true
+	trials, err := verify.Query(ctx, oracle, o, t.others)
+	if err != nil {
+		return &fault{kind: FailsToPlan, err: err}
+	}
+	t.plans, t.features = oracle.Runs(), map[string]bool{}
+	for _, trial := range trials {
+		kind, err := kindOf(trial.Err), trial.Err
+		if err == nil {
+			kind, err = FailsToLoad, roundTrip(trial.Plan)
+		}
+		if err != nil {
+			return &fault{kind, fmt.Errorf("%s: %w", trial.Name, err), trial.Plan}
+		}
+		addFeatures(t.features, trial.Plan)
+	}
+	const rounding = 1e-9 // The planners add the same costs in different orders.
+	if memo, greedy := trials[0].Plan, trials[1].Plan; memo.Cost > greedy.Cost*(1+rounding) && coversGreedy(o) {
+		return &fault{Dearer, fmt.Errorf("the memo's plan costs %v, and greedy's %v", memo.Cost, greedy.Cost), memo}
+	}
+	return nil
+}
+
+// coversGreedy reports whether o is meant to try every plan that greedy can make.
+func coversGreedy(o *weir.Optimizer) bool {
+	for _, builtin := range rules.Default() {
+		if !slices.ContainsFunc(o.Rules, func(r rules.Rule) bool { return r.Name == builtin.Name }) {
+			return false
+		}
+	}
+	for _, builtin := range enforcers.Default() {
+		if !slices.ContainsFunc(o.Enforcers, func(e search.Enforcer) bool { return e.Name == builtin.Name }) {
+			return false
+		}
+	}
+	return o.Settings.EnforcerPolicy != settings.Unsatisfied
+}
+
+func kindOf(verdict error) Kind {
+	switch {
+	case errors.Is(verdict, verify.ErrUnsound):
+		return Unsound
+	case errors.Is(verdict, verify.ErrWrong), errors.Is(verdict, verify.ErrUndecided):
+		return WrongAnswer
+	}
+	return FailsToRun
+}

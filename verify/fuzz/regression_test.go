@@ -1,0 +1,44 @@
+package fuzz
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/verify"
+)
+
+// TestRegressions runs the shrunk cases in testdata, each as [Failure] printed it.
+func TestRegressions(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(path)
+			require.NoError(t, err)
+			parts := map[string]string{}
+			for _, file := range archive.Files {
+				parts[file.Name] = string(file.Data)
+			}
+			cat, err := catalog.Parse([]byte(parts["catalog.json"]))
+			require.NoError(t, err)
+			c := &test{
+				sql: parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
+				optimizer: weir.New, others: verify.Options{Sampled: 3, Perturbed: 3},
+			}
+			var b bench
+			defer b.close()
+			require.NoError(t, b.test(t.Context(), c))
+			if c.fault != nil {
+				t.Fatalf("%s: %v", c.fault.kind, c.fault.err)
+			}
+		})
+	}
+}

@@ -1,0 +1,172 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/sqlgen"
+	"github.com/weir/weir/verify/check"
+	"github.com/weir/weir/verify/sim"
+)
+
+// The errors of [Oracle.Judge] wrap one of these.
+var (
+	// ErrUnsound is for a plan that the checker refuses.
+	ErrUnsound = errors.New("the checker refuses the plan")
+	// ErrRun is for a plan that fails on the workers.
+	ErrRun = errors.New("the plan fails to run")
+	// ErrWrong is for a plan whose rows are no answer to the query.
+	ErrWrong = errors.New("wrong answer")
+	// ErrUndecided is for a plan whose rows differ from the reference's, where
+	// the query may have several answers that cannot be listed.
+	ErrUndecided = errors.New("undecided")
+)
+
+// Oracle judges plans for one query on one set of data. It is not safe for
+// concurrent use.
+type Oracle struct {
+	// Reference is the answer on one node.
+	Reference *sim.Answer
+	// Refusal, if set, is why DuckDB could not answer the query's SQL. The
+	// reference then comes from the bound query, and so trusts the frontend.
+	Refusal error
+	// Determinate promises that the query has one answer, but for ties in its
+	// outermost ORDER BY. Otherwise the oracle assumes so only if it can tell.
+	Determinate bool
+
+	db    *sql.DB
+	sql   string
+	query *plan.Query
+	ties  *ties
+	// runs has the outcome of each plan that has run.
+	runs map[[sha256.Size]byte]error
+}
+
+// NewOracle finds the one-node answer to a query, given both as SQL and bound.
+// The SQL may be empty. The database holds whole tables, as package sim asks.
+func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Oracle, error) {
+	o := &Oracle{db: db, sql: text, query: q, runs: map[[sha256.Size]byte]error{}}
+	var err error
+	if text != "" {
+		o.Reference, o.Refusal = sim.Query(ctx, db, text)
+	}
+	if o.Reference == nil || o.Refusal != nil {
+		if o.sql, err = sqlgen.DuckDB.Query(q); err == nil {
+			o.Reference, err = sim.Query(ctx, db, o.sql)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the query fails on one node: %w", cmp.Or(o.Refusal, err))
+	}
+	return o, nil
+}
+
+// Runs returns how many different plans the oracle has run.
+func (o *Oracle) Runs() int { return len(o.runs) }
+
+// Judge checks a plan, runs it, and compares its rows with the reference's. It
+// returns nil if the plan is right. A plan that differs from an earlier one in
+// nothing but its estimates is not run again.
+func (o *Oracle) Judge(ctx context.Context, p *fragmenter.Plan) error {
+	if err := check.Plan(p); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnsound, err)
+	}
+	id, err := identify(p)
+	if err != nil {
+		return err
+	}
+	if outcome, ran := o.runs[id]; ran {
+		return outcome
+	}
+	result, err := sim.Run(ctx, o.db, p, sim.Options{})
+	if err != nil {
+		err = fmt.Errorf("%w: %w", ErrRun, err)
+	} else {
+		err = o.compare(ctx, result.Answer)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	o.runs[id] = err
+	return err
+}
+
+// identify digests all that decides how a plan runs.
+func identify(p *fragmenter.Plan) (id [sha256.Size]byte, err error) {
+	steps := []any{p.Workers, p.Streams, p.Columns}
+	for _, f := range p.Fragments {
+		steps = append(steps, f.Section, f.Partitioning, f.Output, f.Execution.Strategy, f.Execution.Lifespans)
+		for n := range f.Root.All() {
+			steps = append(steps, fmt.Sprintf("%T %d", n.Op, len(n.Inputs)), plan.Describe(n.Op, nil), n.Op)
+		}
+	}
+	data, err := json.Marshal(steps)
+	return sha256.Sum256(data), err
+}
+
+// compare returns nil if got is an answer to the query.
+func (o *Oracle) compare(ctx context.Context, got *sim.Answer) error {
+	err := o.differences(ctx, got)
+	switch {
+	case err == nil || errors.Is(err, ErrUndecided):
+		return err
+	case !o.Determinate && leavesChoice(o.query.Root):
+		return fmt.Errorf("%w: the query may have several answers: %w", ErrUndecided, err)
+	}
+	return fmt.Errorf("%w: %w", ErrWrong, err)
+}
+
+func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
+	want := o.Reference
+	asSets := sim.Compare(&sim.Answer{Columns: got.Columns, Rows: got.Rows}, want)
+	if len(got.Rows) != len(want.Rows) || len(got.Columns) != len(want.Columns) {
+		return asSets
+	}
+	if asSets == nil && slices.EqualFunc(got.Rows, want.Rows, sameRow) {
+		return nil
+	}
+	if o.ties == nil {
+		r, err := rank(o.sql, want)
+		if r == nil && err == nil {
+			return asSets
+		}
+		if err == nil {
+			o.ties, err = findTies(ctx, o.db, r, want)
+		}
+		if err != nil {
+			return fmt.Errorf("%w: the rows or their order differ, and the ties are unknown: %w", ErrUndecided, err)
+		}
+	}
+	return o.ties.admit(got.Rows)
+}
+
+// leavesChoice reports whether anything but the outermost LIMIT may have several
+// results: a volatile function, or a LIMIT or a window over rows that may tie.
+func leavesChoice(n *plan.Node) bool {
+	for {
+		switch op := n.Op.(type) {
+		case *plan.Output:
+		case *plan.With:
+			if n.Inputs[0].Logical.Volatile {
+				return true
+			}
+		case *plan.Project:
+			if slices.ContainsFunc(op.Items, func(i plan.Item) bool { return i.Expr.Volatile }) {
+				return true
+			}
+		case *plan.Limit:
+			return n.Inputs[0].Logical.Volatile
+		default:
+			return n.Logical.Volatile
+		}
+		n = n.Inputs[len(n.Inputs)-1]
+	}
+}

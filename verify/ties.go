@@ -1,0 +1,120 @@
+package verify
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/verify/sim"
+)
+
+// ties are all the right answers to a query with ORDER BY, LIMIT or OFFSET. Its
+// sorted result is cut into runs of rows that may come in any order. An answer
+// is right if it takes from each run as many rows as fall within the LIMIT.
+type ties struct {
+	runs []run
+	// open is set if the last run may go on past the rows that were read.
+	open bool
+}
+
+// run is a set of tied rows, of which an answer takes some.
+type run struct {
+	rows  []sim.Row
+	takes int
+}
+
+// findTies runs the ranking's query. It fails unless the result admits want,
+// which is DuckDB's own answer.
+func findTies(ctx context.Context, db *sql.DB, r *ranking, want *sim.Answer) (*ties, error) {
+	all, err := sim.Query(ctx, db, r.sql)
+	if err != nil {
+		return nil, err
+	}
+	if len(all.Columns) < len(want.Columns) || slices.ContainsFunc(r.keys, func(key int) bool { return key >= len(all.Columns) }) {
+		return nil, errors.New("a sort key is not a column of the result")
+	}
+	t, last := &ties{}, r.offset+len(want.Rows)
+	for start, end := 0, 0; start < min(last, len(all.Rows)); start = end {
+		var rows []sim.Row
+		for ; end < len(all.Rows) && (end == start || tied(all.Rows[end-1], all.Rows[end], r.keys)); end++ {
+			rows = append(rows, all.Rows[end][:len(want.Columns)])
+		}
+		if takes := min(end, last) - max(start, r.offset); takes > 0 {
+			t.runs, t.open = append(t.runs, run{rows, takes}), end == r.limit
+		}
+	}
+	if t.admit(want.Rows) != nil {
+		return nil, errors.New("DuckDB does not give the same rows twice")
+	}
+	return t, nil
+}
+
+// tied reports whether two neighbours may change places. So they may if a
+// floating-point key tells them apart by rounding alone.
+func tied(a, b sim.Row, keys []int) bool {
+	for _, key := range keys {
+		if !sameRow(a[key:key+1], b[key:key+1]) {
+			return false
+		}
+		if x, ok := a[key].(float64); ok && x != b[key] {
+			break
+		}
+	}
+	return true
+}
+
+// admit returns an error unless the rows, of the right number, are an answer.
+func (t *ties) admit(rows []sim.Row) error {
+	at := 0
+	for i, r := range t.runs {
+		if err := r.admit(rows[at : at+r.takes]); err != nil {
+			if t.open && i == len(t.runs)-1 {
+				return fmt.Errorf("%w: over %d rows tie at the LIMIT", ErrUndecided, maxTies)
+			}
+			return fmt.Errorf("from row %d, allowing for ties: %w", at+1, err)
+		}
+		at += r.takes
+	}
+	if at < len(rows) {
+		return fmt.Errorf("got %d rows, want %d", len(rows), at)
+	}
+	return nil
+}
+
+// admit returns an error unless each of the rows is a different one of the run's.
+func (r run) admit(rows []sim.Row) error {
+	if len(rows) == len(r.rows) {
+		return sim.Compare(answerOf(rows...), answerOf(r.rows...))
+	}
+	// Most rows are found by their spelling. The rest may differ by rounding.
+	unfound := map[string]int{}
+	for _, row := range rows {
+		unfound[row.String()]++
+	}
+	found := func(row sim.Row) bool {
+		spelt := row.String()
+		unfound[spelt] = max(unfound[spelt], 0) - 1
+		return unfound[spelt] >= 0
+	}
+	left := slices.DeleteFunc(slices.Clone(r.rows), found)
+	for _, row := range rows {
+		if !found(row) {
+			continue
+		}
+		at := slices.IndexFunc(left, func(other sim.Row) bool { return sameRow(row, other) })
+		if at < 0 {
+			return fmt.Errorf("got %v, want one of %d rows such as %v", row, len(r.rows), left[0])
+		}
+		left = slices.Delete(left, at, at+1)
+	}
+	return nil
+}
+
+// answerOf makes an answer of one or more rows.
+func answerOf(rows ...sim.Row) *sim.Answer {
+	return &sim.Answer{Columns: make([]string, len(rows[0])), Rows: rows}
+}
+
+func sameRow(a, b sim.Row) bool { return sim.Compare(answerOf(a), answerOf(b)) == nil }

@@ -1,0 +1,85 @@
+// Package verify proves plans right on data.
+//
+// A missing exchange gives wrong rows silently, and comparing costs cannot see
+// it. [Query] makes several plans for one query, and has an [Oracle] judge each:
+// the checker of package check must accept it, and on the simulated workers of
+// package sim it must give the answer that DuckDB gives to the SQL on one node.
+// Package fuzz does the same for random queries.
+//
+// SQL leaves the order of ties open, and with it which of them a LIMIT keeps.
+// The oracle accepts each such answer and no other. It learns the ties from
+// DuckDB and the SQL, not from the planner. A choice made deeper in a query, as
+// by random() or a LIMIT in a subquery with no total order, cannot be followed:
+// other rows are then [ErrUndecided].
+//
+// This package needs cgo.
+package verify
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+)
+
+// Options say which plans to try besides the winner and greedy's.
+type Options struct {
+	// Sampled is the number of plans drawn uniformly from all that the memo holds.
+	Sampled int
+	// Perturbed is the number of plans that win when costs are distorted.
+	Perturbed int
+	// Seed decides the samples and the distortions.
+	Seed uint64
+	// Progress, if set, is called before each plan is judged.
+	Progress func(name string, done, total int)
+}
+
+// Trial is a plan and the verdict on it.
+type Trial struct {
+	// Name is "memo", "greedy", or such as "sample 3" and "perturbed 1".
+	Name string
+	Plan *fragmenter.Plan
+	// Err is what [Oracle.Judge] returned.
+	Err error
+}
+
+// Query plans the oracle's query with o and judges each plan. The first trial
+// is the memo's winner and the second greedy's. It fails if planning does.
+func Query(ctx context.Context, oracle *Oracle, o *weir.Optimizer, opts Options) ([]Trial, error) {
+	trials, err := plans(ctx, o, oracle.query, opts)
+	if err != nil {
+		return nil, err
+	}
+	for i := range trials {
+		if opts.Progress != nil {
+			opts.Progress(trials[i].Name, i, len(trials))
+		}
+		trials[i].Err = oracle.Judge(ctx, trials[i].Plan)
+	}
+	return trials, ctx.Err()
+}
+
+func plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) ([]Trial, error) {
+	winner, err := o.Optimize(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := o.Greedy(ctx, q)
+	if err != nil {
+		return nil, fmt.Errorf("greedy: %w", err)
+	}
+	trials := []Trial{{Name: "memo", Plan: winner.Plan}, {Name: "greedy", Plan: baseline.Plan}}
+	for i := range opts.Perturbed {
+		distorted := *o
+		distorted.Model = perturbed{o.Model, opts.Seed + uint64(i)}
+		name := fmt.Sprint("perturbed ", i+1)
+		result, err := distorted.Optimize(ctx, q)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		trials = append(trials, Trial{Name: name, Plan: result.Plan})
+	}
+	return trials, nil
+}
