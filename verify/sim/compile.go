@@ -13,7 +13,9 @@ import (
 // of the rows, so they keep any that they have.
 func (p *program) compile(n *plan.Node, ordered bool) stream {
 	s := p.operator(n, ordered)
-	p.compiled[n] = s.node
+	if p.opts.Profile {
+		return p.metered(s, n)
+	}
 	return s
 }
 

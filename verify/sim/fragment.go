@@ -89,7 +89,7 @@ func (s section) execute(ctx context.Context, p *program, consumer *fragmenter.F
 		}
 	}
 	if err == nil && s.opts.Profile {
-		err = s.profile(ctx, p)
+		p.record(&s.result)
 	}
 	return out, err
 }
@@ -176,14 +176,24 @@ func (s section) fill(ctx context.Context, out *store, p *program, rows stream, 
 		if err != nil {
 			return err
 		}
-		n, err := s.count(ctx, statement+query)
-		if err != nil {
+		if out.rows, err = p.grow(ctx, out, statement+query); err != nil {
 			return err
 		}
-		out.rows += n
 		statement = "INSERT INTO " + out.name + " "
 	}
 	return nil
+}
+
+// grow runs a statement that adds rows to out, and returns how many it then has.
+func (p *program) grow(ctx context.Context, out *store, statement string) (int64, error) {
+	if !p.opts.Profile {
+		added, err := p.count(ctx, statement)
+		return out.rows + added, err
+	}
+	if err := p.measure(ctx, statement); err != nil {
+		return 0, err
+	}
+	return p.count(ctx, "SELECT count(*) FROM "+out.name)
 }
 
 // answer reads the rows of the root fragment in the order in which they come.
@@ -208,6 +218,12 @@ func (s section) answer(ctx context.Context, p *program) error {
 	})
 	if err != nil {
 		return err
+	}
+	if s.opts.Profile {
+		// A statement gives either its rows or its profile.
+		if err := p.measure(ctx, query); err != nil {
+			return err
+		}
 	}
 	found, err := s.conn.QueryContext(ctx, query+order)
 	if err != nil {

@@ -17,8 +17,8 @@ type program struct {
 	section
 	fragment *fragmenter.Fragment
 	inputs   map[fragmenter.FragmentID]*store
-	// compiled maps the fragment's nodes to their rewritten forms.
-	compiled map[*plan.Node]*plan.Node
+	// meters has one for each operator under [Options.Profile].
+	meters []meter
 	// lastCol is the highest column id in use.
 	lastCol props.ColID
 	// task is the one whose SQL is being written. Only leaves depend on it.
@@ -28,7 +28,7 @@ type program struct {
 }
 
 func newProgram(s section, f *fragmenter.Fragment, inputs map[fragmenter.FragmentID]*store) *program {
-	return &program{section: s, fragment: f, inputs: inputs, compiled: map[*plan.Node]*plan.Node{}, lastCol: props.ColID(s.plan.Columns.Len())}
+	return &program{section: s, fragment: f, inputs: inputs, lastCol: props.ColID(s.plan.Columns.Len())}
 }
 
 func (p *program) fail(err error) {

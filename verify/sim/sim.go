@@ -37,7 +37,8 @@ import (
 
 // Options adjust a run. The zero value is ready.
 type Options struct {
-	// Profile counts the rows of every operator, which takes several times as long.
+	// Profile counts the rows of every operator. An operator stops early, as in
+	// an engine, below a limit that is full or a join with nothing to probe.
 	Profile bool
 	// Progress, if set, is called before each fragment runs.
 	Progress func(f *fragmenter.Fragment)
