@@ -30,7 +30,7 @@ func builtin(op plan.Operator) bool {
 func validOperator(op plan.Operator, inputs int, columns *plan.Columns) error {
 	want := 1
 	switch op := op.(type) {
-	case plan.Remote, *plan.With, *plan.SharedScan, *plan.Ref, *plan.Join, *plan.Apply:
+	case plan.Remote, *plan.With, *plan.SharedScan, *plan.Ref, *plan.Join, *plan.Apply, *Finished:
 		return errors.New("a fragment cannot have this operator")
 	case *plan.Scan, *plan.Values, *RemoteSource, *TempScan:
 		want = 0

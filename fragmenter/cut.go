@@ -30,6 +30,10 @@ type cutter struct {
 	tables   TableID
 	// shared holds the table of each shared subplan in scope.
 	shared [props.MaxShared]TableID
+	// reserved are the tables that an earlier plan finished, adopted those whose
+	// sections have been copied, and spent is the cost of those sections.
+	reserved, adopted []TableID
+	spent             float64
 }
 
 // plan adds the fragments of root, and returns the plan of all fragments.
@@ -38,10 +42,11 @@ func (c *cutter) plan(root *plan.Node, columns *plan.Columns, s settings.Setting
 	if err != nil {
 		return nil, err
 	}
+	c.reserve(root)
 	if _, err := c.fragment(0, root, Scheme{Routing: plan.Routing{Kind: plan.Gather}}); err != nil {
 		return nil, err
 	}
-	p := &Plan{Cost: cost, Complete: true, Workers: s.Workers, Streams: max(1, s.TaskConcurrency), Columns: columns, Fragments: c.fragments}
+	p := &Plan{Cost: cost + c.spent, Complete: true, Workers: s.Workers, Streams: max(1, s.TaskConcurrency), Columns: columns, Fragments: c.fragments}
 	if len(p.Fragments) > manyFragments && s.ExchangeMaterialization != settings.MaterializeAll {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the plan has %d fragments; exchange_materialization_strategy=ALL would run fewer at once", len(p.Fragments)))
 	}
@@ -97,6 +102,9 @@ func (c *cutter) visit(f *Fragment, n *plan.Node) (*plan.Node, error) {
 	case *plan.Ref:
 		n.Inputs[0].Cost += n.Cost
 		return c.visit(f, n.Inputs[0])
+	case *Finished:
+		c.adopt(op.From, op.Table)
+		n.Op = &op.TempScan
 	case *plan.SharedScan:
 		if int(op.ID) >= len(c.shared) || c.shared[op.ID] == 0 {
 			return nil, fmt.Errorf("shared subplan %s is read outside the With that computes it", op.Label)
@@ -167,8 +175,7 @@ func (c *cutter) share(f *Fragment, n *plan.Node, w *plan.With) (*plan.Node, err
 // write adds a section that leaves the rows of producer in a new table.
 func (c *cutter) write(producer *plan.Node, label string, cost float64) (TableID, error) {
 	c.sections++
-	c.tables++
-	section, table := c.sections, c.tables
+	section, table := c.sections, c.newTable()
 	over := func(in *plan.Node, op plan.Operator, at props.Placement) *plan.Node {
 		return &plan.Node{Op: op, Inputs: []*plan.Node{in}, Logical: &props.Logical{}, Delivered: props.Delivered{Placement: at}}
 	}

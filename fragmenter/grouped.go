@@ -63,6 +63,10 @@ func grouped(op plan.Operator) plan.Operator {
 		exchange := *op
 		exchange.Grouped = true
 		return &exchange
+	case *Finished:
+		read := *op
+		read.Grouped = true
+		return &read
 	}
 	return op
 }
@@ -93,7 +97,7 @@ func (g grouping) gains() grouping {
 
 func analyze(n *plan.Node) grouping {
 	switch op := n.Op.(type) {
-	case *plan.Scan:
+	case *plan.Scan, *Finished:
 		return buckets(n)
 	case plan.Remote:
 		if e, ok := op.(*plan.Exchange); ok && e.Materialized {

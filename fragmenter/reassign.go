@@ -72,6 +72,8 @@ func bucketing(n *plan.Node) *props.Bucketing {
 		return op.Table.Bucketing(op.Layout)
 	case *plan.Exchange:
 		return op.Func
+	case *Finished:
+		return op.Stored.Func
 	}
 	return nil
 }

@@ -84,6 +84,9 @@ func (p partitioning) routing(nulls props.Nulls) plan.Routing {
 // can be read with no exchange, if there is one.
 func (p *planner) common(a, b partitioning) (partitioning, bool) {
 	if a.function.Equal(b.function) {
+		if b.connector == nil {
+			a.connector = nil // What runs in step with b cannot be folded if b cannot.
+		}
 		return a, true
 	}
 	if p.settings.FoldBuckets != settings.On || a.connector == nil || b.connector == nil {

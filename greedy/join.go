@@ -92,7 +92,7 @@ func (p *planner) followProbe(j *plan.Join, probe placed, right *plan.Node, targ
 	if !ok || !slices.EqualFunc(probe.nodes.keys, build.nodes.keys, equated) {
 		return sides{probe, p.shuffle(build, target)}, nil
 	}
-	probe.nodes.function, build.nodes.function = common.function, common.function
+	probe.nodes, build.nodes.function, build.nodes.connector = common, common.function, common.connector
 	return sides{probe, build}, nil
 }
 

@@ -38,7 +38,7 @@ func (p *planner) mapColumns(n *plan.Node, parent preference, pass props.ColSet,
 	}
 	out := placed{rebuild(n, n.Op, in.node), in.above(pass, renamed)}
 	switch n.Op.(type) {
-	case *plan.Expand, *plan.GroupLimit:
+	case *plan.Expand, *plan.GroupLimit, *plan.Aggregate, *plan.Limit:
 		out.actual = out.unordered()
 	}
 	return out, nil
@@ -84,6 +84,9 @@ func (p *planner) filter(n *plan.Node, op *plan.Filter, parent preference) (plac
 
 // aggregate shuffles on all its own keys unless its groups are together.
 func (p *planner) aggregate(n *plan.Node, op *plan.Aggregate, parent preference) (placed, error) {
+	if op.Step.Partial() {
+		return p.mapColumns(n, parent, props.Cols(op.Keys...), nil)
+	}
 	keys := op.Keys
 	if expand, ok := n.Inputs[0].Op.(*plan.Expand); ok && expand.Present != 0 && !decomposable(op) {
 		keys = nil // Presto runs such grouping sets on one node.
@@ -113,6 +116,9 @@ func (p *planner) markDistinct(n *plan.Node, op *plan.MarkDistinct, parent prefe
 
 // limit runs on one node, after a partial limit on each worker.
 func (p *planner) limit(n *plan.Node, op *plan.Limit) (placed, error) {
+	if op.Partial {
+		return p.mapColumns(n, preference{}, n.Logical.Cols, nil)
+	}
 	in, err := p.place(n.Inputs[0], preference{})
 	if err != nil {
 		return placed{}, err
@@ -186,5 +192,11 @@ func (p *planner) foreign(n *plan.Node, op search.Physical) (placed, error) {
 	// A source decides for itself where its rows appear.
 	delivered, err := op.Deliver(n.Logical, nil)
 	out.single = delivered.Place == props.OneNode
+	for _, at := range delivered.Partitionings {
+		if at.Nulls == props.NullsTogether && !out.nodes.known() {
+			out.nodes = partitioning{function: at.Func, keys: at.Keys}
+			out.streams = out.nodes
+		}
+	}
 	return out, err
 }

@@ -28,7 +28,7 @@ func (s splitter) split(n *plan.Node) *plan.Node {
 		out.Inputs = append(out.Inputs, s.split(in))
 	}
 	op, ok := n.Op.(*plan.Aggregate)
-	if !ok || !s.allows(op, n) || !exchanged(out.Inputs[0]) {
+	if !ok || op.Step != plan.Whole || !s.allows(op, n) || !exchanged(out.Inputs[0]) {
 		return out
 	}
 	if partial, final, ok := op.Split(s.columns); ok {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/stored"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -81,46 +82,23 @@ func noRows(op plan.Operator, in result) result {
 // tempScan derives what a scan delivers from what the table's writer was given.
 func (c *checker) tempScan(scan *fragmenter.TempScan) (result, error) {
 	written := c.tables[scan.Table]
-	stored := &plan.Node{Op: scan, Logical: written.Logical}
-	stored.Delivered = props.Delivered{Placement: props.Placement{Place: written.Delivered.Place}, Partitionings: written.Delivered.Partitionings}
+	table := &plan.Node{Op: scan, Logical: written.Logical}
+	table.Delivered = props.Delivered{Placement: props.Placement{Place: written.Delivered.Place}, Partitionings: written.Delivered.Partitionings}
 	claim := scan.Stored
 	claim.Lifespans = 0
-	if !stored.Delivered.Distributed(claim, stored.Logical) {
-		return result{}, fmt.Errorf("the table must be written %s, but is %s", claim.Format(c.names()), stored.Delivered.Format(c.names()))
+	if !table.Delivered.Distributed(claim, table.Logical) {
+		return result{}, fmt.Errorf("the table must be written %s, but is %s", claim.Format(c.names()), table.Delivered.Format(c.names()))
 	}
 	if scan.Grouped {
-		stored.Delivered.Partitionings = []props.Partitioning{claim.Partitioning}
-		stored.Delivered.Lifespans = int32(claim.Func.Buckets) //nolint:gosec // Validate bounds the count
+		table.Delivered.Partitionings = []props.Partitioning{claim.Partitioning}
+		table.Delivered.Lifespans = int32(claim.Func.Buckets) //nolint:gosec // Validate bounds the count
 	}
-	rows := result{Node: stored}
-	for _, op := range c.reading(scan, written.Logical.Cols) {
+	rows := result{Node: table}
+	for _, op := range stored.Reading(plan.SharedRead{Cols: scan.Cols, Filter: scan.Filter, Omit: scan.Omit}, written.Logical.Cols) {
 		var err error
 		if rows, err = c.apply(op, rows); err != nil {
 			return result{}, err
 		}
 	}
 	return rows, nil
-}
-
-// reading returns the operators that do to the columns of a table what scan does.
-func (c *checker) reading(scan *fragmenter.TempScan, stored props.ColSet) []plan.Operator {
-	var ops []plan.Operator
-	rename, out := &plan.Project{}, props.ColSet{}
-	for _, m := range scan.Cols {
-		if out = out.With(m.Out); m.In == m.Out {
-			rename.Pass = rename.Pass.With(m.In)
-		} else {
-			rename.Items = append(rename.Items, plan.Item{Col: m.Out, Expr: c.plan.Columns.Ref(m.In)})
-		}
-	}
-	if len(rename.Items) > 0 || rename.Pass != stored {
-		ops = append(ops, rename)
-	}
-	if len(scan.Filter) > 0 {
-		ops = append(ops, &plan.Filter{Conjuncts: scan.Filter})
-	}
-	if !scan.Omit.Empty() {
-		ops = append(ops, &plan.Project{Pass: out.Minus(scan.Omit)})
-	}
-	return ops
 }

@@ -1,0 +1,139 @@
+// Package remainder turns the sections of a plan that have yet to run back into
+// a logical query, whose leaves include the tables of those that have.
+package remainder
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// Sizes holds the size of each finished table.
+type Sizes map[fragmenter.TableID]props.Estimate
+
+// Of returns what is left of p, in normal form, and an estimator that extends e
+// to the leaves that stand for temporary tables.
+//
+// Exchanges, sorts and the choice of join method are undone. What the plan's
+// rules rewrote stays, as does each shared subplan.
+func Of(p *fragmenter.Plan, finished Sizes, e search.Estimator) (*plan.Query, search.Estimator, error) {
+	b := builder{plan: p, estimator: estimator{e, finished}}
+	root := b.logical(p.Fragments[0].Root)
+	if len(b.shared) > props.MaxShared {
+		return nil, nil, fmt.Errorf("the plan has %d shared subplans yet to run, and at most %d can be planned again", len(b.shared), props.MaxShared)
+	}
+	body := root.Inputs[0]
+	for _, s := range slices.Backward(b.shared) {
+		body = b.node(s.with, s.producer, body)
+	}
+	return &plan.Query{Root: b.node(root.Op, body), Columns: p.Columns.Clone()}, b.estimator, nil
+}
+
+type builder struct {
+	plan      *fragmenter.Plan
+	estimator estimator
+	// shared are the shared subplans yet to run, each after those that it reads.
+	shared []shared
+}
+
+type shared struct {
+	table    fragmenter.TableID
+	with     *plan.With
+	producer *plan.Node
+}
+
+func (b *builder) node(op plan.Operator, inputs ...*plan.Node) *plan.Node {
+	return search.NewNode(b.estimator, op, inputs...)
+}
+
+// logical returns the logical form of a fragment's node, with all that feeds it.
+func (b *builder) logical(n *plan.Node) *plan.Node {
+	switch op := n.Op.(type) {
+	case *fragmenter.RemoteSource:
+		return b.logical(b.plan.Fragments[op.Fragment].Root)
+	case *fragmenter.TempScan:
+		return b.table(op)
+	case *plan.LocalExchange, *plan.Sort:
+		return b.logical(n.Inputs[0])
+	case *plan.Scan:
+		return b.node(&plan.Scan{Table: op.Table, Alias: op.Alias, Cols: op.Cols})
+	}
+	inputs := make([]*plan.Node, len(n.Inputs))
+	for i, in := range n.Inputs {
+		inputs[i] = b.logical(in)
+	}
+	switch op := n.Op.(type) {
+	case *plan.HashJoin:
+		return b.join(op.Join, inputs[0], inputs[1])
+	case *plan.MergeJoin:
+		return b.join(op.Join, inputs[0], inputs[1])
+	case *plan.Aggregate:
+		return b.aggregate(*op, inputs[0])
+	case *plan.Limit:
+		if below, ok := inputs[0].Op.(*plan.Limit); ok && below.Partial && !op.Partial && slices.Equal(below.Order, op.Order) {
+			return b.node(op, inputs[0].Inputs[0])
+		}
+	}
+	return b.node(n.Op, inputs...)
+}
+
+// join puts the side that a join keeps on the left.
+func (b *builder) join(j plan.Join, left, right *plan.Node) *plan.Node {
+	if j.Kind == plan.Right || !j.Kind.Outputs(0) {
+		return b.node(j.Mirror(), right, left)
+	}
+	return b.node(&j, left, right)
+}
+
+// aggregate makes one step of a final one and the partial one directly below it.
+func (b *builder) aggregate(op plan.Aggregate, in *plan.Node) *plan.Node {
+	op.Streaming = false
+	partial, ok := in.Op.(*plan.Aggregate)
+	if !ok || op.Step != plan.Final || partial.Step != plan.Partial || props.Cols(op.Keys...) != props.Cols(partial.Keys...) {
+		return b.node(&op, in)
+	}
+	whole := &plan.Aggregate{Keys: op.Keys}
+	for _, merge := range op.Calls {
+		at := slices.IndexFunc(partial.Calls, func(c plan.AggCall) bool { return c.Col == merge.Args[0].Col })
+		if at < 0 {
+			return b.node(&op, in)
+		}
+		call := partial.Calls[at]
+		call.Col = merge.Col
+		whole.Calls = append(whole.Calls, call)
+	}
+	return b.node(whole, in.Inputs[0])
+}
+
+// table returns what stands for the scan of a temporary table: a leaf if that is
+// finished, the exchange's input if it is an exchange's, or else a reference.
+func (b *builder) table(scan *fragmenter.TempScan) *plan.Node {
+	if _, done := b.estimator.finished[scan.Table]; done {
+		leaf := &fragmenter.Finished{TempScan: *scan, From: b.plan}
+		leaf.Grouped = false
+		return b.node(leaf)
+	}
+	written := b.plan.Written(scan.Table)
+	if !slices.ContainsFunc(scan.Cols, func(m plan.Mapping) bool { return m.In != m.Out }) && scan.Label == "" {
+		return b.logical(written)
+	}
+	at := slices.IndexFunc(b.shared, func(s shared) bool { return s.table == scan.Table })
+	if at < 0 {
+		producer := b.logical(written)
+		at = len(b.shared)
+		with := &plan.With{ID: props.SharedID(at % props.MaxShared), Label: scan.Label, Once: true} //nolint:gosec // in range
+		b.shared = append(b.shared, shared{scan.Table, with, producer})
+	}
+	read := readOf(scan)
+	read.ID = b.shared[at].with.ID
+	copied := b.estimator.read(read, b.shared[at].producer.Logical)
+	return b.node(&plan.Ref{SharedRead: read, Once: true}, b.node(&described{copied}))
+}
+
+func readOf(scan *fragmenter.TempScan) plan.SharedRead {
+	return plan.SharedRead{Label: scan.Label, Cols: scan.Cols, Filter: scan.Filter, Omit: scan.Omit}
+}
