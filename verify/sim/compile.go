@@ -29,10 +29,13 @@ func (p *program) operator(n *plan.Node, ordered bool) stream {
 	case *fragmenter.RemoteSource:
 		return p.remoteSource(n, op, ordered)
 	case *plan.Values:
-		return stream{node: n}
-	case *plan.Filter, *plan.Project, *plan.Expand:
+		return p.inEachTask(stream{node: n})
+	case *plan.Filter, *plan.Project:
 		in := p.compile(n.Inputs[0], ordered)
 		return in.then(op, cols, in.node)
+	case *plan.Expand:
+		in := p.compile(n.Inputs[0], ordered)
+		return p.inEachTask(in.then(op, cols, in.node))
 	case *plan.Sort:
 		return p.sorted(p.compile(n.Inputs[0], false), op.Order, ordered)
 	case *plan.LocalExchange:
@@ -57,13 +60,25 @@ func (p *program) operator(n *plan.Node, ordered bool) stream {
 	case *plan.MergeJoin:
 		return p.mergeJoin(n, op)
 	case *plan.UnionAll:
-		inputs := make([]*plan.Node, len(n.Inputs))
-		for i, in := range n.Inputs {
-			inputs[i] = p.compile(in, false).node
-		}
-		return p.scatter(stream{}.then(op, cols, inputs...), p.plan.Streams)
+		return p.union(n, *op)
 	}
 	return p.foreign(n, ordered)
+}
+
+func (p *program) union(n *plan.Node, op plan.UnionAll) stream {
+	var out stream
+	if p.batch {
+		out.task = p.newCol()
+		op.Cols, op.From = out.within(op.Cols...), slices.Clone(op.From)
+	}
+	inputs := make([]*plan.Node, len(n.Inputs))
+	for i, in := range n.Inputs {
+		s := p.compile(in, false)
+		if inputs[i] = s.node; p.batch {
+			op.From[i] = s.mixed().within(op.From[i]...)
+		}
+	}
+	return p.scatter(out.then(&op, n.Logical.Cols, inputs...), p.plan.Streams)
 }
 
 // foreign runs an operator from another package in one stream. It gets its
@@ -93,7 +108,7 @@ func (p *program) scatter(s stream, lanes int) stream {
 
 func (p *program) localExchange(n *plan.Node, op *plan.LocalExchange, ordered bool) stream {
 	in := p.compile(n.Inputs[0], ordered || len(op.Order) > 0)
-	mixed := stream{node: in.node}
+	mixed := in.mixed()
 	switch op.Kind {
 	case plan.Gather:
 		return p.gather(in, op.Order)
@@ -113,7 +128,7 @@ func (p *program) limit(n *plan.Node, op *plan.Limit, ordered bool) stream {
 	if in.position != 0 && len(op.Order) == 0 {
 		limit.Order = props.Ascending(in.position)
 	}
-	if in.lane == 0 {
+	if len(in.within()) == 0 {
 		in = in.then(&limit, n.Logical.Cols, in.node)
 	} else {
 		// What is left after the offset is numbered from 1.
@@ -133,6 +148,9 @@ func (p *program) limit(n *plan.Node, op *plan.Limit, ordered bool) stream {
 func (p *program) aggregate(n *plan.Node, op plan.Aggregate, ordered bool) stream {
 	streaming := op.Streaming && len(op.Keys) > 0
 	in := p.compile(n.Inputs[0], streaming)
+	if p.batch && len(op.Keys) == 0 && in.lane == 0 {
+		in, op.Calls = p.withEmptyTasks(in, op.Calls)
+	}
 	if !streaming {
 		op.Keys, in.position = in.within(op.Keys...), 0
 		return in.then(&op, n.Logical.Cols, in.node)
@@ -157,9 +175,9 @@ func (p *program) aggregate(n *plan.Node, op plan.Aggregate, ordered bool) strea
 func (p *program) hashJoin(n *plan.Node, op *plan.HashJoin, ordered bool) stream {
 	probe, build := p.compile(n.Inputs[0], ordered && !op.Kind.Tracks(1)), p.compile(n.Inputs[1], false)
 	if op.Kind.Tracks(1) {
-		return p.scatter(stream{}.then(op, n.Logical.Cols, probe.node, build.node), p.plan.Streams)
+		return p.scatter(p.joined(op.Join, n, probe, build, stream{}), p.plan.Streams)
 	}
-	return probe.then(op, n.Logical.Cols, probe.node, build.node)
+	return p.joined(op.Join, n, probe, build, probe)
 }
 
 func (p *program) mergeJoin(n *plan.Node, op *plan.MergeJoin) stream {
@@ -173,5 +191,5 @@ func (p *program) mergeJoin(n *plan.Node, op *plan.MergeJoin) stream {
 	if !op.Kind.Outputs(0) || op.Kind == plan.Right {
 		out = sides[1]
 	}
-	return out.then(op, n.Logical.Cols, sides[0].node, sides[1].node)
+	return p.joined(op.Join, n, sides[0], sides[1], out)
 }

@@ -17,40 +17,6 @@ type section struct {
 	plan *fragmenter.Plan
 }
 
-// task is one run of a fragment.
-type task struct {
-	worker int
-	// lifespan is the bucket to read under grouped execution, and else the
-	// worker. No two tasks of a fragment have the same.
-	lifespan int
-}
-
-// workers returns the number of workers that run f. One node is worker 0.
-func (s section) workers(f *fragmenter.Fragment) int {
-	if f.Partitioning.Distributed() {
-		return s.plan.Workers
-	}
-	return 1
-}
-
-// rounds returns the tasks of f in the groups that run at the same time. A
-// worker has at most one task in each.
-func (s section) rounds(f *fragmenter.Fragment) [][]task {
-	workers := s.workers(f)
-	tasks := make([]task, workers)
-	if grouped(f) {
-		tasks = make([]task, max(1, f.Execution.Lifespans))
-	}
-	for i := range tasks {
-		tasks[i] = task{worker: i % workers, lifespan: i}
-	}
-	return slices.Collect(slices.Chunk(tasks, workers))
-}
-
-func grouped(f *fragmenter.Fragment) bool {
-	return f.Execution.Lifespans > 1 || f.Execution.Strategy == fragmenter.Fixed || f.Execution.Strategy == fragmenter.Dynamic
-}
-
 // run runs f and the fragments that feed it, and returns what f sends to
 // consumer. That is nil if f writes a table or has no consumer.
 func (s section) run(ctx context.Context, f, consumer *fragmenter.Fragment) (*store, error) {
@@ -116,7 +82,7 @@ func (s section) write(ctx context.Context, p *program, table fragmenter.TableID
 	}
 	in := p.fragment.Root.Inputs[0]
 	out := &store{cols: in.Logical.Cols}
-	err := s.fill(ctx, out, p, p.compile(in, false), func(t task) []string { return []string{fmt.Sprint(t.worker, " AS target")} })
+	err := s.fill(ctx, out, p, p.compile(in, false), func(t task) []string { return []string{t.worker + " AS target"} })
 	if err == nil {
 		s.tables[table] = out
 	}
@@ -134,7 +100,7 @@ func (s section) send(ctx context.Context, p *program, receivers int) (*store, e
 	out := &store{cols: f.Root.Logical.Cols, ordered: keepsOrder && rows.position != 0}
 	out.lanes = f.Partitioning.Distributed() || grouped(f) || rows.lane != 0
 	err := s.fill(ctx, out, p, rows, func(t task) []string {
-		items := []string{"CAST(" + p.target(f.Output.Routing, t) + " AS INTEGER) AS target"}
+		items := []string{p.target(f.Output.Routing, rows, t) + " AS target"}
 		if out.ordered {
 			items = append(items, rows.sender(t)+" AS sender", column(rows.position)+" AS position")
 		}
@@ -171,7 +137,7 @@ func (s section) fill(ctx context.Context, out *store, p *program, rows stream, 
 	s.stores++
 	out.name = fmt.Sprint("temp.weir_rows_", s.stores)
 	statement := "CREATE TEMP TABLE " + out.name + " AS "
-	for _, round := range s.rounds(p.fragment) {
+	for _, round := range p.rounds(rows) {
 		query, err := p.query(rows.node, round, func(t task) []string { return append(columns(out.cols.List()), extra(t)...) })
 		if err != nil {
 			return err
@@ -209,7 +175,7 @@ func (s section) answer(ctx context.Context, p *program) error {
 	for _, k := range out.Order {
 		cols = append(cols, column(k.Col))
 	}
-	query, err := p.query(rows.node, slices.Concat(s.rounds(p.fragment)...), func(t task) []string {
+	query, err := p.query(rows.node, slices.Concat(p.rounds(rows)...), func(t task) []string {
 		items := append(slices.Clone(cols), rows.sender(t)+" AS sender")
 		if rows.position != 0 {
 			items = append(items, column(rows.position)+" AS position")

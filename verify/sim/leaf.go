@@ -15,11 +15,19 @@ import (
 // leaf returns the rows of a table that a task sees, with the lane and position
 // of s.
 func (p *program) leaf(s stream, cols props.ColSet, items []string, table string, where func(task) string) stream {
+	if p.batch {
+		s.task = p.newCol()
+		items, table = append(items, taskNumber+" AS "+column(s.task)), table+", "+p.allTasks()
+	}
 	if len(items) == 0 {
 		items = []string{"1"}
 	}
 	return s.then(text(func([]string) string {
-		return "SELECT " + list(items) + " FROM " + table + " WHERE " + where(p.task)
+		t := p.task
+		if p.batch {
+			t = p.taskNumbered(taskNumber)
+		}
+		return "SELECT " + list(items) + " FROM " + table + " WHERE " + where(t)
 	}), cols)
 }
 
@@ -151,7 +159,10 @@ func (p *program) remoteSource(n *plan.Node, op *fragmenter.RemoteSource, ordere
 		if from.Output.Kind == plan.Broadcast {
 			return "TRUE"
 		}
-		return fmt.Sprint("target = ", t.worker, " OR target = ", everyWorker)
+		if from.Output.Nulls == props.NullsEverywhere {
+			return fmt.Sprint("target = ", t.worker, " OR target = ", everyWorker)
+		}
+		return "target = " + t.worker
 	})
 	return p.spread(p.gather(s, from.Output.Order), n, len(from.Output.Order) > 0)
 }

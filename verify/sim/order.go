@@ -31,18 +31,18 @@ func (p *program) gather(s stream, order props.Ordering) stream {
 	case s.lane == 0:
 		return s
 	case len(order) == 0:
-		return stream{node: s.node}
+		return s.mixed()
 	}
 	s, _, peak := p.peaks(s, order, true)
 	merged := props.Ascending(peak, s.lane, s.position)
-	return p.sorted(stream{node: s.node}, merged, true)
+	return p.sorted(s.mixed(), merged, true)
 }
 
 // peaks adds two columns: the rank of each row in the given order, and the
 // highest rank up to that row in its lane, or else in the lanes end to end.
 func (p *program) peaks(s stream, order props.Ordering, byLane bool) (_ stream, rank, peak props.ColID) {
 	s, rank = p.extend(p.positioned(s), "dense_rank()"+over(nil, order))
-	window := over(nil, props.Ascending(s.within(s.position)...))
+	window := over(s.mixed().within(), props.Ascending(s.within(s.position)...))
 	if byLane {
 		window = over(s.within(), props.Ascending(s.position))
 	}

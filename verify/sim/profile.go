@@ -12,7 +12,7 @@ import (
 // A meter is a filter above an operator that passes every row. It names the
 // operator and the worker, so that DuckDB's profile of the one statement that
 // runs the fragment says how many rows each operator returned on each worker.
-const meterFormat = "('weir meter %d on %d' IS NOT NULL)"
+const meterFormat = "('weir meter %d on %v' IS NOT NULL)"
 
 // meter is an operator with the rows that it has returned on each worker.
 type meter struct {

@@ -17,6 +17,8 @@ type program struct {
 	section
 	fragment *fragmenter.Fragment
 	inputs   map[fragmenter.FragmentID]*store
+	// batch is set if all tasks run in one pass.
+	batch bool
 	// meters has one for each operator under [Options.Profile].
 	meters []meter
 	// lastCol is the highest column id in use.
@@ -28,7 +30,7 @@ type program struct {
 }
 
 func newProgram(s section, f *fragmenter.Fragment, inputs map[fragmenter.FragmentID]*store) *program {
-	return &program{section: s, fragment: f, inputs: inputs, lastCol: props.ColID(s.plan.Columns.Len())}
+	return &program{section: s, fragment: f, inputs: inputs, batch: s.batches(f), lastCol: props.ColID(s.plan.Columns.Len())}
 }
 
 func (p *program) fail(err error) {
@@ -57,6 +59,8 @@ func (p *program) query(root *plan.Node, tasks []task, items func(task) []string
 // stream is the output of an operator in one task.
 type stream struct {
 	node *plan.Node
+	// task, in a batch, is the column that says which task a row is in.
+	task props.ColID
 	// lane, unless zero, is the column that says which of the worker's streams a
 	// row is in. Without it there is one.
 	lane props.ColID
@@ -67,25 +71,25 @@ type stream struct {
 
 func (s stream) cols() props.ColSet { return s.node.Logical.Cols }
 
-// within returns keys and the lane: an operator sees one lane at a time.
+// mixed returns the rows in one lane and no order.
+func (s stream) mixed() stream { return stream{node: s.node, task: s.task} }
+
+// within returns keys, the task and the lane: an operator sees one lane at a time.
 func (s stream) within(keys ...props.ColID) []props.ColID {
-	if s.lane == 0 {
-		return keys
-	}
-	return append([]props.ColID{s.lane}, keys...)
+	return append(props.Cols(s.task, s.lane).Without(0).List(), keys...)
 }
 
 // sender returns an expression that tells the lanes of all tasks apart.
 func (s stream) sender(t task) string {
 	if s.lane == 0 {
-		return fmt.Sprint(t.lifespan)
+		return t.lifespan
 	}
-	return fmt.Sprintf("hash(%d, %s)", t.lifespan, column(s.lane))
+	return fmt.Sprintf("hash(%s, %s)", t.lifespan, column(s.lane))
 }
 
-// then returns op over inputs, with cols and the lane and position of s.
+// then returns op over inputs, with cols and the task, lane and position of s.
 func (s stream) then(op plan.Operator, cols props.ColSet, inputs ...*plan.Node) stream {
-	s.node = &plan.Node{Op: op, Inputs: inputs, Logical: &props.Logical{Cols: cols.With(s.lane, s.position).Without(0)}}
+	s.node = &plan.Node{Op: op, Inputs: inputs, Logical: &props.Logical{Cols: cols.With(s.task, s.lane, s.position).Without(0)}}
 	return s
 }
 
@@ -100,7 +104,7 @@ func (t text) SQL(_ sqlgen.Dialect, inputs []string) (string, error) { return t(
 // extend adds a column, given by its SQL, and returns its id.
 func (p *program) extend(s stream, expr string) (stream, props.ColID) {
 	c := p.newCol()
-	items := list(append(columns(s.cols().List()), expr+" AS "+column(c)))
+	items := "*, " + expr + " AS " + column(c)
 	return s.then(text(func(in []string) string { return "SELECT " + items + " FROM (" + in[0] + ")" }), s.cols().With(c), s.node), c
 }
 

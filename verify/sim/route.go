@@ -11,16 +11,16 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// target returns an expression for the worker to which task t sends a row.
-func (p *program) target(r plan.Routing, t task) string {
-	workers := p.plan.Workers
+// target returns an expression for the worker to which task t sends one of its rows.
+func (p *program) target(r plan.Routing, rows stream, t task) string {
+	workers, number := p.plan.Workers, "row_number()"+over(rows.mixed().within(), nil)
 	switch r.Kind {
 	case plan.Gather:
 		return "0"
 	case plan.Broadcast:
 		return strconv.Itoa(everyWorker)
 	case plan.RoundRobin:
-		return modulo(fmt.Sprint("(row_number() OVER () + ", t.lifespan, ")"), workers)
+		return modulo("("+number+" + "+t.lifespan+")", workers)
 	case plan.Computed:
 		// The remainder of a negative number is negative, and NULL names worker 0.
 		return modulo(fmt.Sprintf("(COALESCE(%s, 0) %% %d + %[2]d)", p.scalar(r.Target), workers), workers)
@@ -29,7 +29,7 @@ func (p *program) target(r plan.Routing, t task) string {
 		if r.Nulls != props.NullsEverywhere {
 			return worker
 		}
-		copied := append(columns(r.Keys), "NULLIF(row_number() OVER (), 1)")
+		copied := append(columns(r.Keys), "NULLIF("+number+", 1)")
 		return fmt.Sprintf("CASE WHEN %s IS NULL THEN %d ELSE %s END", strings.Join(copied, " IS NULL OR "), everyWorker, worker)
 	}
 	p.fail(fmt.Errorf("an output cannot be of kind %q", r.Kind))

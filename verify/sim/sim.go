@@ -40,6 +40,10 @@ type Options struct {
 	// Profile counts the rows of every operator. An operator stops early, as in
 	// an engine, below a limit that is full or a join with nothing to probe.
 	Profile bool
+	// Batch runs all tasks of a fragment in one pass, kept apart by a column. That
+	// is several times faster on tiny tables, where the time goes into compiling
+	// SQL, and slower on large ones. Profile overrides it.
+	Batch bool
 	// Progress, if set, is called before each fragment runs.
 	Progress func(f *fragmenter.Fragment)
 }
