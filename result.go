@@ -54,13 +54,8 @@ func (o *Optimizer) result(root *plan.Node, columns *plan.Columns, found *search
 // withoutNoOps returns a copy of a plan without the operators that only hold a
 // place in the memo, which are those of a CTE that was inlined.
 func withoutNoOps(n *plan.Node) *plan.Node {
-	switch op := n.Op.(type) {
-	case *plan.Ref:
+	if op, ok := n.Op.(search.Placeholder); ok && op.HoldsPlace(n.Inputs[0].Logical) {
 		return withoutNoOps(n.Inputs[0])
-	case *plan.Project:
-		if len(op.Items) == 0 && op.Pass == n.Inputs[0].Logical.Cols {
-			return withoutNoOps(n.Inputs[0])
-		}
 	}
 	copied := *n
 	copied.Inputs = make([]*plan.Node, len(n.Inputs))

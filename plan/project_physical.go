@@ -34,6 +34,11 @@ func (p *Project) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, er
 	return inputs[0].Delivered.Restrict(&wide, out), repeatable(inputs, volatile)
 }
 
+// HoldsPlace implements [search.Placeholder].
+func (p *Project) HoldsPlace(input *props.Logical) bool {
+	return len(p.Items) == 0 && p.Pass == input.Cols
+}
+
 func (o *Output) need() props.Required {
 	return props.Required{Distribution: props.OnSingleNode(), Order: o.Order}
 }

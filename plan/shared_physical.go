@@ -72,6 +72,9 @@ func (r *Ref) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, erro
 	return d, nil
 }
 
+// HoldsPlace implements [search.Placeholder].
+func (*Ref) HoldsPlace(*props.Logical) bool { return true }
+
 // Require implements [search.Physical]: it reads the producer if a [With] above
 // has computed it.
 func (s *SharedScan) Require(site *search.Site, want *props.Required) {

@@ -21,6 +21,13 @@ type Physical interface {
 	Deliver(out *props.Logical, inputs []*memo.Node) (props.Delivered, error)
 }
 
+// Placeholder is an operator with one input that may do nothing but give that
+// input a group of its own. It is then left out of the finished plan.
+type Placeholder interface {
+	// HoldsPlace reports whether the operator does nothing to such an input.
+	HoldsPlace(input *props.Logical) bool
+}
+
 // Unmet is the error of an operator whose input lacks a property.
 type Unmet struct {
 	// Input is the position of the input.

@@ -1,0 +1,105 @@
+package space
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// set is some of the plans for a goal, or all. The empty set is nil.
+type set struct {
+	// parts have no plan in common.
+	parts []part
+	count big.Int
+	// least is the cost of the cheapest plan.
+	least     float64
+	placement props.Placement
+}
+
+// part is one operator over every combination of plans from its inputs.
+type part struct {
+	*way
+	inputs []*set
+}
+
+// newSet returns the union of parts.
+func newSet(parts []part, placement props.Placement) *set {
+	if len(parts) == 0 {
+		return nil
+	}
+	s := &set{parts: parts, least: math.Inf(1), placement: placement}
+	var size big.Int
+	for _, p := range parts {
+		s.count.Add(&s.count, p.size(&size))
+		s.least = min(s.least, p.least())
+	}
+	return s
+}
+
+// size returns the number of plans in p, which it may store in scratch.
+func (p part) size(scratch *big.Int) *big.Int {
+	if len(p.inputs) == 0 {
+		return scratch.SetInt64(1)
+	}
+	size := &p.inputs[0].count
+	for _, in := range p.inputs[1:] {
+		size = scratch.Mul(size, &in.count)
+	}
+	return size
+}
+
+// least adds in the order that the search does, so that equal plans cost the
+// same to the last bit.
+func (p part) least() float64 {
+	total := p.cost()
+	for _, in := range p.inputs {
+		total += in.least
+	}
+	return total
+}
+
+// plan returns the set's plan number n, and uses n up. Within a part, the
+// inputs' numbers are the digits of n, the first input's the lowest.
+func (s *set) plan(n *big.Int) (*memo.Node, error) {
+	var p part
+	var scratch, digit big.Int
+	for _, p = range s.parts {
+		size := p.size(&scratch)
+		if n.Cmp(size) < 0 {
+			break
+		}
+		n.Sub(n, size)
+	}
+	inputs := make([]*memo.Node, len(p.inputs))
+	for i, in := range p.inputs {
+		n.QuoRem(n, &in.count, &digit)
+		var err error
+		if inputs[i], err = in.plan(&digit); err != nil {
+			return nil, err
+		}
+	}
+	node, err := search.Node(p.goal, p.choice, inputs)
+	for _, above := range p.placeholders {
+		if err == nil {
+			node, err = search.Node(above.goal, above.choice, []*memo.Node{node})
+		}
+	}
+	return node, err
+}
+
+// number is the inverse of plan, given the part and the inputs' numbers.
+func (s *set) number(at int, digits []*big.Int) *big.Int {
+	n := new(big.Int)
+	for i, in := range slices.Backward(s.parts[at].inputs) {
+		n.Mul(n, &in.count).Add(n, digits[i])
+	}
+	var scratch big.Int
+	for _, p := range s.parts[:at] {
+		n.Add(n, p.size(&scratch))
+	}
+	return n
+}

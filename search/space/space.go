@@ -1,0 +1,77 @@
+package space
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math/big"
+	"math/rand"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/search"
+)
+
+// Space is the set of valid, distinct physical plans in a memo. It does not
+// change once made, and is safe for concurrent use.
+type Space struct {
+	root     *set
+	complete bool
+}
+
+// New surveys the memo of a finished search. It takes time and memory in
+// proportion to the goals and their choices, as a search without pruning does,
+// and fails with [ErrTooLarge] past [MaxChoices].
+func New(ctx context.Context, r *search.Result) (*Space, error) {
+	b := newBuilder(ctx, r)
+	root := b.plansFor(r.Root)
+	if b.err != nil {
+		return nil, b.err
+	}
+	if root == nil {
+		return nil, search.ErrNoPlan
+	}
+	return &Space{root: root, complete: r.Complete}, nil
+}
+
+// Complete is false if the budget cut the search short. The space is then that
+// of the expressions that the rules had time to add, and may hold plans cheaper
+// than the winner.
+func (s *Space) Complete() bool { return s.complete }
+
+// Count returns the number of plans, which is at least one.
+func (s *Space) Count() *big.Int { return new(big.Int).Set(&s.root.count) }
+
+// Plan returns plan number n, with Delivered, Cost and Goal set on every node.
+// The same query, catalog, settings and release give the same numbering.
+func (s *Space) Plan(n *big.Int) (*memo.Node, error) {
+	if n.Sign() < 0 || n.Cmp(&s.root.count) >= 0 {
+		return nil, fmt.Errorf("there is no plan %v: they run from 0 to %v", n, new(big.Int).Sub(&s.root.count, big.NewInt(1)))
+	}
+	return s.root.plan(new(big.Int).Set(n))
+}
+
+// Sample yields plan numbers without end, each drawn uniformly and on its own,
+// so that one may come twice. Equal seeds give equal numbers.
+func (s *Space) Sample(seed int64) iter.Seq[*big.Int] {
+	return func(yield func(*big.Int) bool) {
+		source := rand.New(rand.NewSource(seed))
+		for {
+			if !yield(new(big.Int).Rand(source, &s.root.count)) {
+				return
+			}
+		}
+	}
+}
+
+// Cheapest yields the number of every plan once, cheapest first. The work for
+// each is in proportion to the size of a plan, not of the space.
+func (s *Space) Cheapest() iter.Seq[*big.Int] {
+	return func(yield func(*big.Int) bool) {
+		r := ranker{}
+		for rank := 0; r.at(s.root, rank) != nil; rank++ {
+			if !yield(r.number(s.root, rank)) {
+				return
+			}
+		}
+	}
+}
