@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify/check"
 	"github.com/weir/weir/verify/sim"
 )
@@ -20,6 +21,7 @@ type runner struct {
 	*app
 	planPath           string
 	unchecked, profile bool
+	adaptive           bool
 
 	db *database
 	// written counts the results so far.
@@ -48,12 +50,16 @@ beside the planner's estimate.`,
 	cmd.Flags().StringVar(&r.planPath, "plan", "", "run the plan saved in `FILE` in place of a query")
 	cmd.Flags().BoolVar(&r.unchecked, "unchecked", false, "run even a plan that 'explore check' refuses")
 	cmd.Flags().BoolVar(&r.profile, "profile", false, "also count the rows of every operator, which is slower")
+	cmd.Flags().BoolVar(&r.adaptive, "adaptive", false, "plan the rest again after each section; materializes exchanges unless --set says otherwise")
 	return cmd
 }
 
 func (r *runner) checkUsage(cmd *cobra.Command, args []string) error {
 	if r.planPath == "" {
 		return needs(1, -1, "a QUERY, such as tpch:q05 or a .sql file, or --plan FILE")(cmd, args)
+	}
+	if r.adaptive {
+		return usagef("--adaptive plans again, so it needs a query, not --plan")
 	}
 	if len(args) > 0 {
 		return usagef("--plan takes the place of a query, so %q is one too many", args[0])
@@ -69,10 +75,16 @@ func (r *runner) run(ctx context.Context, args []string) (err error) {
 	if r.planPath != "" {
 		return r.runSaved(ctx)
 	}
+	if r.adaptive {
+		r.settings.ExchangeMaterialization = cmp.Or(r.settings.ExchangeMaterialization, settings.MaterializeAll)
+	}
 	return r.eachQuery(ctx, args, func(q *query) error {
 		result, err := r.plan(ctx, q)
 		if err != nil {
 			return err
+		}
+		if r.adaptive {
+			return r.runAdaptive(ctx, result)
 		}
 		return r.runPlan(ctx, result.Plan)
 	})
@@ -93,25 +105,31 @@ func (r *runner) runSaved(ctx context.Context) error {
 }
 
 func (r *runner) runPlan(ctx context.Context, p *fragmenter.Plan) error {
+	opts, err := r.prepare(ctx, p)
+	if err != nil {
+		return err
+	}
+	result, err := sim.Run(ctx, r.db.DB, p, opts)
+	if err != nil {
+		return err
+	}
+	return r.write(p, result)
+}
+
+// prepare checks a plan and loads its tables, and returns the options of its run.
+func (r *runner) prepare(ctx context.Context, p *fragmenter.Plan) (sim.Options, error) {
 	if !r.unchecked {
 		if err := check.Plan(p); err != nil {
-			return fmt.Errorf("%w (--unchecked runs the plan anyway)", err)
+			return sim.Options{}, fmt.Errorf("%w (--unchecked runs the plan anyway)", err)
 		}
 	}
 	roots := make([]*plan.Node, len(p.Fragments))
 	for i, f := range p.Fragments {
 		roots[i] = f.Root
 	}
-	if err := r.db.load(ctx, roots...); err != nil {
-		return err
-	}
 	done := 0
-	result, err := sim.Run(ctx, r.db.DB, p, sim.Options{Profile: r.profile, Progress: func(f *fragmenter.Fragment) {
-		r.progress(fmt.Sprintf("%s, fragment %d", p.Query, f.ID), done, len(p.Fragments))
+	return sim.Options{Profile: r.profile, Progress: func(f *fragmenter.Fragment) {
+		r.progress(fmt.Sprintf("%s, fragment %d", p.Query, f.ID), done, max(done+1, len(p.Fragments)))
 		done++
-	}})
-	if err != nil {
-		return err
-	}
-	return r.write(p, result)
+	}}, r.db.load(ctx, roots...)
 }

@@ -146,14 +146,14 @@ func (c *cutter) stream(f *Fragment, n *plan.Node, op plan.Remote) error {
 // materialize turns the exchange n into the scan of a table that a new section
 // fills through a streaming exchange of the same routing.
 func (c *cutter) materialize(f *Fragment, n *plan.Node, e *plan.Exchange) error {
-	shuffle := &plan.Node{Op: &plan.Exchange{Routing: e.Routing}, Inputs: n.Inputs, Logical: n.Logical, Delivered: n.Delivered}
+	shuffle := &plan.Node{Op: &plan.Exchange{Routing: e.Routing}, Inputs: n.Inputs, Logical: n.Logical, Delivered: n.Delivered, Cost: n.Cost}
 	shuffle.Delivered.Lifespans = 0
 	table, err := c.write(shuffle, "", 0)
 	scan := &TempScan{Table: table, Stored: props.Exactly(e.Partitioning), Grouped: e.Grouped}
 	for col := range n.Logical.Cols.All() {
 		scan.Cols = append(scan.Cols, plan.Mapping{In: col, Out: col})
 	}
-	n.Op, n.Inputs = scan, nil
+	n.Op, n.Inputs, n.Cost = scan, nil, 0
 	return errors.Join(err, f.offer(Bucketed))
 }
 

@@ -67,7 +67,7 @@ func (*TempFinish) Derive([]*props.Logical) props.Logical { return props.Logical
 func (f *TempFinish) Describe(props.Namer) string { return tableName(f.Table, f.Label) }
 
 // TempScan is a leaf that reads, on each worker, the rows that a [TempWrite]
-// left there. For a materialized exchange its node has the exchange's cost.
+// left there. A materialized exchange is paid for by the writer's fragment.
 type TempScan struct {
 	Table TableID `json:"table"`
 	// Label is as in [TempWrite].
