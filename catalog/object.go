@@ -120,7 +120,7 @@ func expected(dest any) string {
 	switch dest.(type) {
 	case **float64:
 		return "a number"
-	case *int:
+	case *whole:
 		return "a whole number"
 	case *bool:
 		return "true or false"

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/weir/weir/internal/textfile"
 )
@@ -52,7 +53,7 @@ func (t *Table) UnmarshalJSON(data []byte) error {
 func readCatalog(v value) (*Catalog, error) {
 	o := v.object("catalog")
 	var version int
-	o.require("format", &version)
+	o.require("format", (*whole)(&version))
 	if o.err == nil && o.missing == "" && version != format {
 		return nil, o.errorAt("format", formatError(version))
 	}
@@ -126,7 +127,7 @@ func readLayout(v value, table string) (Layout, error) {
 	o := v.object(table + ", layout")
 	o.require("kind", &l.Kind)
 	o.optional("columns", &l.Columns)
-	o.optional("buckets", &l.Buckets)
+	o.optional("buckets", (*whole)(&l.Buckets))
 	o.optional("sorted_by", &l.SortedBy)
 	o.optional("function", &l.Function)
 	return l, o.finish()
@@ -168,5 +169,20 @@ func (b *bound) UnmarshalJSON(data []byte) error {
 		return errors.New("must be a number or a string")
 	}
 	*b = bound(data)
+	return nil
+}
+
+// whole is an int that may also be spelt 16.0, as a data frame saves it.
+type whole int
+
+func (w *whole) UnmarshalJSON(data []byte) error {
+	var x float64
+	if err := json.Unmarshal(data, &x); err != nil {
+		return err
+	}
+	if x != math.Trunc(x) || math.Abs(x) > 1<<53 {
+		return &json.UnmarshalTypeError{}
+	}
+	*w = whole(x)
 	return nil
 }

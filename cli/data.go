@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/builtin"
 	"github.com/weir/weir/catalog/dataset"
 )
@@ -56,7 +57,7 @@ with --format json. Add primary keys and layouts to it by hand.`,
 		Args:              needs(1, 1, "a folder"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			cat, err := dataset.Analyze(ctx, args[0], a.progress)
+			cat, err := a.analyze(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -69,4 +70,13 @@ with --format json. Add primary keys and layouts to it by hand.`,
 	}
 	a.outputFlags(cmd, formatJSON)
 	return cmd
+}
+
+// analyze makes a catalog of a folder, and prints the warnings.
+func (a *app) analyze(ctx context.Context, dir string) (*catalog.Catalog, error) {
+	cat, warnings, err := dataset.Analyze(ctx, dir, a.progress)
+	for _, warning := range warnings {
+		a.warnf("%s", warning)
+	}
+	return cat, err
 }

@@ -94,7 +94,7 @@ func (a *app) flaggedCatalog(ctx context.Context) (*catalog.Catalog, error) {
 	if _, err := os.Lstat(own); err == nil {
 		return a.readCatalog(ctx, own)
 	}
-	return dataset.Analyze(ctx, a.dataDir, a.progress)
+	return a.analyze(ctx, a.dataDir)
 }
 
 // readCatalog reads JSON, or CREATE statements from a .sql or .ddl file.

@@ -19,32 +19,42 @@ const longestBound = 32
 // Analyze returns a catalog of the tables in the folder dir, with exact
 // statistics. It declares no key and no NOT NULL: those are promises about
 // tomorrow's data too, which only its owner can make.
-func Analyze(ctx context.Context, dir string, progress Progress) (*catalog.Catalog, error) {
+//
+// The warnings tell of CSV that may not have been read as it was meant, such as
+// a column of numbers that one stray word has turned into text.
+func Analyze(ctx context.Context, dir string, progress Progress) (cat *catalog.Catalog, warnings []string, err error) {
 	all, err := discover(dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
+		return nil, nil, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
 	}
 	db, err := duck.Open(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer db.Close()
-	cat := &catalog.Catalog{}
+	cat = &catalog.Catalog{}
 	for i, files := range all {
 		progress.report("analyzing "+files.table, i, len(all))
 		if _, err := find(all, dir, files.table); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		t := &catalog.Table{Name: files.table}
-		if err := files.open(ctx, db, func(s *source) error { return s.analyze(ctx, t) }); err != nil {
-			return nil, err
+		err := files.open(ctx, db, func(s *source) error {
+			err := s.analyze(ctx, t)
+			for _, warning := range s.warnings {
+				warnings = append(warnings, files.path+": "+warning)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
 		}
 		cat.Tables = append(cat.Tables, t)
 	}
-	return cat, cat.Validate()
+	return cat, warnings, cat.Validate()
 }
 
 func (s *source) analyze(ctx context.Context, t *catalog.Table) error {
@@ -53,6 +63,9 @@ func (s *source) analyze(ctx context.Context, t *catalog.Table) error {
 			return err
 		}
 		s.relation = "parsed"
+		if err := s.warnOfEmptyRows(ctx); err != nil {
+			return err
+		}
 	}
 	for _, c := range s.columns {
 		typ, err := s.infer(ctx, c)
@@ -68,6 +81,17 @@ func (s *source) analyze(ctx context.Context, t *catalog.Table) error {
 		return dropUnnamed(t)
 	}
 	return nil
+}
+
+// warnOfEmptyRows warns of lines of bare separators, which a spreadsheet leaves
+// for a blank row, and a database writes for a row of NULLs.
+func (s *source) warnOfEmptyRows(ctx context.Context) error {
+	var empty int
+	err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+s.relation+" WHERE COLUMNS(*) IS NULL").Scan(&empty)
+	if empty > 0 && len(s.columns) > 1 {
+		s.warnf("lines with only empty fields count as rows of NULLs; it has %d", empty)
+	}
+	return err
 }
 
 // dropUnnamed removes the empty columns that a separator at the end of each line
@@ -89,40 +113,6 @@ func dropUnnamed(t *catalog.Table) error {
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	}
 	return nil
-}
-
-// spellings are the types that text may be taken for, narrowest first. A number
-// with a leading zero is a code, and stays text.
-var spellings = [...]struct {
-	kind    catalog.TypeKind
-	pattern string
-}{
-	{catalog.Boolean, `(?i)true|false`},
-	{catalog.BigInt, `[-+]?(0|[1-9]\d*)`},
-	{catalog.HugeInt, `[-+]?(0|[1-9]\d*)`},
-	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},
-	{catalog.Date, `\d{4}[-/]\d\d?[-/]\d\d?`},
-	{catalog.Timestamp, `\d{4}[-/]\d\d?[-/]\d\d?([ T][\d:.]+)?`},
-	{catalog.TimestampTZ, `\d{4}-\d\d-\d\d[ T][\d:.]+(Z|[-+][\d:]+)`},
-	{catalog.Time, `\d\d:\d\d:\d\d(\.\d+)?`},
-}
-
-// infer returns the type of a column: for text, the narrowest that fits every
-// value.
-func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	if !s.text {
-		return c.typ, nil
-	}
-	var cases strings.Builder
-	for _, sp := range spellings {
-		t := sp.kind.Type()
-		fmt.Fprintf(&cases, " WHEN bool_and(CASE WHEN regexp_full_match(%s, %s) THEN %s IS NOT NULL ELSE false END) THEN %d",
-			s.value(c, t), duck.Literal(sp.pattern), s.convert(c, t), sp.kind)
-	}
-	var kind catalog.TypeKind
-	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT CASE%s ELSE %d END FROM (SELECT DISTINCT %s FROM %s WHERE trim(%[3]s) <> '')",
-		&cases, catalog.Varchar, c.sql, s.relation)).Scan(&kind)
-	return kind.Type(), err
 }
 
 // measure fills in the row count of t and the statistics of one of its columns,

@@ -40,8 +40,9 @@ func folder(t *testing.T, files ...string) string {
 }
 
 func analyzed(t *testing.T, dir string) string {
-	cat, err := Analyze(t.Context(), dir, nil)
+	cat, warnings, err := Analyze(t.Context(), dir, nil)
 	require.NoError(t, err)
+	assert.Empty(t, warnings)
 	data, err := cat.MarshalJSON()
 	require.NoError(t, err)
 	return string(data)
@@ -70,6 +71,11 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"bom and crlf":  "\ufeff" + strings.ReplaceAll(sales, "\n", "\r\n"),
 		"utf-16, tabs":  utf16,
 		"trailing mark": strings.ReplaceAll(sales, "\n", ",\n"),
+		"mixed ends":    strings.Replace(sales, "\n", "\r\n", 2),
+		"old mac":       strings.ReplaceAll(sales, "\n", "\r"),
+		"blank lines":   strings.Replace(sales, "\n", "\n  \n\n", 2),
+		"padded":        strings.ReplaceAll(sales, ",", ", "),
+		"sep line":      "sep=;\n" + strings.ReplaceAll(sales, ",", ";"),
 		"semicolons":    strings.ReplaceAll(sales, ",", ";"),
 		"decimal comma": strings.NewReplacer(",", ";", ".", ",").Replace(sales),
 	} {
@@ -144,9 +150,25 @@ func TestLoadRefuses(t *testing.T) {
 func TestAnalyzeRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"Sales by day,,,,\n" + sales: "the first line has no name for column",
-		"a,b\n1,2\n3\n4,5\n":         `more or fewer fields than the header "a,b"`,
+		"a,b\n1,2\n3\n4,5\n":         "line 3 does not have the header's 2 fields, but 1",
+		"a;b\n1;2\n3;\"x\n4;5\n":     `line 3: extraneous or missing " in quoted-field`,
 	} {
-		_, err := Analyze(t.Context(), folder(t, "sales.csv", text), nil)
+		_, _, err := Analyze(t.Context(), folder(t, "sales.csv", text), nil)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAnalyzeWarns(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b\n1,2\n2,n/a\n3,4\n":            `column "b" is taken as text, because "n/a" is not a plain number`,
+		"a,b\n1,\"1,234.50\"\n2,(3)\n":      `because "(3)" is not a plain number`,
+		"a,b\n1,01/02/2024\n2,13/02/2024\n": `because "01/02/2024" is not a date written as YYYY-MM-DD`,
+		"a,b\n1,2\n,\n":                     "lines with only empty fields count as rows of NULLs; it has 1",
+		"a,b\n1,2,3\n4,5,6\n7,8,9\n":        `the header is taken to be line 2, "1,2,3"`,
+	} {
+		_, warnings, err := Analyze(t.Context(), folder(t, "sales.csv", text), nil)
+		require.NoError(t, err)
+		require.Len(t, warnings, 1, text)
+		assert.Contains(t, warnings[0], want)
 	}
 }

@@ -3,13 +3,10 @@ package dataset
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/weir/weir/internal/textfile"
 )
 
 // fileFormat is how a data file is read. The empty one is not data.
@@ -135,34 +132,4 @@ func (s stored) outerKeys() (keys []string) {
 		}
 	}
 	return keys
-}
-
-// copyAsUTF8 writes the files below scratch, in the one encoding that DuckDB
-// reads in full, and returns their paths.
-func (s stored) copyAsUTF8(scratch string) ([]string, error) {
-	copies := make([]string, len(s.files))
-	for i, f := range s.files {
-		copies[i] = filepath.Join(scratch, filepath.Base(s.path), strings.TrimPrefix(f, s.path))
-		if err := copyText(f, copies[i]); err != nil {
-			return nil, err
-		}
-	}
-	return copies, nil
-}
-
-func copyText(from, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	out, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, textfile.NewReader(in))
-	return errors.Join(err, out.Close())
 }

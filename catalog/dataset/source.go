@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -24,6 +23,14 @@ type source struct {
 	// decimalComma is set for CSV with semicolons, as spreadsheets write it
 	// where the comma is the decimal mark.
 	decimalComma bool
+	// padded is set for CSV whose header has a space after each separator.
+	padded bool
+	// warnings are about readings that may not be what the file's owner meant.
+	warnings []string
+}
+
+func (s *source) warnf(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
 type sourceColumn struct {
@@ -57,12 +64,12 @@ func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) e
 func cause(err error) string {
 	text := err.Error()
 	if strings.Contains(text, "detect the CSV parsing dialect") {
-		return "cannot be read as CSV: look for a stray quote, mixed line ends, or lines with different numbers of fields"
+		return "cannot be read as CSV: look for a stray quote, or lines with different numbers of fields"
 	}
 	for _, advice := range []string{"Possible fix", "Possible Solution", "The search space used", "\n\nLINE "} {
 		text, _, _ = strings.Cut(text, advice)
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.TrimPrefix(text, "Invalid Input Error: "))
 }
 
 func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source, error) {
@@ -76,28 +83,7 @@ func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source
 		src.relation = fmt.Sprintf("read_parquet([%s], %s)", pathList(s.files), common)
 		return src, src.describe(ctx, s.outerKeys()...)
 	}
-	files, err := s.copyAsUTF8(scratch)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(files[0]); err == nil && info.Size() == 0 && len(files) == 1 {
-		return nil, errors.New("is empty: a CSV file needs a header line")
-	}
-	const dialect = `header = true, all_varchar = true, quote = '"', escape = '"', comment = ''`
-	sniffed, err := queryStrings(ctx, db, fmt.Sprintf("SELECT Delimiter FROM sniff_csv(%s, %s)", pathList(files[:1]), dialect))
-	if err != nil {
-		return nil, err
-	}
-	src.decimalComma = sniffed[0][0] == ";"
-	src.relation = fmt.Sprintf("read_csv([%s], %s, %s, hive_types_autocast = false)", pathList(files), dialect, common)
-	if err := src.describe(ctx); err != nil {
-		return nil, err
-	}
-	if name := src.columns[0].name; len(src.columns) == 1 && strings.ContainsAny(name, ",;\t") {
-		// DuckDB settles for one column if no separator fits every line.
-		return nil, fmt.Errorf("some line has more or fewer fields than the header %q", name)
-	}
-	return src, nil
+	return src, src.openCSV(ctx, s, scratch, common)
 }
 
 // pathList spells paths for DuckDB, which would take some as patterns.
@@ -146,10 +132,13 @@ func typeOf(name string) catalog.Type {
 
 // value returns SQL for c that is NULL where a value of type t is absent.
 func (s *source) value(c sourceColumn, t catalog.Type) string {
-	if !s.text || t.Kind == catalog.Varchar || t.Kind == catalog.Unknown {
-		return c.sql
+	switch {
+	case s.text && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
+		return "nullif(trim(" + c.sql + "), '')"
+	case s.padded:
+		return "nullif(ltrim(" + c.sql + ", ' '), '')"
 	}
-	return "nullif(trim(" + c.sql + "), '')"
+	return c.sql
 }
 
 // convert returns SQL for c as type t, which is NULL where c is not a value of
