@@ -76,6 +76,9 @@ func (s Statement) Parse(cat *catalog.Catalog) (*plan.Query, error) {
 	return q, nil
 }
 
+// Query returns the statement's SQL without any leading EXPLAIN.
+func (s Statement) Query() string { return s.SQL[syntax.AfterExplain(s.SQL):] }
+
 // Split returns the statements of a file's text, of which there must be one or
 // more. It does not parse them.
 func Split(file, text string) ([]Statement, error) {
