@@ -52,8 +52,6 @@ func Run(ctx context.Context, newOptimizer func(settings.Settings) *weir.Optimiz
 	a := &app{newOptimizer: newOptimizer, stdin: stdin, stdout: stdout, stderr: stderr, settings: settings.Default()}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	switch {
@@ -85,6 +83,8 @@ func (a *app) rootCommand() *cobra.Command {
 			return usagef("a command is needed, such as: explore plan tpch:q05")
 		},
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	root.SetVersionTemplate("explore {{.Version}}\n")
 	root.AddCommand(
 		a.planCommand(),
@@ -99,5 +99,26 @@ func (a *app) rootCommand() *cobra.Command {
 		a.settingsCommand(),
 		a.versionCommand(),
 	)
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes a wrong argument to cobra's own commands an error,
+// where cobra would print help and succeed.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return usagef("completion needs a shell: bash, zsh, fish or powershell")
+			}
+		}
+	}
 }

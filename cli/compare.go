@@ -70,7 +70,7 @@ func (a *app) compareAll(ctx context.Context, args []string) error {
 			return a.writeJSON(c)
 		}
 		all = append(all, c)
-		t.row(c.Query, fmt.Sprintf("%.3g", c.Memo.Cost), fmt.Sprintf("%.3g", c.Greedy.Cost), fmt.Sprintf("%.2f", c.costRatio()),
+		t.row(c.Query, render.Number(c.Memo.Cost), render.Number(c.Greedy.Cost), fmt.Sprintf("%.2f", c.costRatio()),
 			strconv.Itoa(c.Memo.Exchanges), strconv.Itoa(c.Greedy.Exchanges), searchState(c.Complete))
 		if len(queries) > 1 {
 			return nil

@@ -101,6 +101,11 @@ func (a *app) reportFailure(name string, err error) {
 		err = inFile(name, "", err)
 	}
 	a.printError(err)
+	a.writeFailure(name, err)
+}
+
+// writeFailure gives a query its error as a result, if those are JSON.
+func (a *app) writeFailure(name string, err error) {
 	if a.format == formatJSON {
 		// A failed write shows when a.out is flushed.
 		_ = a.writeJSON(struct {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -73,6 +74,11 @@ func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 func isBenchmark(name string) bool { return slices.Contains(builtin.Names(), strings.ToLower(name)) }
 
 // flaggedCatalog returns the catalog that --catalog or --data gives, or nil.
@@ -85,6 +91,8 @@ func (a *app) flaggedCatalog(ctx context.Context) (*catalog.Catalog, error) {
 	switch {
 	case isBenchmark(a.catalogFlag):
 		return builtin.Catalog(a.catalogFlag)
+	case isFolder(a.catalogFlag):
+		return nil, inFile(a.catalogFlag, "", errors.New("is a folder: --catalog takes a file, and --data a folder"))
 	case a.catalogFlag != "":
 		return a.readCatalog(ctx, a.catalogFlag)
 	case a.dataDir == "":
@@ -97,17 +105,23 @@ func (a *app) flaggedCatalog(ctx context.Context) (*catalog.Catalog, error) {
 	return a.analyze(ctx, a.dataDir)
 }
 
-// readCatalog reads JSON, or CREATE statements from a .sql or .ddl file.
+// isJSON tells JSON from SQL by the file's extension or, for a pipe or any other
+// name, by the brace that no SQL starts with.
+func isJSON(path, text string) bool {
+	return hasExtension(path, ".json") || !hasExtension(path, ".sql") && strings.HasPrefix(strings.TrimSpace(text), "{")
+}
+
+// readCatalog reads JSON, or CREATE statements.
 func (a *app) readCatalog(ctx context.Context, path string) (*catalog.Catalog, error) {
 	text, err := a.readText(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	var cat *catalog.Catalog
-	if hasExtension(path, ".sql", ".ddl") {
-		cat, err = frontend.ParseSchema(path, text)
-	} else {
+	if isJSON(path, text) {
 		cat, err = catalog.Parse([]byte(text))
+	} else {
+		cat, err = frontend.ParseSchema(path, text)
 	}
 	if err != nil {
 		return nil, inFile(path, text, err)

@@ -19,7 +19,7 @@ import (
 // withOutput runs body with a.out set. A file is replaced in one step, and only
 // by a command that succeeds.
 func (a *app) withOutput(body func() error) error {
-	if a.outputPath == "" || a.outputPath == "-" {
+	if a.outputPath == "" || a.outputPath == "-" || isOpenAs(a.outputPath, a.stdout) {
 		return a.writeTo(belowBar{a.stdout, &a.bar}, body)
 	}
 	path := a.outputPath
@@ -28,7 +28,7 @@ func (a *app) withOutput(body func() error) error {
 	if exists && !info.Mode().IsRegular() { // a device or a pipe
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
-			return err
+			return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
 		}
 		return errors.Join(a.writeTo(f, body), f.Close())
 	}
@@ -50,6 +50,17 @@ func (a *app) withOutput(body func() error) error {
 		return fmt.Errorf("cannot write %s: %w", a.outputPath, withoutPath(err))
 	}
 	return failure
+}
+
+// isOpenAs reports whether w writes to the file at path, as with /dev/stdout.
+func isOpenAs(path string, w io.Writer) bool {
+	f, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	open, _ := f.Stat()
+	named, _ := os.Stat(path)
+	return os.SameFile(open, named)
 }
 
 func (a *app) writeTo(w io.Writer, body func() error) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/builtin"
 	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/frontend/substrait"
 	"github.com/weir/weir/internal/textfile"
@@ -26,7 +28,7 @@ type query struct {
 	// name is the built-in name or the path as given, followed by #N if the file
 	// holds several statements.
 	name string
-	// sql is the statement's text, or empty for a Substrait plan.
+	// sql is the statement's text without any EXPLAIN, or empty for a Substrait plan.
 	sql string
 	// catalog is nil if neither a flag nor the query gives one.
 	catalog *catalog.Catalog
@@ -40,7 +42,13 @@ type query struct {
 // listed, with its error.
 func (a *app) queries(ctx context.Context, args []string) ([]*query, error) {
 	cat, err := a.flaggedCatalog(ctx)
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
+		a.printError(err)
+		for _, arg := range args {
+			a.writeFailure(arg, err)
+		}
+		return nil, errReported
+	} else if err != nil {
 		return nil, err
 	}
 	var all []*query
@@ -54,7 +62,7 @@ func (a *app) queriesOf(ctx context.Context, arg string, cat *catalog.Catalog) (
 	var err error
 	if benchmark, _, _ := strings.Cut(arg, ":"); isBenchmark(benchmark) {
 		queries, err = builtinQueries(arg, cat)
-	} else if info, statErr := os.Stat(arg); statErr == nil && info.IsDir() && arg != "-" {
+	} else if arg != "-" && isFolder(arg) {
 		queries, err = a.folderQueries(ctx, arg, cat)
 	} else {
 		queries, err = a.fileQueries(ctx, arg, cat)
@@ -117,22 +125,27 @@ func (a *app) folderQueries(ctx context.Context, dir string, cat *catalog.Catalo
 
 func (a *app) fileQueries(ctx context.Context, path string, cat *catalog.Catalog) ([]*query, error) {
 	data, err := a.readFile(ctx, path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && !hasExtension(path, ".sql", ".json", ".pb") {
+		return nil, fmt.Errorf("%w (QUERY is a file, a folder, - for SQL on standard input, or built in, such as tpch:q05)", err)
+	} else if err != nil {
 		return nil, err
 	}
-	if hasExtension(path, ".json", ".pb") {
+	if hasExtension(path, ".pb") {
 		return []*query{substraitQuery(path, data, cat)}, nil
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}
+	if isJSON(path, text) {
+		if _, err := fragmenter.Read([]byte(text)); err == nil {
+			return nil, errors.New("is a finished plan, not a query: give it to 'explore check' or 'explore run --plan'")
+		}
+		return []*query{substraitQuery(path, []byte(text), cat)}, nil
+	}
 	statements, err := frontend.Split(path, text)
 	if err != nil {
 		return nil, inFile(path, text, err)
-	}
-	if len(statements) == 0 {
-		return nil, errors.New("holds no query")
 	}
 	queries := make([]*query, len(statements))
 	for i, statement := range statements {
@@ -146,7 +159,7 @@ func (a *app) fileQueries(ctx context.Context, path string, cat *catalog.Catalog
 
 // sqlQuery makes a query of a statement in a file with that text.
 func sqlQuery(name string, statement frontend.Statement, text string, cat *catalog.Catalog) *query {
-	return &query{name: name, sql: statement.SQL, catalog: cat, bind: func() (*plan.Query, error) {
+	return &query{name: name, sql: statement.Query(), catalog: cat, bind: func() (*plan.Query, error) {
 		bound, err := statement.Parse(cmp.Or(cat, &catalog.Catalog{}))
 		if err != nil && cat == nil {
 			err = fmt.Errorf("%w (no tables were given: use --catalog or --data)", err)

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -99,7 +100,7 @@ func (s *Settings) Set(name, value string) error {
 		*s = changed
 		return nil
 	}
-	return fmt.Errorf("unknown setting %q%s", name, suggest.Hint(name, names))
+	return fmt.Errorf("unknown setting %q%s", name, cmp.Or(suggest.Hint(name, names), "; the settings are "+strings.Join(names, ", ")))
 }
 
 // Validate reports a field whose value [Settings.Set] would refuse.
