@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -66,7 +67,7 @@ func tally(decisions []decision) string {
 			joins++
 		}
 	}
-	return count(len(decisions)-joins, "exchange") + " and " + count(joins, "join")
+	return words.Count(len(decisions)-joins, "exchange") + " and " + words.Count(joins, "join")
 }
 
 // without returns the decisions that are left when each of others has cancelled

@@ -6,13 +6,8 @@ import (
 	"strings"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
-)
-
-// A box shows at most boxLines lines of boxWidth characters of arguments.
-const (
-	boxWidth = 48
-	boxLines = 8
 )
 
 // DOT prints a plan for Graphviz. Each fragment is a cluster of operators, and
@@ -21,12 +16,12 @@ const (
 // cut short.
 func DOT(w io.Writer, p *fragmenter.Plan) error {
 	g := &graph{view: viewOf(p)}
-	g.printf("digraph plan {\n  label=%s;\n", label(append([]string{g.summary(true)}, g.notes()...)...))
+	g.printf("digraph plan {\n  label=%s;\n", words.Label(append([]string{g.summary(true)}, g.notes()...)...))
 	g.printf("  labelloc=t; labeljust=l; fontname=Helvetica;\n")
 	g.printf("  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n")
 	g.printf("  edge [dir=back, fontname=Helvetica, fontsize=10];\n")
 	for _, f := range p.Fragments {
-		g.printf("  subgraph cluster_%d {\n    label=%s;\n", f.ID, label(g.heading(f)))
+		g.printf("  subgraph cluster_%d {\n    label=%s;\n", f.ID, words.Label(g.heading(f)))
 		g.printf("    style=filled; color=gray70; fillcolor=gray95;\n")
 		next := 0
 		g.node(f.ID, f.Root, &next)
@@ -54,17 +49,17 @@ func boxID(f fragmenter.FragmentID, position int) string { return fmt.Sprintf("f
 func (g *graph) node(f fragmenter.FragmentID, n *plan.Node, next *int) string {
 	id := boxID(f, *next)
 	*next++
-	g.printf("    %s [label=%s];\n", id, label(g.box(n)...))
+	g.printf("    %s [label=%s];\n", id, words.Label(g.box(n)...))
 	for i, in := range n.Inputs {
 		attributes := ""
 		if physicalJoin(n) != nil {
-			attributes = fmt.Sprintf(" [label=%s]", label([]string{" probe", " build"}[i]))
+			attributes = fmt.Sprintf(" [label=%s]", words.Label([]string{" probe", " build"}[i]))
 		}
 		g.printf("    %s -> %s%s;\n", id, g.node(f, in, next), attributes)
 	}
 	if from := g.sender(n); from != nil {
-		lines := append(clip(g.routing(from.Output)), rows(n.Logical.Rows))
-		fmt.Fprintf(&g.links, "  %s -> %s [style=bold, color=royalblue, label=%s];\n", id, boxID(from.ID, 0), label(lines...))
+		lines := append(words.Clip(g.routing(from.Output)), rows(n.Logical.Rows))
+		fmt.Fprintf(&g.links, "  %s -> %s [style=bold, color=royalblue, label=%s];\n", id, boxID(from.ID, 0), words.Label(lines...))
 	} else if scan, ok := n.Op.(*fragmenter.TempScan); ok {
 		if writer := g.plan.Writer(scan.Table); writer != nil {
 			fmt.Fprintf(&g.links, "  %s -> %s [style=dashed];\n", id, boxID(writer.Fragments[0], 0))
@@ -78,32 +73,7 @@ func (g *graph) box(n *plan.Node) []string {
 	name, arguments := g.operator(n)
 	lines := []string{name}
 	if arguments != "" && g.sender(n) == nil {
-		lines = append(lines, clip(arguments)...)
+		lines = append(lines, words.Clip(arguments)...)
 	}
 	return append(lines, rows(n.Logical.Rows)+", cost "+Number(n.Cost))
-}
-
-// clip wraps text to the size of a box and drops what does not fit.
-func clip(text string) []string {
-	lines := wrap(text, boxWidth)
-	if len(lines) > boxLines {
-		lines = append(lines[:boxLines-1], "…")
-	}
-	for i, line := range lines {
-		if runes := []rune(line); len(runes) > 2*boxWidth {
-			lines[i] = string(runes[:2*boxWidth]) + "…"
-		}
-	}
-	return lines
-}
-
-// label quotes lines as one left-aligned label. Graphviz reads backslash
-// escapes and HTML entities even in a plain string.
-func label(lines ...string) string {
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`)
-	text := `"`
-	for _, line := range lines {
-		text += escaper.Replace(visible(line)) + `\l`
-	}
-	return text + `"`
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
 )
 
@@ -67,7 +68,7 @@ func (t *page) paragraph(indent, text string) { t.hang(indent, indent+"    ", te
 
 // hang writes text after first, and the lines that it wraps to after rest.
 func (t *page) hang(first, rest, text string) {
-	for _, line := range wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
+	for _, line := range words.Wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
 		t.text.WriteString(first + line + "\n")
 		first = rest
 	}

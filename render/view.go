@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -72,13 +73,13 @@ func (v view) summary(estimates bool) string {
 	if p.Query != "" {
 		text += " for " + p.Query
 	}
-	text += ": " + count(len(p.Fragments), "fragment")
+	text += ": " + words.Count(len(p.Fragments), "fragment")
 	if len(p.Sections) > 1 {
-		text += " in " + count(len(p.Sections), "section")
+		text += " in " + words.Count(len(p.Sections), "section")
 	}
-	text += " on " + count(p.Workers, "worker")
+	text += " on " + words.Count(p.Workers, "worker")
 	if p.Streams > 1 {
-		text += " of " + count(p.Streams, "stream")
+		text += " of " + words.Count(p.Streams, "stream")
 	}
 	if estimates {
 		text += ", cost " + Number(p.Cost)
