@@ -1,0 +1,107 @@
+package explain
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/search"
+)
+
+// Step is an operator that one of two plans has and the other lacks.
+type Step struct {
+	// Operator says what is done, and to which rows.
+	Operator string  `json:"operator"`
+	Rows     float64 `json:"rows"`
+	// Cost is the operator's own.
+	Cost float64 `json:"cost"`
+	// TooLarge is set if it needs more than a worker's memory, which the cost
+	// model charges dearly for.
+	TooLarge bool `json:"too_large,omitempty"`
+}
+
+// Difference says how a plan differs from another, operator by operator. Its
+// cost is the other's, plus that of Added, less that of Removed.
+type Difference struct {
+	// Added and Removed are each in order of falling cost.
+	Added   []Step `json:"added"`
+	Removed []Step `json:"removed"`
+}
+
+// pick is a plan: a choice for a goal, over plans for its inputs. A nil input,
+// or a nil list of them, stands for the winner.
+type pick struct {
+	goal   *memo.Goal
+	choice *memo.Choice
+	inputs []*pick
+	cost   float64
+}
+
+// stepsOf appends the operators of p, or of the winner for g if p is nil.
+func (e *Explainer) stepsOf(out []Step, g *memo.Goal, p *pick) []Step {
+	choice := g.Winner()
+	if p != nil {
+		choice = p.choice
+	}
+	switch {
+	case holdsPlace(choice) && choice.Cost == 0:
+	case p != nil:
+		out = append(out, e.stepOf(g, choice))
+	default:
+		if _, known := e.steps[g]; !known {
+			e.steps[g] = e.stepOf(g, choice)
+		}
+		out = append(out, e.steps[g])
+	}
+	for i, in := range choice.Inputs {
+		var below *pick
+		if p != nil && p.inputs != nil {
+			below = p.inputs[i]
+		}
+		out = e.stepsOf(out, in, below)
+	}
+	return out
+}
+
+func (e *Explainer) stepOf(g *memo.Goal, c *memo.Choice) Step {
+	it := Step{Operator: e.phrase(g, c), Rows: g.Group().Logical().Rows, Cost: c.Cost}
+	if model, ok := e.optimizer.Model.(interface{ Fits(*search.Step) bool }); ok {
+		step := &search.Step{Op: c.Op, Out: g.Group().Logical(), Placement: g.Required.Placement()}
+		for _, in := range c.Inputs {
+			step.Inputs, step.From = append(step.Inputs, in.Group().Logical()), append(step.From, in.Required.Placement())
+		}
+		it.TooLarge = !model.Fits(step)
+	}
+	return it
+}
+
+// difference returns how p differs from the winner for its goal.
+func (e *Explainer) difference(p *pick) Difference {
+	return differ(e.stepsOf(nil, p.goal, nil), e.stepsOf(nil, p.goal, p), func(a, b Step) bool {
+		return a.Operator == b.Operator && sameCost(a.Cost, b.Cost)
+	})
+}
+
+// differ returns what is left of two plans when alike operators have cancelled.
+func differ(from, to []Step, alike func(a, b Step) bool) Difference {
+	d := Difference{Added: []Step{}, Removed: []Step{}}
+	from = slices.Clone(from)
+	for _, it := range to {
+		if at := slices.IndexFunc(from, func(old Step) bool { return alike(old, it) }); at >= 0 {
+			from = slices.Delete(from, at, at+1)
+		} else {
+			d.Added = append(d.Added, it)
+		}
+	}
+	for _, it := range from {
+		d.Removed = append(d.Removed, it)
+	}
+	dearer := func(a, b Step) int { return cmp.Compare(b.Cost, a.Cost) }
+	slices.SortStableFunc(d.Added, dearer)
+	slices.SortStableFunc(d.Removed, dearer)
+	return d
+}
+
+// sameCost allows for sums that were taken in another order.
+func sameCost(a, b float64) bool { return math.Abs(a-b) <= 1e-12*max(a, b) }
