@@ -27,6 +27,7 @@ type verification struct {
 	Query     string `json:"query"`
 	Rows      int    `json:"rows"`
 	Plans     int    `json:"plans"`
+	Distinct  int    `json:"distinct"`
 	Wrong     int    `json:"wrong"`
 	Undecided int    `json:"undecided"`
 	// Faults say what is the matter with each wrong plan.
@@ -68,7 +69,7 @@ func (v *verifier) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer v.db.Close()
-	v.table = newTable(v.out, queries, "rows", "plans", "wrong", "undecided")
+	v.table = newTable(v.out, queries, "rows", "plans", "distinct", "wrong", "undecided")
 	err = v.each(ctx, queries, func(q *query) error { return v.verify(ctx, q) })
 	if v.table.rows > 1 {
 		fmt.Fprintf(v.out, "\n%d plans of %d queries: %d wrong, %d undecided.\n", v.total.Plans, v.table.rows, v.total.Wrong, v.total.Undecided)
@@ -97,7 +98,7 @@ func (v *verifier) verify(ctx context.Context, q *query) error {
 	if err != nil {
 		return err
 	}
-	return v.report(v.tally(verification{Query: q.name, Rows: len(oracle.Reference.Rows), Plans: len(trials)}, trials))
+	return v.report(v.tally(verification{Query: q.name, Rows: len(oracle.Reference.Rows), Plans: len(trials), Distinct: oracle.Runs()}, trials))
 }
 
 // tally counts the verdicts, and shows the first plan of each kind that is not right.
@@ -124,7 +125,7 @@ func (v *verifier) tally(result verification, trials []verify.Trial) verificatio
 
 func (v *verifier) report(r verification) error {
 	if v.format != formatJSON {
-		v.table.row(r.Query, strconv.Itoa(r.Rows), strconv.Itoa(r.Plans), strconv.Itoa(r.Wrong), strconv.Itoa(r.Undecided))
+		v.table.row(r.Query, strconv.Itoa(r.Rows), strconv.Itoa(r.Plans), strconv.Itoa(r.Distinct), strconv.Itoa(r.Wrong), strconv.Itoa(r.Undecided))
 	} else if err := v.writeJSON(r); err != nil {
 		return err
 	}

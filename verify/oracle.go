@@ -41,6 +41,8 @@ type Oracle struct {
 	// Determinate promises that the query has one answer, but for ties in its
 	// outermost ORDER BY. Otherwise the oracle assumes so only if it can tell.
 	Determinate bool
+	// Run says how plans are run.
+	Run sim.Options
 
 	db    *sql.DB
 	sql   string
@@ -86,7 +88,7 @@ func (o *Oracle) Judge(ctx context.Context, p *fragmenter.Plan) error {
 	if outcome, ran := o.runs[id]; ran {
 		return outcome
 	}
-	result, err := sim.Run(ctx, o.db, p, sim.Options{})
+	result, err := sim.Run(ctx, o.db, p, o.Run)
 	if err != nil {
 		err = fmt.Errorf("%w: %w", ErrRun, err)
 	} else {

@@ -129,6 +129,7 @@ func TestTraps(t *testing.T) {
 			t.Parallel()
 			oracle, err := verify.NewOracle(t.Context(), db, trap.sql, trap.query)
 			require.NoError(t, err)
+			oracle.Run.Batch = true
 			lists, opts := []string{"", all[order[i%len(all)]]}, verify.Options{}
 			if exhaustive {
 				lists, opts = all, verify.Options{Sampled: 1}

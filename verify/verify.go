@@ -18,15 +18,18 @@ package verify
 import (
 	"context"
 	"fmt"
+	"math/big"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/search/space"
 )
 
 // Options say which plans to try besides the winner and greedy's.
 type Options struct {
 	// Sampled is the number of plans drawn uniformly from all that the memo holds.
+	// If it holds no more than that, each is taken in turn.
 	Sampled int
 	// Perturbed is the number of plans that win when costs are distorted.
 	Perturbed int
@@ -38,7 +41,8 @@ type Options struct {
 
 // Trial is a plan and the verdict on it.
 type Trial struct {
-	// Name is "memo", "greedy", or such as "sample 3" and "perturbed 1".
+	// Name is "memo", "greedy", or such as "perturbed 1" and "plan 1234".
+	// The last is numbered as in package space.
 	Name string
 	Plan *fragmenter.Plan
 	// Err is what [Oracle.Judge] returned.
@@ -48,7 +52,7 @@ type Trial struct {
 // Query plans the oracle's query with o and judges each plan. The first trial
 // is the memo's winner and the second greedy's. It fails if planning does.
 func Query(ctx context.Context, oracle *Oracle, o *weir.Optimizer, opts Options) ([]Trial, error) {
-	trials, err := plans(ctx, o, oracle.query, opts)
+	trials, err := Plans(ctx, o, oracle.query, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +65,8 @@ func Query(ctx context.Context, oracle *Oracle, o *weir.Optimizer, opts Options)
 	return trials, ctx.Err()
 }
 
-func plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) ([]Trial, error) {
+// Plans makes the trials of [Query], and judges none.
+func Plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) ([]Trial, error) {
 	winner, err := o.Optimize(ctx, q)
 	if err != nil {
 		return nil, err
@@ -71,6 +76,13 @@ func plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) 
 		return nil, fmt.Errorf("greedy: %w", err)
 	}
 	trials := []Trial{{Name: "memo", Plan: winner.Plan}, {Name: "greedy", Plan: baseline.Plan}}
+	if opts.Sampled > 0 {
+		sampled, err := sample(ctx, winner, opts)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, sampled...)
+	}
 	for i := range opts.Perturbed {
 		distorted := *o
 		distorted.Model = perturbed{o.Model, opts.Seed + uint64(i)}
@@ -82,4 +94,29 @@ func plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) 
 		trials = append(trials, Trial{Name: name, Plan: result.Plan})
 	}
 	return trials, nil
+}
+
+func sample(ctx context.Context, winner *weir.Result, opts Options) ([]Trial, error) {
+	all, err := space.New(ctx, winner.Search)
+	if err != nil {
+		return nil, fmt.Errorf("sampling: %w", err)
+	}
+	var trials []Trial
+	for n := range all.Sample(int64(opts.Seed)) {
+		if all.Count().Cmp(big.NewInt(int64(opts.Sampled))) <= 0 {
+			n = big.NewInt(int64(len(trials)) % all.Count().Int64())
+		}
+		trial := Trial{Name: fmt.Sprint("plan ", n)}
+		root, err := all.Plan(n)
+		if err == nil {
+			trial.Plan, err = winner.Cut(root)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", trial.Name, err)
+		}
+		if trials = append(trials, trial); len(trials) == opts.Sampled || ctx.Err() != nil {
+			break
+		}
+	}
+	return trials, ctx.Err()
 }

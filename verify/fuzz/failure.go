@@ -76,6 +76,7 @@ func (o *outcome) shrink(ctx context.Context, opts Options) (*Failure, error) {
 			return false
 		}
 		smaller := newTest(opts, o.number, c)
+		smaller.dry = o.fault.kind != WrongAnswer && o.fault.kind != FailsToRun && o.fault.kind != Panics
 		err = b.test(ctx, smaller)
 		if err != nil || smaller.fault == nil || smaller.fault.kind != o.fault.kind || smaller.reference > o.reference {
 			return false

@@ -19,6 +19,7 @@ import (
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify"
+	"github.com/weir/weir/verify/check"
 	"github.com/weir/weir/verify/fuzz/internal/draw"
 	"github.com/weir/weir/verify/sim"
 )
@@ -65,6 +66,8 @@ type test struct {
 	others verify.Options
 	// wantRows ends the test before it plans, if the answer is empty.
 	wantRows bool
+	// dry runs no plan, which is enough to show some kinds of fault.
+	dry bool
 }
 
 func newTest(opts Options, n int, c *draw.Case) *test {
@@ -94,6 +97,15 @@ func (t *test) guarded(ctx context.Context, db *sql.DB, s settings.Settings) (f 
 			return nil
 		}
 		return &fault{kind: FailsToPlan, err: err}
+	}
+	if t.dry {
+		trials, err := verify.Plans(ctx, t.optimizer(s), q, t.others)
+		for i, trial := range trials {
+			if unmet := check.Plan(trial.Plan); unmet != nil {
+				trials[i].Err = fmt.Errorf("%w: %w", verify.ErrUnsound, unmet)
+			}
+		}
+		return t.inspect(t.optimizer(s), trials, err)
 	}
 	return t.run(ctx, db, q, t.optimizer(s))
 }
@@ -143,12 +155,19 @@ func (t *test) appeal(ctx context.Context, q *plan.Query, o *weir.Optimizer, wro
 
 // judge makes the plans, and returns the first fault in them.
 func (t *test) judge(ctx context.Context, oracle *verify.Oracle, o *weir.Optimizer) *fault {
-	oracle.Determinate = true
+	// A batch is faster, but a task at a time is how plans run on real data.
+	oracle.Determinate, oracle.Run.Batch = true, t.number%10 != 9
 	trials, err := verify.Query(ctx, oracle, o, t.others)
+	t.plans = oracle.Runs()
+	return t.inspect(o, trials, err)
+}
+
+// inspect returns the first fault in the trials, or in making them.
+func (t *test) inspect(o *weir.Optimizer, trials []verify.Trial, err error) *fault {
 	if err != nil {
 		return &fault{kind: FailsToPlan, err: err}
 	}
-	t.plans, t.features = oracle.Runs(), map[string]bool{}
+	t.features = map[string]bool{}
 	for _, trial := range trials {
 		kind, err := kindOf(trial.Err), trial.Err
 		if err == nil {
