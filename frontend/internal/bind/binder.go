@@ -28,13 +28,15 @@ const (
 type binder struct {
 	catalog *catalog.Catalog
 	columns *plan.Columns
-	// text is the SQL being bound: the query's, or a view's.
-	text string
-	err  *syntax.Error
+	// sql is being bound: the query, or a view in it.
+	sql *syntax.Statement
+	err *syntax.Error
 
 	depth, relations, terms int
 	// volatiles counts the volatile calls bound so far.
 	volatiles int
+	// owners are the scopes in which the columns bound so far were found.
+	owners []*scope
 
 	views map[*catalog.View]*view
 	// shared are the CTEs that may be computed once, each after those it reads.
@@ -43,25 +45,26 @@ type binder struct {
 
 // Query binds the one statement in text.
 func Query(text string, cat *catalog.Catalog) (*plan.Query, *syntax.Error) {
-	stmt, err := syntax.Parse(text)
+	sql, err := syntax.Parse(text)
 	if err != nil {
 		return nil, err
 	}
+	stmt := sql.Node
 	if explain := stmt.GetExplainStmt(); explain != nil {
 		stmt = explain.Query
 	}
-	b := &binder{catalog: cat, columns: &plan.Columns{}, text: text, views: map[*catalog.View]*view{}}
+	b := &binder{catalog: cat, columns: &plan.Columns{}, sql: sql, views: map[*catalog.View]*view{}}
 	result := b.statement(environment{}, stmt)
 	output := &plan.Output{Order: result.order}
 	for _, f := range result.fields {
 		output.Cols, output.Names = append(output.Cols, b.id(f.source)), append(output.Names, f.name)
 	}
 	if b.err != nil {
-		return nil, b.err
+		return nil, sql.Place(b.err)
 	}
 	root := b.withShared(lower.Finish(result.node))
 	if b.err != nil {
-		return nil, b.err
+		return nil, sql.Place(b.err)
 	}
 	return &plan.Query{Root: plan.NewNode(output, root), Columns: b.columns}, nil
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
@@ -43,23 +45,27 @@ func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 
 func (b *binder) aggregate(sc *scope, n *pg.Node, name string) (*plan.Scalar, error) {
 	blk, c := sc.block, n.GetFuncCall()
-	if !sc.grouped && !typing.IsWindow(name) {
-		return nil, fmt.Errorf("the aggregate function %s is not allowed in %s", name, sc.clause)
-	}
 	inner := *sc
 	inner.clause, inner.stage, inner.grouped, inner.windows = "an aggregate function", &blk.beforeGrouping, false, false
-	name, args, order, err := orderedSet(name, c)
+	plain, args, order, err := orderedSet(name, c)
 	if err != nil {
 		return nil, err
 	}
-	call, err := typing.Aggregate(name, b.exprs(&inner, args)...)
+	if owner := b.aggregating(inner, args, c.AggFilter); owner != nil {
+		s, err := b.aggregate(owner, n, name)
+		if err != nil {
+			return nil, err
+		}
+		return sc.borrow(owner, s), nil
+	}
+	if !sc.grouped && !typing.IsWindow(name) {
+		return nil, fmt.Errorf("the aggregate function %s is not allowed in %s", name, cmp.Or(sc.clause, "FROM"))
+	}
+	call, err := typing.Aggregate(plain, b.exprs(&inner, args)...)
 	if err != nil {
 		return nil, err
 	}
 	call.Distinct, call.Filter = c.AggDistinct, b.condition(&inner, c.AggFilter)
-	if uses := call.Uses(); !uses.Empty() && uses.SubsetOf(blk.outer) {
-		return nil, errors.New("an aggregate function over the columns of an enclosing query alone is not supported; compute it in that query")
-	}
 	call.Order = ordering(b.sortTargets(&inner, nil, order))
 	// Grouping sets and DISTINCT repeat the rows, and with them the arguments.
 	for i, arg := range call.Args {
@@ -71,8 +77,37 @@ func (b *binder) aggregate(sc *scope, n *pg.Node, name string) (*plan.Scalar, er
 	if blk.grouping == nil {
 		blk.grouping = lower.NewGrouping(b.columns, nil, [][]int{nil})
 	}
-	b.terms += len(blk.grouping.Calls) / 64
+	if len(blk.grouping.Calls) > maxListLength {
+		return nil, fmt.Errorf("one SELECT is past the limit of %d aggregate functions", maxListLength)
+	}
 	return b.columns.Ref(blk.grouping.Add(b.columns, sc.nameFor(n, string(call.Func)), call)), nil
+}
+
+// aggregating returns the enclosing scope that an aggregate call belongs to
+// because its arguments read no nearer one, or nil if it is the call's own. It
+// finds out by binding them on trial.
+func (b *binder) aggregating(trial scope, args []*pg.Node, filter *pg.Node) *scope {
+	var ungrouped []props.ColID
+	for sc := trial.outer; sc != nil; sc = sc.outer {
+		ungrouped = append(ungrouped, sc.block.ungrouped)
+	}
+	if len(ungrouped) == 0 {
+		return nil
+	}
+	mark := len(b.owners)
+	trial.stage = &lower.Stage{}
+	b.exprs(&trial, args)
+	b.condition(&trial, filter)
+	var owner *scope
+	for i, sc := 0, trial.outer; sc != nil; i, sc = i+1, sc.outer {
+		if sc.block.ungrouped = ungrouped[i]; owner == nil && slices.Contains(b.owners[mark:], sc) {
+			owner = sc
+		}
+	}
+	if slices.Contains(b.owners[mark:], &trial) {
+		return nil
+	}
+	return owner
 }
 
 // orderedSet returns the name, arguments and order of an aggregate call, with

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 )
 
@@ -34,19 +36,39 @@ func Type(t *pg.TypeName, text string) (catalog.Type, error) {
 		name = "decimal(" + strings.Join(modifiers, ",") + ")"
 	}
 	typ, err := catalog.ParseType(name)
-	if err == nil && (typ.Kind == catalog.Unknown || typ.Kind == catalog.State) {
-		return catalog.Type{}, fmt.Errorf("unknown type %q", name)
+	switch {
+	case strings.HasPrefix(name, "decimal("):
+		return typ, err
+	case err != nil || typ.Kind == catalog.Unknown || typ.Kind == catalog.State:
+		return catalog.Type{}, fmt.Errorf("the type %q is not supported%s", name, TypeHint(name))
 	}
-	return typ, err
+	return typ, nil
+}
+
+// TypeHint suggests a type for a name that is none, or returns nothing if the
+// name is far from any or is a type that the planner does not model.
+func TypeHint(name string) string {
+	const known = "boolean tinyint smallint integer int bigint hugeint decimal numeric real float double varchar text blob date timestamp timestamptz interval"
+	const others = "array bit box bignum cidr citext cube enum inet line list lseg ltree map name oid path point row struct tid time timetz " +
+		"timestamp_s timestamp_ms timestamp_ns uhugeint ubigint uint uinteger usmallint utinyint varbit variant varint xid"
+	if slices.Contains(strings.Fields(others), name) {
+		return ""
+	}
+	return suggest.Hint(name, strings.Fields(known))
 }
 
 func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 	s := b.expr(sc, c.Arg)
-	typ, err := Type(c.TypeName, b.text)
+	typ, err := Type(c.TypeName, b.sql.Text)
 	switch {
+	case err != nil && c.Arg.GetAConst().GetSval() != nil && len(c.TypeName.Names) == 2 && words(c.TypeName.Names)[0] != "pg_catalog":
+		// PostgreSQL prints a value of an enum so: 'new'::public.status.
+		return s, nil
 	case err != nil:
 		b.failf(c.TypeName.Location, "%v", err)
 		return nil, err
+	case b.sql.IsTryCast(c.Location):
+		return plan.Call(plan.TryCast, typ, s), nil
 	case typ.Kind == catalog.Interval && !s.Null:
 		return interval(s, c.TypeName.Typmods)
 	}
@@ -70,7 +92,7 @@ func interval(s *plan.Scalar, modifiers []*pg.Node) (*plan.Scalar, error) {
 	if len(modifiers) == 0 {
 		if number != nil {
 			// The grammar takes a unit that it does not know for an alias.
-			return nil, errors.New("an INTERVAL needs a unit: YEAR, MONTH, DAY, HOUR, MINUTE or SECOND after the quotes, or any inside them")
+			return nil, errors.New("an INTERVAL needs a unit, as in interval '3' day or interval '1.5 days'")
 		}
 		return typing.Cast(s, typ)
 	}

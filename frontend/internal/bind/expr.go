@@ -58,6 +58,7 @@ func (b *binder) scalar(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 	case *pg.Node_ColumnRef:
 		return b.column(sc, v.ColumnRef)
 	case *pg.Node_AConst:
+		b.terms += len(v.AConst.GetSval().GetSval()+v.AConst.GetFval().GetFval()) / 64
 		return constant(v.AConst)
 	case *pg.Node_AExpr:
 		return b.operator(sc, v.AExpr)
@@ -96,7 +97,7 @@ func constructName(n *pg.Node) string {
 	case *pg.Node_ParamRef:
 		return "a parameter"
 	case *pg.Node_RowExpr:
-		return "a row value outside =, <> and IN"
+		return "a row value outside a comparison"
 	case *pg.Node_CollateClause:
 		return "COLLATE"
 	case *pg.Node_NamedArgExpr:

@@ -9,8 +9,8 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
-	"github.com/weir/weir/frontend/internal/spelling"
 	"github.com/weir/weir/frontend/internal/syntax"
+	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 )
 
@@ -93,7 +93,7 @@ func (b *binder) named(env environment, ref *pg.RangeVar) relation {
 	for _, v := range b.catalog.Views {
 		known = append(known, v.Name)
 	}
-	b.failf(ref.Location, "unknown table %q%s", ref.Relname, spelling.Suggest(ref.Relname, known))
+	b.failf(ref.Location, "unknown table %q%s", ref.Relname, suggest.Hint(ref.Relname, known))
 	return nothing()
 }
 

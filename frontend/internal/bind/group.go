@@ -32,7 +32,9 @@ func (b *binder) groupBy(sc *scope, s *pg.SelectStmt) {
 		if at := slices.IndexFunc(blk.items, func(it *item) bool { return it.key == i }); at >= 0 {
 			name = blk.items[at].columnName()
 		}
-		cols[i] = b.materialize(sc, name, key)
+		if cols[i] = b.materialize(sc, name, key); slices.Contains(cols[:i], cols[i]) {
+			cols[i] = sc.stage.Compute(b.columns, name, key)
+		}
 	}
 	blk.grouping = lower.NewGrouping(b.columns, cols, sets)
 }
@@ -112,7 +114,8 @@ func (b *binder) groupKeys(sc *scope, n *pg.Node) []int {
 		s = b.entry(sc, it)
 	}
 	key := blk.keyOf(s)
-	if key < 0 {
+	// Two entries that are spelt alike may be in different grouping sets.
+	if key < 0 || it != nil && slices.ContainsFunc(blk.items, func(other *item) bool { return other.key == key }) {
 		key, blk.keys = len(blk.keys), append(blk.keys, s)
 	}
 	if len(blk.keys) > maxListLength {
@@ -141,21 +144,40 @@ func (b *binder) groupEntry(sc *scope, n *pg.Node) *item {
 func (blk *block) keyOf(s *plan.Scalar) int { return slices.IndexFunc(blk.keys, s.Equal) }
 
 // prefersAlias reports whether an alias hides the column of the same name: in
-// HAVING and ORDER BY, if the block aggregates and no key has the column.
+// HAVING, if no key has the column.
 func (blk *block) prefersAlias(sc *scope, col props.ColID) bool {
-	return sc.grouped && sc.clause != "SELECT" && blk.grouping != nil &&
+	return sc.grouped && sc.clause == "HAVING" && blk.grouping != nil &&
 		!slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool { return key.Cols().Has(col) })
 }
 
-// note records that s, a column of FROM, is named at a place in the scope.
-func (sc *scope) note(s *plan.Scalar, at int32) *plan.Scalar {
-	if sc.grouped && s.Col != 0 && sc.block.ungrouped != s.Col {
-		if sc.block.inputs == nil {
-			sc.block.inputs = map[props.ColID]int32{}
-		}
-		sc.block.inputs[s.Col] = at
+// input returns a column of FROM that is named at a place in the scope. After
+// grouping, one that the keys determine becomes a key too, as in PostgreSQL.
+func (b *binder) input(sc *scope, from *source, at int32) *plan.Scalar {
+	blk, s := sc.block, b.read(from)
+	if !sc.grouped || s.Col == 0 || blk.ungrouped == s.Col {
+		return s
 	}
+	if g := blk.grouping; g != nil && g.SetID == 0 && blk.groupsByKeyOf(from.scan) && blk.keyOf(s) < 0 {
+		g.Sets[0], g.Keys, blk.keys = append(g.Sets[0], len(g.Keys)), append(g.Keys, plan.Mapping{In: s.Col, Out: s.Col}), append(blk.keys, s)
+	}
+	if blk.inputs == nil {
+		blk.inputs = map[props.ColID]int32{}
+	}
+	blk.inputs[s.Col] = at
 	return s
+}
+
+// groupsByKeyOf reports whether the keys include the primary key of a scan, which may be nil.
+func (blk *block) groupsByKeyOf(scan *plan.Scan) bool {
+	if scan == nil {
+		return false
+	}
+	for _, name := range scan.Table.PrimaryKey {
+		if col := scan.Col(name); col == 0 || !slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool { return key.Col == col }) {
+			return false
+		}
+	}
+	return len(scan.Table.PrimaryKey) > 0
 }
 
 // lift rewrites an expression over the columns of FROM, which may be nil, to

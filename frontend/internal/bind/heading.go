@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/plan"
 )
 
@@ -12,30 +13,43 @@ import (
 // parser has lost. The entry that it names starts at the given offset.
 func (b *binder) spelt(alias string, from int32) string {
 	const reach = 4096
-	text := b.text[max(0, int(from)):]
-	text = text[:min(len(text), reach)]
-	found := alias
 	if alias != strings.ToLower(alias) {
 		return alias
 	}
-	for at, matches := 1, 0; at+len(alias) <= len(text); at++ {
-		end := at + len(alias)
-		if isWordByte(text[at-1]) || end < len(text) && isWordByte(text[end]) || !strings.EqualFold(text[at:end], alias) {
+	text := b.sql.Text[max(0, int(from)):]
+	text = text[:min(len(text), reach)]
+	found, previous := alias, ""
+	for at, depth := 0, 0; at < len(text) && depth >= 0; {
+		word := text[at : at+tokenLength(text[at:])]
+		switch at += len(word); {
+		case word == "(" || word == "[":
+			depth++
+		case word == ")" || word == "]":
+			depth--
+		case depth > 0 || word[0] <= ' ':
 			continue
+		case word == "," || strings.EqualFold(word, "from") && !strings.EqualFold(previous, "distinct"):
+			return found
+		case strings.EqualFold(strings.Trim(word, `"`), alias):
+			if found = strings.Trim(word, `"`); strings.EqualFold(previous, "as") {
+				return found
+			}
 		}
-		before := strings.TrimRight(text[:at], " \t\r\n\"")
-		if len(before) >= 2 && strings.EqualFold(before[len(before)-2:], "as") {
-			return text[at:end]
-		}
-		if matches++; matches == 1 {
-			found = text[at:end]
-		}
+		previous = word
 	}
 	return found
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80
+// tokenLength returns the length of the word, quoted text or byte that starts a text.
+func tokenLength(text string) int {
+	if text[0] == '\'' || text[0] == '"' {
+		return strings.IndexByte(text[1:], text[0]) + 2
+	}
+	n := 0
+	for n < len(text) && syntax.IsWordByte(text[n]) {
+		n++
+	}
+	return max(n, 1)
 }
 
 // heading returns the name of an entry that has no alias: a column's declared
@@ -49,6 +63,9 @@ func (b *binder) heading(fields []field, n *pg.Node) string {
 	}
 	var p printer
 	p.node(n)
+	if p.Len() > maxHeading {
+		return strings.ToValidUTF8(p.String()[:maxHeading], "") + "..."
+	}
 	return p.String()
 }
 
@@ -114,6 +131,8 @@ func (p *printer) node(n *pg.Node) {
 		p.printf("CAST(% AS "+strings.ToUpper(typ.String())+")", v.TypeCast.Arg)
 	case *pg.Node_CaseExpr:
 		p.caseExpr(v.CaseExpr)
+	case *pg.Node_AIndirection:
+		p.printf("%[%]", v.AIndirection.Arg, v.AIndirection.Indirection[0].GetAIndices().GetUidx())
 	case *pg.Node_SubLink:
 		p.WriteString("(SELECT ...)")
 	case *pg.Node_SqlvalueFunction:

@@ -71,10 +71,15 @@ func prefix(name string, s *plan.Scalar) (*plan.Scalar, error) {
 
 func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scalar, error) {
 	f := plan.Func(name)
+	if name == "==" {
+		f = plan.Eq
+	}
 	switch {
 	case left.GetRowExpr() != nil && (f == plan.Eq || f == plan.Ne):
 		same, err := b.same(sc, left, right)
 		return negatedIf(f == plan.Ne, same), err
+	case left.GetRowExpr() != nil && opposite(f) != "":
+		return b.rowOrder(sc, f, left, right)
 	case strings.HasPrefix(strings.TrimPrefix(name, "!"), "~"):
 		match, err := b.match(sc, strings.TrimPrefix(name, "!"), left, right)
 		return negatedIf(name[0] == '!', match), err
@@ -99,13 +104,15 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 	return nil, unsupported("the operator " + name)
 }
 
-// match binds LIKE (~~), ILIKE (~~*) and SIMILAR TO (~). The parser wraps a
-// pattern in a call if it has an ESCAPE, and that of SIMILAR TO always.
+// match binds LIKE (~~), ILIKE (~~*) and the regular expressions ~ and ~*. The
+// parser wraps a pattern in a call if it has an ESCAPE, and spells SIMILAR TO
+// as ~ with a wrapped pattern.
 func (b *binder) match(sc *scope, name string, value, pattern *pg.Node) (*plan.Scalar, error) {
-	nodes := []*pg.Node{value, pattern}
+	nodes, similar := []*pg.Node{value, pattern}, false
 	if call := pattern.GetFuncCall(); len(call.GetFuncname()) == 2 && len(call.Args) > 0 {
 		if wrapper := lastWord(call.Funcname); wrapper == "like_escape" || wrapper == "similar_to_escape" {
 			nodes = append(nodes[:1], call.Args...)
+			similar = wrapper == "similar_to_escape"
 		}
 	}
 	args := b.exprs(sc, nodes)
@@ -120,8 +127,12 @@ func (b *binder) match(sc *scope, name string, value, pattern *pg.Node) (*plan.S
 		return typing.Match("ilike", args...)
 	case name == "~" && escaped:
 		return nil, unsupported("SIMILAR TO with ESCAPE")
-	case name == "~":
+	case similar:
 		return typing.Call("regexp_full_match", args...)
+	case name == "~":
+		return typing.Call("regexp_matches", args...)
+	case name == "~*":
+		return typing.Call("regexp_matches", append(args, typing.String("i"))...)
 	}
 	return nil, unsupported("the operator " + name)
 }
@@ -152,6 +163,28 @@ func pairwise(f plan.Func, left, right []*plan.Scalar) (*plan.Scalar, error) {
 // same binds IS NOT DISTINCT FROM. In DuckDB, = on two rows means that too.
 func (b *binder) same(sc *scope, left, right *pg.Node) (*plan.Scalar, error) {
 	return pairwise(plan.NotDistinct, b.row(sc, left), b.row(sc, right))
+}
+
+// rowOrder binds <, <=, > or >= on two rows. The first pair of values that
+// differ decides, and NULL is the greatest value.
+func (b *binder) rowOrder(sc *scope, f plan.Func, left, right *pg.Node) (*plan.Scalar, error) {
+	if f == plan.Gt || f == plan.Ge {
+		left, right = right, left
+	}
+	low, high := b.row(sc, left), b.row(sc, right)
+	if len(low) != len(high) {
+		return nil, fmt.Errorf("cannot compare %d values with %d", len(low), len(high))
+	}
+	var args []*plan.Scalar
+	for i := range low {
+		less, err := typing.Compare(plan.Lt, b.reusable(sc, low[i], 1), b.reusable(sc, high[i], 2))
+		if err != nil {
+			return nil, err
+		}
+		differ := plan.Test(plan.Not, plan.Test(plan.NotDistinct, less.Args...))
+		args = append(args, differ, plan.Test(plan.Coalesce, less, plan.Test(plan.IsNull, less.Args[1])))
+	}
+	return typing.Case(append(args, plan.Bool(f == plan.Le || f == plan.Ge))...)
 }
 
 func (b *binder) inList(sc *scope, value *pg.Node, list []*pg.Node) (*plan.Scalar, error) {

@@ -2,8 +2,8 @@ package bind
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
-	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -92,14 +92,37 @@ func (b *binder) count(n *pg.Node, clause string, absent int64) int64 {
 	if s.Null {
 		return absent
 	}
-	if s.Func == plan.Cast && s.Type.Integral() {
-		s = s.Args[0]
+	count := wholeNumber(s)
+	if count == nil || !count.IsInt64() || count.Sign() < 0 {
+		b.failf(location(n), "%s must be a constant whole number, zero or more", clause)
+		return absent
 	}
-	count, err := strconv.ParseInt(s.Value, 10, 64)
-	if err != nil || count < 0 {
-		b.failf(location(n), "%s must be a whole number, zero or more", clause)
+	return count.Int64()
+}
+
+// wholeNumber returns the value of sums and products of integers, or nil.
+func wholeNumber(s *plan.Scalar) *big.Int {
+	if s.IsLiteral() {
+		n, _ := new(big.Int).SetString(s.Value, 10)
+		return n
 	}
-	return count
+	args := make([]*big.Int, len(s.Args))
+	for i, arg := range s.Args {
+		if args[i] = wholeNumber(arg); args[i] == nil {
+			return nil
+		}
+	}
+	switch {
+	case s.Func == plan.Cast && s.Type.Integral():
+		return args[0]
+	case s.Func == plan.Add:
+		return args[0].Add(args[0], args[1])
+	case s.Func == plan.Sub:
+		return args[0].Sub(args[0], args[1])
+	case s.Func == plan.Mul:
+		return args[0].Mul(args[0], args[1])
+	}
+	return nil
 }
 
 func named(t lower.Table, names []string) relation {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
-	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -93,14 +93,8 @@ func (b *binder) read(s *source) *plan.Scalar {
 	return b.columns.Ref(b.id(s))
 }
 
-// maxName is the length to which the parser cuts a name.
-const maxName = 63
-
 // sameName reports whether a name in the query means the declared one.
 func sameName(declared, used string) bool {
-	if len(used) == maxName && len(declared) > maxName {
-		declared = declared[:maxName]
-	}
 	return len(declared) == len(used) && strings.EqualFold(declared, used)
 }
 
@@ -142,12 +136,14 @@ func (f *field) visibleFrom(table string) bool {
 // find returns the one field that c names, or nil.
 func (b *binder) find(fields []field, c columnName) (*field, error) {
 	// A search of very many names counts against the limit on size.
-	b.terms += len(fields) / 1024
+	b.terms += len(fields)/1024 + len(c.name)/64
 	var found *field
 	for i := range fields {
 		f := &fields[i]
 		switch {
 		case !sameName(f.name, c.name) || !f.visibleFrom(c.table):
+		case found != nil && found.table == f.table && f.table != "":
+			return nil, fmt.Errorf("column %q is ambiguous: %q has two of that name, or names two tables", c, f.table)
 		case found != nil:
 			return nil, fmt.Errorf("column %q is ambiguous: it may be %s or %s", c, columnName{found.table, found.name}, columnName{f.table, f.name})
 		default:
@@ -171,16 +167,22 @@ func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
 		if s == nil {
 			continue
 		}
-		if owner != sc {
-			s = owner.lift(s)
-			owner.reads = owner.reads.Union(s.Cols())
-		}
-		if owner.block != sc.block {
-			sc.block.outer = sc.block.outer.Union(s.Cols())
-		}
-		return s, nil
+		b.owners = append(b.owners, owner)
+		return sc.borrow(owner, s), nil
 	}
 	return nil, unknownColumn(sc, c)
+}
+
+// borrow returns an expression of owner, which is the scope or encloses it, for use in the scope.
+func (sc *scope) borrow(owner *scope, s *plan.Scalar) *plan.Scalar {
+	if owner != sc {
+		s = owner.lift(s)
+		owner.reads = owner.reads.Union(s.Cols())
+	}
+	if owner.block != sc.block {
+		sc.block.outer = sc.block.outer.Union(s.Cols())
+	}
+	return s
 }
 
 // columnIn resolves c in one scope, or returns nil. A column comes before an
@@ -195,7 +197,7 @@ func (b *binder) columnIn(sc *scope, c columnName, at int32) (*plan.Scalar, erro
 	if f == nil {
 		return nil, err
 	}
-	return sc.note(b.read(f.source), at), nil
+	return b.input(sc, f.source, at), nil
 }
 
 func unknownColumn(sc *scope, c columnName) error {
@@ -217,11 +219,11 @@ func unknownColumn(sc *scope, c columnName) error {
 	}
 	switch {
 	case c.table == "":
-		return fmt.Errorf("unknown column %q%s", c.name, spelling.Suggest(c.name, all))
+		return fmt.Errorf("unknown column %q%s", c.name, suggest.Hint(c.name, all))
 	case len(inTable) == 0:
-		return fmt.Errorf("no table in FROM is called %q%s", c.table, spelling.Suggest(c.table, tables))
+		return fmt.Errorf("no table in FROM is called %q%s", c.table, suggest.Hint(c.table, tables))
 	}
-	return fmt.Errorf("table %q has no column %q%s", c.table, c.name, spelling.Suggest(c.name, inTable))
+	return fmt.Errorf("table %q has no column %q%s", c.table, c.name, suggest.Hint(c.name, inTable))
 }
 
 // materialize returns a column of the scope's input that holds s.

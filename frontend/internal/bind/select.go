@@ -33,6 +33,7 @@ type block struct {
 	beforeWindows lower.Stage
 	windows       lower.Windows
 	windowDefs    []*pg.Node
+	windowCalls   int
 }
 
 // item is an entry of the select list: an expression, or one column of a *.
@@ -108,7 +109,7 @@ func (b *binder) items(fields []field, s *pg.SelectStmt) []*item {
 		default:
 			items = append(items, &item{name: b.heading(fields, target.Val), node: target.Val, key: -1})
 		}
-		if b.terms++; len(items) > maxListLength {
+		if b.terms += 1 + len(target.Name)/64; len(items) > maxListLength {
 			b.failf(target.Location, "the select list is past the limit of %d items", maxListLength)
 			return nil
 		}
@@ -144,7 +145,7 @@ func (b *binder) entry(sc *scope, it *item) *plan.Scalar {
 	case it.key >= 0 && sc.grouped && sc.block.grouping != nil:
 		return b.columns.Ref(sc.block.grouping.Keys[it.key].Out)
 	case it.star != nil:
-		return sc.note(b.read(it.star), it.node.GetColumnRef().Location)
+		return b.input(sc, it.star, it.node.GetColumnRef().Location)
 	}
 	enclosing := sc.item
 	sc.item, it.busy = it, true

@@ -11,7 +11,7 @@ import (
 
 // view is a view's query, parsed once for all its uses.
 type view struct {
-	query *pg.Node
+	sql *syntax.Statement
 	// busy is set while it is being bound.
 	busy bool
 }
@@ -21,16 +21,18 @@ func (b *binder) view(v *catalog.View, ref *pg.RangeVar) relation {
 	parsed := b.views[v]
 	if parsed == nil {
 		parsed = &view{}
-		parsed.query, b.err = syntax.Parse(v.SQL)
+		parsed.sql, b.err = syntax.Parse(v.SQL)
 		b.views[v] = parsed
 	}
 	if parsed.busy {
 		b.failf(ref.Location, "view %q is defined in terms of itself", v.Name)
 	}
-	text := b.text
-	b.text, parsed.busy = v.SQL, true
-	r := b.subquery(environment{}, parsed.query)
-	b.text, parsed.busy = text, false
+	r := nothing()
+	if enclosing := b.sql; b.err == nil {
+		b.sql, parsed.busy = parsed.sql, true
+		r = b.subquery(environment{}, parsed.sql.Node)
+		b.sql, parsed.busy = enclosing, false
+	}
 	if len(v.Columns) > len(r.fields) {
 		b.failf(ref.Location, "the query has %d columns, but %d are named", len(r.fields), len(v.Columns))
 	}

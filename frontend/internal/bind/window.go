@@ -6,8 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weir/weir/frontend/internal/spelling"
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/typing"
+	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -15,8 +16,12 @@ import (
 func (b *binder) window(sc *scope, n *pg.Node, name string) (*plan.Scalar, error) {
 	blk, c := sc.block, n.GetFuncCall()
 	switch {
+	case !sc.windows && sc.stage == &blk.beforeWindows:
+		return nil, errors.New("window functions cannot be nested")
 	case !sc.windows:
 		return nil, fmt.Errorf("the window function %s is not allowed in %s", name, sc.clause)
+	case blk.windowCalls >= maxListLength:
+		return nil, fmt.Errorf("one SELECT is past the limit of %d window functions", maxListLength)
 	case len(c.AggOrder) > 0:
 		return nil, unsupported("ORDER BY or WITHIN GROUP in the arguments of a window function")
 	case typing.IsWindow(name) && (c.AggDistinct || c.AggFilter != nil):
@@ -26,6 +31,7 @@ func (b *binder) window(sc *scope, n *pg.Node, name string) (*plan.Scalar, error
 	if err != nil {
 		return nil, err
 	}
+	blk.windowCalls++
 	inner := *sc
 	inner.stage, inner.windows = &blk.beforeWindows, false
 	args := b.exprs(&inner, c.Args)
@@ -45,6 +51,9 @@ func (b *binder) window(sc *scope, n *pg.Node, name string) (*plan.Scalar, error
 	}
 	targets := b.sortTargets(&inner, nil, def.OrderClause)
 	if call.Frame, err = b.frame(&inner, def); err != nil {
+		return nil, err
+	}
+	if err := checkOffsets(call.Frame, targets); err != nil {
 		return nil, err
 	}
 	order := ordering(targets)
@@ -70,7 +79,7 @@ func namedWindow(name string, defs []*pg.Node) (*pg.WindowDef, error) {
 			return inherit(n.GetWindowDef(), defs[:i])
 		}
 	}
-	return nil, fmt.Errorf("unknown window %q%s", name, spelling.Suggest(name, known))
+	return nil, fmt.Errorf("unknown window %q%s", name, suggest.Hint(name, known))
 }
 
 func inherit(def *pg.WindowDef, defs []*pg.Node) (*pg.WindowDef, error) {
@@ -145,4 +154,25 @@ func (b *binder) bound(sc *scope, options int32, offset *pg.Node) plan.Bound {
 		bound.Offset = sc.lift(b.expr(sc, offset))
 	}
 	return bound
+}
+
+// checkOffsets refuses a frame, which may be nil, whose offsets have the wrong type.
+func checkOffsets(frame *plan.Frame, order []sortTarget) error {
+	if frame == nil {
+		return nil
+	}
+	for _, offset := range []*plan.Scalar{frame.Start.Offset, frame.End.Offset} {
+		var err error
+		switch {
+		case offset == nil:
+		case frame.Unit == plan.Range:
+			_, err = typing.Arithmetic(plan.Add, order[0].value, offset)
+		default:
+			_, err = typing.Cast(offset, catalog.BigInt.Type())
+		}
+		if err != nil {
+			return fmt.Errorf("in the offset of a window frame: %w", err)
+		}
+	}
+	return nil
 }

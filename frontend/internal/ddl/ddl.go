@@ -9,15 +9,19 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/frontend/internal/spelling"
 	"github.com/weir/weir/frontend/internal/syntax"
+	"github.com/weir/weir/internal/suggest"
 )
 
 var (
-	// psqlCommand is a line for the psql client, such as \connect.
-	psqlCommand = regexp.MustCompile(`(?m)^\\[a-z]+\b.*$`)
+	// clientText is a line for the psql client, such as \connect, or the rows of a COPY.
+	clientText = regexp.MustCompile(`(?m)^\\[a-z]+\b.*$|^COPY .* FROM stdin;(?s:.*?)\n\\\.`)
 	// atomicBody starts a function whose body has semicolons, up to an END.
-	atomicBody = regexp.MustCompile(`(?is)^create\s+(or\s+replace\s+)?(function|procedure)\b.*\nbegin\s+atomic\b`)
+	atomicBody = regexp.MustCompile(`(?is)^create\s+(or\s+replace\s+)?(function|procedure)\b.*\n\s*begin\s+atomic\b`)
+	// command starts a statement, and definition is found in those that matter.
+	// Any other may be of a newer PostgreSQL or another engine.
+	command    = regexp.MustCompile(`(?i)^(create|alter|comment|grant|revoke|set|select|use|insert|analyze|pragma)\b`)
+	definition = regexp.MustCompile(`(?i)\b(create|alter)\s+(\w+\s+){0,3}(table|view)\b|^create\s+\w+\s+\S+\s*\(`)
 )
 
 // object is a table or a view, and the schema that it is in.
@@ -31,19 +35,22 @@ type reader struct {
 	objects []*object
 	// byName holds the objects of each name, in lower case.
 	byName map[string][]*object
-	// text is the statement being read.
-	text string
+	// types are the domains, enums and other types that the script creates.
+	types map[string]catalog.Type
+	// text is the statement being read, as typed.
+	text   string
+	parsed *syntax.Statement
 }
 
 // Read returns the tables and views that a script creates. It skips statements
 // that change neither.
 func Read(script string) (*catalog.Catalog, *syntax.Error) {
-	script = psqlCommand.ReplaceAllStringFunc(script, func(line string) string { return strings.Repeat(" ", len(line)) })
+	script = clientText.ReplaceAllStringFunc(script, func(line string) string { return strings.Repeat(" ", len(line)) })
 	spans, err := syntax.Split(script)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{byName: map[string][]*object{}}
+	r := &reader{byName: map[string][]*object{}, types: map[string]catalog.Type{}}
 	inBody := false
 	for _, span := range spans {
 		r.text = script[span.Start:span.End]
@@ -52,8 +59,12 @@ func Read(script string) (*catalog.Catalog, *syntax.Error) {
 			continue
 		}
 		stmt, err := syntax.Parse(r.text)
+		if err != nil && command.MatchString(r.text) && !definition.MatchString(r.text) {
+			continue
+		}
 		if err == nil {
-			err = r.statement(stmt)
+			r.parsed = stmt
+			err = stmt.Place(r.statement(stmt.Node))
 		}
 		if err != nil {
 			err.Offset += span.Start
@@ -91,10 +102,10 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 	case *pg.Node_CreateForeignTableStmt:
 		return r.createTable(v.CreateForeignTableStmt.BaseStmt)
 	case *pg.Node_ViewStmt:
-		return r.createView(v.ViewStmt.View, v.ViewStmt.Aliases, v.ViewStmt.Query, v.ViewStmt.Replace)
+		return r.createView(v.ViewStmt.View, v.ViewStmt.Aliases, v.ViewStmt.Replace)
 	case *pg.Node_CreateTableAsStmt:
 		if s := v.CreateTableAsStmt; s.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-			return r.createView(s.Into.Rel, s.Into.ColNames, s.Query, false)
+			return r.createView(s.Into.Rel, s.Into.ColNames, false)
 		}
 		return syntax.Errorf(0, "CREATE TABLE AS is not supported; list the columns, or create a view")
 	case *pg.Node_AlterTableStmt:
@@ -103,6 +114,12 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 		if s := v.RenameStmt; s.Relation != nil && r.find(s.Relation) != nil && s.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
 			return syntax.Errorf(0, "RENAME is not supported; give the final schema")
 		}
+	case *pg.Node_CreateDomainStmt:
+		r.types[last(v.CreateDomainStmt.Domainname)], _ = r.typeOf(v.CreateDomainStmt.TypeName)
+	case *pg.Node_CreateEnumStmt:
+		r.types[last(v.CreateEnumStmt.TypeName)] = catalog.Type{}
+	case *pg.Node_CompositeTypeStmt:
+		r.types[v.CompositeTypeStmt.Typevar.Relname] = catalog.Type{}
 	case *pg.Node_DropStmt:
 		r.drop(v.DropStmt)
 	}
@@ -160,13 +177,13 @@ func (r *reader) table(name *pg.RangeVar) (*catalog.Table, *syntax.Error) {
 	for i, o := range r.objects {
 		known[i] = o.name
 	}
-	return nil, syntax.Errorf(int(name.Location), "unknown table %q%s", name.Relname, spelling.Suggest(name.Relname, known))
+	return nil, syntax.Errorf(int(name.Location), "unknown table %q%s", name.Relname, suggest.Hint(name.Relname, known))
 }
 
-func (r *reader) createView(name *pg.RangeVar, columns []*pg.Node, query *pg.Node, replace bool) *syntax.Error {
-	sql, err := pg.Deparse(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: query}}})
+func (r *reader) createView(name *pg.RangeVar, columns []*pg.Node, replace bool) *syntax.Error {
+	sql, err := syntax.ViewQuery(r.text)
 	if err != nil {
-		return syntax.Errorf(int(name.Location), "cannot read view %q: %v", name.Relname, err)
+		return err
 	}
 	if o := r.find(name); replace && o != nil && o.view != nil {
 		r.remove(name)
@@ -181,3 +198,6 @@ func words(nodes []*pg.Node) []string {
 	}
 	return out
 }
+
+// last returns a name without its schema.
+func last(names []*pg.Node) string { return names[len(names)-1].GetString_().GetSval() }

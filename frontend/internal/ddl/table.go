@@ -7,8 +7,8 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/bind"
-	"github.com/weir/weir/frontend/internal/spelling"
 	"github.com/weir/weir/frontend/internal/syntax"
+	"github.com/weir/weir/internal/suggest"
 )
 
 func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
@@ -64,8 +64,10 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 	case at >= inherited:
 		return syntax.Errorf(int(def.Location), "table %q has two columns called %q", t.Name, def.Colname)
 	case at < 0:
-		// A type that the planner does not model is Unknown.
-		typ, _ := bind.Type(def.TypeName, r.text)
+		typ, err := r.typeOf(def.TypeName)
+		if err != nil {
+			return err
+		}
 		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ})
 	}
 	for _, n := range def.Constraints {
@@ -74,6 +76,25 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 		}
 	}
 	return nil
+}
+
+// typeOf returns the type of a column. One that the planner does not model is
+// Unknown, unless its name looks like a slip.
+func (r *reader) typeOf(t *pg.TypeName) (catalog.Type, *syntax.Error) {
+	if t == nil || len(t.ArrayBounds) > 0 {
+		return catalog.Type{}, nil
+	}
+	name := last(t.Names)
+	if typ, ok := r.types[name]; ok {
+		return typ, nil
+	}
+	typ, err := bind.Type(t, r.parsed.Text)
+	if err != nil && len(t.Names) == 1 {
+		if hint := bind.TypeHint(name); hint != "" {
+			return typ, syntax.Errorf(int(t.Location), "unknown type %q%s", name, hint)
+		}
+	}
+	return typ, nil
 }
 
 // constrain applies PRIMARY KEY or NOT NULL to the named columns. It ignores
@@ -106,7 +127,7 @@ func columnOf(t *catalog.Table, name string, at int32) (*catalog.Column, *syntax
 	for i, c := range t.Columns {
 		known[i] = c.Name
 	}
-	return nil, syntax.Errorf(int(at), "table %q has no column %q%s", t.Name, name, spelling.Suggest(name, known))
+	return nil, syntax.Errorf(int(at), "table %q has no column %q%s", t.Name, name, suggest.Hint(name, known))
 }
 
 func (r *reader) alterTable(s *pg.AlterTableStmt) *syntax.Error {

@@ -26,15 +26,17 @@ func Errorf(offset int, format string, args ...any) *Error {
 // at the error.
 func foreign() [][2]string {
 	return [][2]string{
-		{`try_cast\s*\([^\x00]*\x00as\b`, "TRY_CAST is not supported"},
 		{`\(\s*\w+(\s*,\s*\w+)+\s*\)\s*\x00?->|\x00lambda\b|lambda\s+\x00`, "lambda expressions are not supported"},
 		{`\x00qualify\b|\bqualify\s+\x00`, "QUALIFY is not supported; filter the window function in an outer query"},
 		{`\x00(ignore|respect)\s+nulls|(ignore|respect)\s+\x00nulls`, "IGNORE NULLS and RESPECT NULLS are not supported"},
 		{`\b(group|order)\s+by\s+(\x00all\b|all\s*\x00)`, "GROUP BY ALL and ORDER BY ALL are not supported; list the columns"},
 		{`\*\s*(\x00(exclude|replace|rename)\b|except\s*\(\s*\x00)`, "* EXCLUDE, EXCEPT, REPLACE and RENAME are not supported; list the columns"},
-		{`\binterval\s+(\x00[-+\d(]|\([^\x00]*\x00)`, "INTERVAL needs a quoted number, as in interval '3' day"},
+		{`\binterval\s+(\x00[-+\d(]|\([^\x00]*\x00)`, "INTERVAL needs a whole or quoted number; for any other, multiply: n * interval '1' day"},
 		{`\binterval\s*'[^']*'\s*(as\s+)?\x00`, "the unit of an INTERVAL is YEAR, MONTH, DAY, HOUR, MINUTE or SECOND, or inside the quotes"},
-		{`\blimit\s+\d+\s*(\x00,|,\s*\d+\s*\x00)|\x00limit\s+\d+\s*,`, "LIMIT offset, count is not supported; use LIMIT count OFFSET offset"},
+		{`\x00limit\s+\d+\s*,`, "use LIMIT count OFFSET offset"},
+		{`\x00comment\s+'`, "COMMENT is not supported inside CREATE TABLE"},
+		{`\b(bucketed_by|partitioned_by|sorted_by)\s*=\s*(array\s*)?\x00|\x00(clustered|partitioned|stored)\s+(by|as)\b`, "storage clauses are not supported; a JSON catalog describes layouts"},
+		{`\x00create\s+(table|view)\b`, "the statement before this one needs a semicolon"},
 		{`\bselect\s+top\s+\x00`, "SELECT TOP is not supported; use LIMIT"},
 		{`\b(map|row|array|struct)\s*(\x00[(<]|\(\s*\x00)|\bas\s+\x00(map|row|array)\b`, "ARRAY, MAP and ROW types are not supported"},
 		{`\x00?\b(match_recognize|pivot|unpivot)\s*(\x00|\([^\x00]{0,40}\x00)`, "MATCH_RECOGNIZE, PIVOT and UNPIVOT are not supported"},
@@ -62,14 +64,11 @@ func hint(text string, offset int) string {
 	return ""
 }
 
-// Lookalike names a character on the line of an error that word processors
-// put in place of a space or a quote, or returns nothing.
+// Lookalike says so if the line of an error has the quotes that word
+// processors put in place of straight ones, or returns nothing.
 func Lookalike(text string, offset int) string {
 	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], "\n")
-	switch {
-	case strings.ContainsAny(line, "\u00a0\u2007\u202f\u200b\u3000\ufeff"):
-		return "this line has a non-breaking or invisible space; use a plain one"
-	case strings.ContainsAny(line, "‘’“”"):
+	if strings.ContainsAny(line, "‘’“”") {
 		return "this line has curly quotes; use straight ones"
 	}
 	return ""

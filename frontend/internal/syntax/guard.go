@@ -10,6 +10,8 @@ const (
 	// maxTokenDepth bounds the depth that the tokens suggest. They overstate
 	// it, as IS NOT DISTINCT FROM is one level, so this is above MaxDepth.
 	maxTokenDepth = 4 * MaxDepth
+	// maxTokens bounds the time that the parser takes.
+	maxTokens = 250_000
 	// safeLength is a length of text too short to nest dangerously. A level takes
 	// two bytes or more, and the parser's stack holds several times this many.
 	safeLength = 16 << 10
@@ -28,6 +30,8 @@ type bracket struct {
 	operators, inner int
 	deepest          int
 	between          bool
+	// isCase is set between CASE and END.
+	isCase bool
 }
 
 func (b *bracket) depth() int { return b.links + max(b.deepest, b.operators+b.inner) }
@@ -46,13 +50,13 @@ func guard(text string) *Error {
 	if err != nil {
 		return err
 	}
+	if len(tokens) > maxTokens {
+		return Errorf(int(tokens[maxTokens].Start), "the statement is longer than the limit of %d tokens", maxTokens)
+	}
 	stack := make([]bracket, 1)
 	previous := pg.Token_NUL
 	for _, t := range tokens {
 		kind := t.Token
-		if kind == pg.Token_SQL_COMMENT || kind == pg.Token_C_COMMENT {
-			continue
-		}
 		if t.KeywordKind != pg.KeywordKind_NO_KEYWORD && (previous == pg.Token_ASCII_46 || previous == pg.Token_AS) {
 			kind = pg.Token_IDENT
 		}
@@ -64,21 +68,40 @@ func guard(text string) *Error {
 	return nil
 }
 
+// leave closes the innermost bracket, if there is one.
+func leave(stack []bracket) []bracket {
+	last := len(stack) - 1
+	if last == 0 {
+		return stack
+	}
+	stack[last-1].inner = max(stack[last-1].inner, stack[last].depth()+1)
+	return stack[:last]
+}
+
+// leaveCases closes each CASE that is still open, which was a column's label.
+func leaveCases(stack []bracket) []bracket {
+	for stack[len(stack)-1].isCase {
+		stack = leave(stack)
+	}
+	return stack
+}
+
 func advance(stack []bracket, token pg.Token) []bracket {
 	top := &stack[len(stack)-1]
 	switch token {
 	case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_ASCII_46:
 	case pg.Token_ASCII_40, pg.Token_ASCII_91, pg.Token_CASE:
-		return append(stack, bracket{})
-	case pg.Token_ASCII_41, pg.Token_ASCII_93, pg.Token_END_P:
-		if len(stack) > 1 {
-			outer := &stack[len(stack)-2]
-			outer.inner = max(outer.inner, top.depth()+1)
-			return stack[:len(stack)-1]
+		return append(stack, bracket{isCase: token == pg.Token_CASE})
+	case pg.Token_ASCII_41, pg.Token_ASCII_93:
+		return leave(leaveCases(stack))
+	case pg.Token_END_P:
+		if top.isCase {
+			return leave(stack)
 		}
 	case pg.Token_JOIN, pg.Token_UNION, pg.Token_INTERSECT, pg.Token_EXCEPT:
-		top.links++
-		top.nextItem()
+		stack = leaveCases(stack)
+		stack[len(stack)-1].links++
+		stack[len(stack)-1].nextItem()
 	case pg.Token_AND:
 		if !top.between {
 			top.nextItem()

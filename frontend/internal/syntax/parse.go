@@ -3,6 +3,7 @@ package syntax
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,38 +14,57 @@ import (
 // MaxStatement is the most bytes that a statement may have.
 const MaxStatement = 1 << 20
 
+// Statement is a parsed statement.
+type Statement struct {
+	Node *pg.Node
+	// Text is what the offsets in the tree count. It is the text as typed, with edits.
+	Text  string
+	edits []edit
+	// longNames maps each stand-in in Text to its name.
+	longNames map[string]string
+}
+
 // Parse returns the one statement in text.
-func Parse(text string) (*pg.Node, *Error) {
+func Parse(text string) (*Statement, *Error) {
 	if len(text) > MaxStatement {
 		return nil, Errorf(0, "the statement is longer than the limit of %d MiB", MaxStatement>>20)
 	}
-	if err := checkText(text); err != nil {
-		return nil, err
+	text, fault := clean(text)
+	if fault == nil {
+		fault = guard(text)
 	}
-	if err := guard(text); err != nil {
-		return nil, err
+	s := &Statement{}
+	if fault == nil {
+		fault = s.respell(text)
 	}
-	tree, err := pg.Parse(text)
+	if fault != nil {
+		return nil, fault
+	}
+	tree, err := pg.Parse(s.Text)
 	switch {
 	case err != nil:
-		return nil, explain(text, err)
+		return nil, s.Place(explain(s.Text, err))
 	case len(tree.Stmts) == 0:
 		return nil, Errorf(0, "there is no SQL statement")
 	case len(tree.Stmts) > 1:
-		return nil, Errorf(int(tree.Stmts[1].StmtLocation), "expected one statement, found %d", len(tree.Stmts))
+		return nil, s.Place(Errorf(int(tree.Stmts[1].StmtLocation), "expected one statement, found %d", len(tree.Stmts)))
 	}
-	return tree.Stmts[0].Stmt, nil
+	if s.Node = tree.Stmts[0].Stmt; s.longNames != nil {
+		s.restoreNames(s.Node.ProtoReflect())
+	}
+	return s, nil
 }
 
-// checkText refuses what a C string or a protobuf string cannot hold.
-func checkText(text string) *Error {
+// clean refuses what a C string or a protobuf string cannot hold, and returns
+// the text with plain spaces.
+func clean(text string) (string, *Error) {
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return Errorf(at, "the text has a NUL byte")
+		return "", Errorf(at, "the text has a NUL byte; save it as UTF-8, or as UTF-16 with a byte-order mark")
 	}
-	if utf8.ValidString(text) {
-		return nil
+	if !utf8.ValidString(text) {
+		return "", Errorf(strings.IndexRune(text, utf8.RuneError), "the text is not valid UTF-8")
 	}
-	return Errorf(strings.IndexRune(text, utf8.RuneError), "the text is not valid UTF-8")
+	return plainSpaces(text)
 }
 
 // explain positions an error of the parser or scanner.
@@ -72,12 +92,15 @@ func explain(text string, err error) *Error {
 	return Errorf(offset, "%.120s", message)
 }
 
+// scan returns the tokens of a text, without its comments.
 func scan(text string) ([]*pg.ScanToken, *Error) {
 	result, err := pg.Scan(text)
 	if err != nil {
 		return nil, explain(text, err)
 	}
-	return result.Tokens, nil
+	return slices.DeleteFunc(result.Tokens, func(t *pg.ScanToken) bool {
+		return t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT
+	}), nil
 }
 
 // Span is the place of a statement in a text, without its semicolon.
@@ -85,7 +108,8 @@ type Span struct{ Start, End int }
 
 // Split finds the statements of a script. Each starts at its first token.
 func Split(text string) ([]Span, *Error) {
-	if err := checkText(text); err != nil {
+	text, err := clean(text)
+	if err != nil {
 		return nil, err
 	}
 	tokens, err := scan(text)
@@ -96,7 +120,6 @@ func Split(text string) ([]Span, *Error) {
 	open := false
 	for _, t := range tokens {
 		switch {
-		case t.Token == pg.Token_SQL_COMMENT || t.Token == pg.Token_C_COMMENT:
 		case t.Token == pg.Token_ASCII_59 && open:
 			spans[len(spans)-1].End, open = int(t.Start), false
 		case t.Token != pg.Token_ASCII_59 && !open:
@@ -104,4 +127,27 @@ func Split(text string) ([]Span, *Error) {
 		}
 	}
 	return spans, nil
+}
+
+// ViewQuery returns the query in the text of a CREATE VIEW statement.
+func ViewQuery(text string) (string, *Error) {
+	text, err := clean(text)
+	if err != nil {
+		return "", err
+	}
+	tokens, err := scan(text)
+	if err != nil {
+		return "", err
+	}
+	start := slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_AS }) + 1
+	end := len(tokens)
+	// The query may be followed by WITH [NO] DATA or WITH [LOCAL] CHECK OPTION.
+	if last := tokens[end-1].Token; last == pg.Token_DATA_P || last == pg.Token_OPTION {
+		for i := max(start+1, end-4); i < len(tokens); i++ {
+			if tokens[i].Token == pg.Token_WITH && tokens[i+1].Token != pg.Token_TIME {
+				end = i
+			}
+		}
+	}
+	return text[tokens[start].Start:tokens[end-1].End], nil
 }

@@ -65,6 +65,9 @@ func Aggregate(name string, args ...*plan.Scalar) (plan.AggCall, error) {
 		return plan.AggCall{}, fmt.Errorf("the window function %s needs OVER", name)
 	case lookUp(name).class != "aggregate":
 		return plan.AggCall{}, fmt.Errorf("%s is not a supported aggregate function", name)
+	case name == "approx_count_distinct" && len(args) == 2:
+		// Presto's second argument only bounds the error.
+		args = args[:1]
 	case name == "approx_quantile" && len(args) == 2:
 		fraction, err := Cast(args[1], catalog.Real.Type())
 		if err != nil {

@@ -20,7 +20,7 @@ func asDecimal(t catalog.Type) decimal {
 	return decimal{precision: digits[t.Kind]}
 }
 
-// wordPrecision is the most digits of a 64-bit decimal. Arithmetic on such
+// wordPrecision is the most digits of a 64-bit decimal. A product of such
 // decimals stays within it.
 const wordPrecision = 18
 
@@ -88,7 +88,7 @@ func numericResult(f plan.Func, a, b catalog.Type) (catalog.Type, error) {
 	if scale > catalog.MaxPrecision {
 		return a, fmt.Errorf("the product needs %d digits after the point, and a decimal has at most %d", scale, catalog.MaxPrecision)
 	}
-	if max(x.precision, y.precision) <= wordPrecision && (f != plan.Mul || scale < wordPrecision) {
+	if f == plan.Mul && max(x.precision, y.precision) <= wordPrecision && scale < wordPrecision {
 		precision = min(precision, wordPrecision)
 	}
 	return catalog.DecimalType(precision, scale), nil

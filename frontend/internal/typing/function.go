@@ -29,8 +29,14 @@ func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 		return Arithmetic(plan.Add, args[0], args[1])
 	case name == "date_add" && len(args) == 3:
 		return dateAdd(args[0], args[1], args[2])
-	case name == "date" && len(args) == 1:
+	case (name == "date" || name == "from_iso8601_date") && len(args) == 1:
 		return Cast(args[0], catalog.Date.Type())
+	case name == "from_unixtime" && len(args) == 1:
+		return fromUnixTime(args[0])
+	case name == "date_format" && len(args) == 2:
+		return withDateFormat("strftime", args[0], args[1])
+	case name == "date_parse" && len(args) == 2:
+		return withDateFormat("strptime", args[0], args[1])
 	case slices.Contains([]string{"if", "ifnull", "mod", "date_add", "date"}, name):
 		return nil, cannotTake(name, args)
 	case name == "concat" && len(args) > 0 || name == "split_part":
@@ -42,35 +48,6 @@ func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 		return plan.VolatileCall(plan.Func(name), t, args...), err
 	}
 	return plan.Call(plan.Func(name), t, args...), err
-}
-
-// scalarName returns DuckDB's name for a function of PostgreSQL or Presto.
-func scalarName(name string) string {
-	switch name {
-	case "btrim":
-		return "trim"
-	case "extract", "datepart":
-		return "date_part"
-	case "ceiling":
-		return "ceil"
-	case "rand":
-		return "random"
-	case "regexp_like":
-		return "regexp_matches"
-	case "truncate":
-		return "trunc"
-	case "day_of_month":
-		return "day"
-	case "day_of_week", "dow":
-		return "isodow"
-	case "day_of_year", "doy":
-		return "dayofyear"
-	case "week_of_year":
-		return "week"
-	case "codepoint":
-		return "unicode"
-	}
-	return name
 }
 
 // Concat returns a || b.
@@ -99,30 +76,6 @@ func Match(f plan.Func, args ...*plan.Scalar) (*plan.Scalar, error) {
 	}
 	args, _, err := Unify(Choice, args...)
 	return plan.Test(f, args...), err
-}
-
-// dateAdd is Presto's date_add(unit, n, at), whose result has the type of at.
-func dateAdd(unit, n, at *plan.Scalar) (*plan.Scalar, error) {
-	step := "1 " + strings.ToLower(unit.Value)
-	units := []string{"1 millisecond", "1 second", "1 minute", "1 hour", "1 day", "1 week", "1 month", "1 quarter", "1 year"}
-	if !isString(unit) || !slices.Contains(units, step) {
-		return nil, fmt.Errorf("date_add needs a unit such as 'day' first, not %s", unit)
-	}
-	if at.Type.Kind == catalog.Date && slices.Index(units, step) < slices.Index(units, "1 day") {
-		return nil, fmt.Errorf("date_add cannot add the unit %s to a date", unit)
-	}
-	span, err := Arithmetic(plan.Mul, plan.Literal(step, catalog.Interval.Type()), n)
-	if err != nil {
-		return nil, err
-	}
-	if isInteger(n) {
-		span = plan.Literal(n.Value+step[1:], span.Type)
-	}
-	sum, err := Arithmetic(plan.Add, at, span)
-	if err != nil || at.Type.Kind != catalog.Date {
-		return sum, err
-	}
-	return Cast(sum, at.Type)
 }
 
 // resultType returns the type and class of a call, by the signatures.

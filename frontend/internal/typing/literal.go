@@ -57,6 +57,10 @@ func isInteger(s *plan.Scalar) bool {
 
 func isExact(t catalog.Type) bool { return t.Integral() || t.Kind == catalog.Decimal }
 
+func isNumber(t catalog.Type) bool { return t.Numeric() || t.Kind == catalog.Boolean }
+
+func isTemporal(t catalog.Type) bool { return t.Kind >= catalog.Date && t.Kind <= catalog.Interval }
+
 // fits reports whether s is a number that type t holds without loss.
 func fits(s *plan.Scalar, t catalog.Type) bool {
 	if !s.IsLiteral() || s.Null || !isExact(s.Type) || !isExact(t) {
@@ -116,6 +120,8 @@ func Cast(s *plan.Scalar, t catalog.Type) (*plan.Scalar, error) {
 		return s, nil
 	case s.Null:
 		return plan.Null(t), nil
+	case isNumber(s.Type) && isTemporal(t) || isTemporal(s.Type) && isNumber(t):
+		return nil, fmt.Errorf("cannot cast %s to %s", s.Type, t)
 	case !s.IsLiteral():
 	case s.Type.Kind == catalog.Varchar || isExact(s.Type) && t.Numeric() || s.Type.Kind == catalog.Date && t.Kind == catalog.Timestamp:
 		text := strings.TrimSpace(s.Value)

@@ -121,6 +121,9 @@ func castCost(s *plan.Scalar, param string) (int, bool) {
 		return unmodelled, s.IsLiteral() || from.Kind == catalog.Unknown
 	case from.Kind == to:
 		return 0, true
+	case isInteger(s) && to < from.Kind && fits(s, to.Type()):
+		// Narrowing a literal is cheaper than widening a column.
+		return implicit / 2, true
 	}
 	preferred := []catalog.TypeKind{catalog.BigInt, catalog.Integer, catalog.HugeInt, catalog.Double, catalog.Decimal, catalog.Timestamp}
 	cost := slices.Index(preferred, to)

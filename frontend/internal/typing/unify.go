@@ -104,11 +104,13 @@ func widen(use Use, a, b catalog.Type) (catalog.Type, bool) {
 	case b.Kind == catalog.Decimal && a.Numeric():
 		return widenDecimal(use, a, b), true
 	case b.Numeric():
-		return b, true
+		return b, a.Numeric() || b.Integral() || use == Equality || use == Union
 	case (a.Kind == catalog.Date || a.Kind == catalog.Timestamp) && (b.Kind == catalog.Timestamp || b.Kind == catalog.TimestampTZ):
 		return b, true
 	case a.Kind != catalog.Varchar && b.Kind != catalog.Varchar:
 		return a, false
+	case use == Union && b.Kind == catalog.Blob:
+		return b, true
 	case use == Union:
 		return catalog.Varchar.Type(), true
 	case a.Kind == catalog.Varchar:
