@@ -29,17 +29,52 @@ type Context struct {
 // Err returns an error once the caller has cancelled the work.
 func (c *Context) Err() error { return c.ctx.Err() }
 
-// Rules returns the built-in rules, in the order in which they run.
-func Rules() []Rule { return nil }
+// Rules returns the built-in rules, in the order in which they run. A query
+// with a subquery has no plan without Decorrelate.
+func Rules() []Rule {
+	return []Rule{
+		whole("ChooseSharing", chooseSharing),
+		local("FoldConstants", foldConstants),
+		local("UnnestSubqueries", unnest),
+		whole("PushPredicates", pushPredicates),
+		{Name: "Decorrelate", Rewrite: decorrelate},
+		local("InferPredicates", inferPredicates),
+		local("NarrowShared", narrowShared),
+		local("WidenJoinRegions", widenJoinRegion),
+		local("ComputeJoinKeys", computeJoinKeys),
+		local("MergeFullJoinKeys", mergeFullJoinKeys),
+		local("FlattenUnions", flattenUnion),
+		whole("ReduceGroupingKeys", reduceGroupingKeys),
+		local("SplitDistinctAggregates", splitDistinct),
+		whole("PruneColumns", pruneColumns),
+	}
+}
+
+// whole returns a rule that cannot fail.
+func whole(name string, rewrite func(*Context, *plan.Node) *plan.Node) Rule {
+	return Rule{Name: name, Rewrite: func(c *Context, root *plan.Node) (*plan.Node, error) { return rewrite(c, root), nil }}
+}
+
+// local returns a rule that visits each node once, after its inputs. Unlike a
+// rule made with On, it may leave a node with more columns than it had.
+func local(name string, rewrite func(*Context, *plan.Node) *plan.Node) Rule {
+	return whole(name, func(c *Context, root *plan.Node) *plan.Node {
+		return bottomUp(root, func(n *plan.Node) *plan.Node { return rewrite(c, n) })
+	})
+}
 
 // Run applies each rule once, in order. It returns a new query, with its own
-// clone of q.Columns, and leaves q untouched.
+// clone of q.Columns, and leaves q untouched. An error names the rule at fault,
+// unless it is the context's.
 func Run(ctx context.Context, q *plan.Query, s settings.Settings, rules []Rule) (*plan.Query, error) {
+	if q == nil || q.Root == nil || q.Root.Logical == nil || q.Columns == nil {
+		return nil, errors.New("a query needs its columns and a root made with plan.NewNode")
+	}
 	c, root := &Context{Columns: q.Columns.Clone(), Settings: s, ctx: ctx}, q.Root
 	for _, rule := range rules {
-		next, err := rule.Rewrite(c, root)
-		if err == nil && next == nil {
-			err = errors.New("it returned no plan")
+		next, err := rule.apply(c, root)
+		if cancelled := ctx.Err(); cancelled != nil {
+			return nil, cancelled
 		}
 		if err != nil {
 			return nil, fmt.Errorf("rewrite %s: %w", rule.Name, err)
@@ -47,4 +82,27 @@ func Run(ctx context.Context, q *plan.Query, s settings.Settings, rules []Rule) 
 		root = next
 	}
 	return &plan.Query{Root: root, Columns: c.Columns}, nil
+}
+
+func (r Rule) apply(c *Context, root *plan.Node) (*plan.Node, error) {
+	if r.Rewrite == nil {
+		return nil, errors.New("it has no Rewrite function")
+	}
+	next, err := r.Rewrite(c, root)
+	if err != nil {
+		return nil, err
+	}
+	return next, c.sameColumns(root, next)
+}
+
+// sameColumns checks that after can stand for before.
+func (c *Context) sameColumns(before, after *plan.Node) error {
+	if after == nil || after.Logical == nil {
+		return errors.New("it did not return a node made with plan.NewNode")
+	}
+	if was, is := before.Logical.Cols, after.Logical.Cols; was != is {
+		names := c.Columns.Namer()
+		return fmt.Errorf("it changed the columns of %s from (%s) to (%s)", before.Op.Name(), names.List(was.List()), names.List(is.List()))
+	}
+	return nil
 }

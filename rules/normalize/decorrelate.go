@@ -1,0 +1,202 @@
+package normalize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// decorrelate turns any subquery into joins, by the method of Neumann and
+// Kemper. The subquery is computed for all the values of the outer columns that
+// it reads, its domain, at once:
+//
+//	Apply(a, q(a.x))   =>   a ⋈ q'(d) on a.x IS NOT DISTINCT FROM d.x,   d = DISTINCT x (a)
+//
+// The domain comes from a copy of a. If a copy could have other rows, a is
+// computed once and shared.
+func decorrelate(c *Context, root *plan.Node) (*plan.Node, error) {
+	if !contains(root, is[*plan.Apply]) {
+		return root, nil
+	}
+	d := &decorrelator{Context: c}
+	for n := range root.All() {
+		if w, ok := n.Op.(*plan.With); ok {
+			d.nextID = max(d.nextID, w.ID+1)
+		}
+	}
+	if root = d.top(root); d.err != nil {
+		return nil, d.err
+	}
+	return pushPredicates(c, root), nil
+}
+
+type decorrelator struct {
+	*Context
+	// producers are yet to be put above their consumers. Each may read those before it.
+	producers []producer
+	nextID    props.SharedID
+	// err is the first failure. After one, the plans returned mean nothing.
+	err error
+}
+
+type producer struct {
+	with *plan.With
+	node *plan.Node
+}
+
+// top rewrites the operators at the top of a query, among which new producers go.
+func (d *decorrelator) top(n *plan.Node) *plan.Node {
+	if is[*plan.Output](n) {
+		return over(n, d.top(n.Inputs[0]))
+	}
+	if is[*plan.With](n) {
+		body := d.top(n.Inputs[1])
+		n = over(n, d.rewrite(n.Inputs[0]), body)
+	} else {
+		n = d.rewrite(n)
+	}
+	for _, p := range slices.Backward(d.producers) {
+		n = plan.NewNode(p.with, p.node, n)
+	}
+	d.producers = nil
+	return n
+}
+
+// rewrite removes each Apply from a plan that reads no outer column. It goes
+// from the outside in, so that the same is true of the left input of each.
+func (d *decorrelator) rewrite(n *plan.Node) *plan.Node {
+	if !is[*plan.Apply](n) {
+		return mapInputs(n, d.rewrite)
+	}
+	if d.err = cmp.Or(d.err, d.Err()); d.err != nil {
+		return n
+	}
+	return d.applies(unnest(d.Context, over(n, d.rewrite(n.Inputs[0]), n.Inputs[1])))
+}
+
+// applies finishes what unnest made of an Apply.
+func (d *decorrelator) applies(n *plan.Node) *plan.Node {
+	a, ok := n.Op.(*plan.Apply)
+	if !ok {
+		return d.rewrite(n)
+	}
+	j := join{kind: a.Kind, left: n.Inputs[0], mark: a.Mark, test: a.Test}
+	var outer props.ColSet
+	for n := range n.Inputs[1].All() {
+		outer = outer.Union(uses(n).Intersect(j.left.Logical.Cols))
+	}
+	source := supplier(j.left, outer)
+	if !repeatable(source) {
+		shared := d.share(source)
+		j.left, source = replace(j.left, source, shared), shared
+	}
+	b := binder{decorrelator: d, source: source, outer: outer}
+	right, names := b.bind(n.Inputs[1])
+	if d.err != nil {
+		return n
+	}
+	j.right, j.on = d.rewrite(pushPredicates(d.Context, right)), b.same(nil, names)
+	return j.node()
+}
+
+// maxCopied is the most operators that are copied for the sake of a smaller domain.
+const maxCopied = 16
+
+// supplier returns a part of n with every combination of values that cols have
+// in n, and perhaps more. It keeps filters and joins that leave fewer, if they
+// are cheap to copy.
+func supplier(n *plan.Node, cols props.ColSet) *plan.Node {
+	side, filters := 0, false
+	switch op := n.Op.(type) {
+	case *plan.Project, *plan.Window:
+	case *plan.Filter, *plan.Limit:
+		filters = true
+	case *plan.Join:
+		if !cols.SubsetOf(n.Inputs[0].Logical.Cols) {
+			side = 1
+		}
+		if op.Kind.Pads(side) {
+			return n
+		}
+		filters = op.Kind != plan.Left && op.Kind != plan.Mark && len(op.Keys) > 0
+	default:
+		return n
+	}
+	if !cols.SubsetOf(n.Inputs[side].Logical.Cols) || filters && operators(n) <= maxCopied && repeatable(n) {
+		return n
+	}
+	return supplier(n.Inputs[side], cols)
+}
+
+func operators(n *plan.Node) int {
+	count := 1
+	for _, in := range n.Inputs {
+		count += operators(in)
+	}
+	return count
+}
+
+// repeatable reports whether every copy of n returns the very same values. An
+// aggregate that depends on the order of its rows, if only by rounding, does not.
+func repeatable(n *plan.Node) bool {
+	unordered := func(f plan.Func, t catalog.Type) bool {
+		switch f {
+		case "count", "min", "max", "bool_and", "bool_or", "rank", "dense_rank", "row_number":
+			return true
+		}
+		return f == "sum" && isExact(t)
+	}
+	switch op := n.Op.(type) {
+	case *plan.Ref:
+		if op.Once {
+			return true
+		}
+	case *plan.Aggregate:
+		if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return !unordered(c.Func, c.Type) }) {
+			return false
+		}
+	case *plan.Window:
+		if slices.ContainsFunc(op.Calls, func(c plan.WindowCall) bool { return !unordered(c.Func, c.Type) }) {
+			return false
+		}
+	}
+	return !n.Logical.Volatile && !slices.ContainsFunc(n.Inputs, func(in *plan.Node) bool { return !repeatable(in) })
+}
+
+// share returns a read of a new producer that computes n once.
+func (d *decorrelator) share(n *plan.Node) *plan.Node {
+	if d.nextID >= props.MaxShared {
+		d.fail(fmt.Errorf("the query needs more than %d shared subplans", props.MaxShared))
+		return n
+	}
+	copied, names := d.copyOf(n)
+	with := &plan.With{ID: d.nextID, Label: fmt.Sprint("outer_", d.nextID), Once: true}
+	d.producers, d.nextID = append(d.producers, producer{with, copied}), d.nextID+1
+	cols := each(n.Logical.Cols.List(), func(col props.ColID) plan.Mapping { return plan.Mapping{In: names.col(col), Out: col} })
+	return plan.NewNode(&plan.Ref{SharedRead: plan.SharedRead{ID: with.ID, Label: with.Label, Cols: cols}, Once: true}, n)
+}
+
+func (d *decorrelator) copyOf(n *plan.Node) (*plan.Node, renaming) {
+	if d.err != nil {
+		return n, nil
+	}
+	copied, names, err := d.duplicate(n)
+	if d.fail(err); err != nil {
+		return n, nil
+	}
+	return copied, names
+}
+
+func (d *decorrelator) fail(err error) { d.err = cmp.Or(d.err, err) }
+
+// replace returns n with next in the place of its node old.
+func replace(n, old, next *plan.Node) *plan.Node {
+	if n == old {
+		return next
+	}
+	return mapInputs(n, func(in *plan.Node) *plan.Node { return replace(in, old, next) })
+}

@@ -1,0 +1,132 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// splitDistinct removes DISTINCT from aggregate calls, so that they can be done
+// in steps. If all are on the same values, two aggregations do it:
+//
+//	Aggregate by k, count(DISTINCT x), sum(y)   =>   Aggregate by k, count(x), sum(s) (Aggregate by k, x, s := sum(y))
+//
+// Otherwise, or if another call cannot be computed from its own results, the
+// first row of each value is marked:
+//
+//	Aggregate by k, count(DISTINCT x)   =>   Aggregate by k, count(x) FILTER (m) (MarkDistinct m := first of k, x)
+func splitDistinct(c *Context, n *plan.Node) *plan.Node {
+	op, ok := n.Op.(*plan.Aggregate)
+	if !ok || !slices.ContainsFunc(op.Calls, func(call plan.AggCall) bool { return call.Distinct }) {
+		return n
+	}
+	in, calls := n.Inputs[0], slices.Clone(op.Calls)
+	// values[i] are the columns on which call i is distinct, and sets those that differ.
+	values := make([]props.ColSet, len(calls))
+	var sets []props.ColSet
+	stackable := true
+	for i := range calls {
+		call := &calls[i]
+		if !call.Distinct || call.Func == "min" || call.Func == "max" {
+			call.Distinct, stackable = false, stackable && restacks(call)
+			continue
+		}
+		if in = c.onColumns(call, in); call.Distinct {
+			return n
+		}
+		if values[i] = call.Uses(); !slices.Contains(sets, values[i]) {
+			sets = append(sets, values[i])
+		}
+	}
+	if len(sets) == 1 && stackable {
+		return c.stacked(op.Keys, sets[0], calls, values, in)
+	}
+	for _, set := range sets {
+		marker := c.Columns.New("first", catalog.Boolean.Type())
+		in = plan.NewNode(&plan.MarkDistinct{Keys: union(op.Keys, set.List()), Marker: marker}, in)
+		for i := range calls {
+			if values[i] == set {
+				calls[i].Filter = plan.AllOf(conjuncts(calls[i].Filter, c.Columns.Ref(marker))...)
+			}
+		}
+	}
+	return plan.NewNode(&plan.Aggregate{Keys: op.Keys, Calls: calls}, in)
+}
+
+// onColumns makes a DISTINCT call read its arguments and filter from columns,
+// which it adds to in. It clears Distinct unless the call is ordered by others.
+func (c *Context) onColumns(call *plan.AggCall, in *plan.Node) *plan.Node {
+	column := func(s *plan.Scalar) *plan.Scalar {
+		var col props.ColID
+		in, col = c.column(in, s)
+		return c.Columns.Ref(col)
+	}
+	call.Args = slices.Clone(call.Args)
+	for i, arg := range call.Args {
+		// A later literal is a parameter, such as a separator.
+		if i == 0 || !arg.Constant() {
+			call.Args[i] = column(arg)
+		}
+	}
+	if call.Filter != nil {
+		call.Filter = column(call.Filter)
+	}
+	call.Distinct = len(call.Args) == 0 || !call.Order.Cols().SubsetOf(plan.ColsOf(call.Args))
+	return in
+}
+
+// restacks reports whether a call can be computed from its results on parts of a group.
+func restacks(call *plan.AggCall) bool {
+	if len(call.Order) > 0 || len(call.Args) > 1 || call.Type.Kind == catalog.Unknown {
+		return false
+	}
+	switch call.Func {
+	case "count", "sum", "min", "max", "any_value", "bool_and", "bool_or":
+		return true
+	case "avg":
+		return isExact(call.Args[0].Type) && !call.Volatile()
+	}
+	return false
+}
+
+// stacked groups on the keys and the distinct values, and then on the keys.
+func (c *Context) stacked(keys []props.ColID, set props.ColSet, calls []plan.AggCall, values []props.ColSet, in *plan.Node) *plan.Node {
+	lower, upper := &plan.Aggregate{Keys: union(keys, set.List())}, &plan.Aggregate{Keys: keys}
+	// twice computes f below as a value of type part, and then above by merge.
+	twice := func(call plan.AggCall, f, merge plan.Func, part catalog.Type, out props.ColID) *plan.Scalar {
+		call.Col, call.Func, call.Type = c.Columns.New(string(f), part), f, part
+		total := c.Columns.Ref(out)
+		lower.Calls = append(lower.Calls, call)
+		upper.Calls = append(upper.Calls, plan.AggCall{Col: out, Func: merge, Args: []*plan.Scalar{c.Columns.Ref(call.Col)}, Type: total.Type})
+		return total
+	}
+	count := func(call plan.AggCall) *plan.Scalar {
+		return twice(call, "count", "sum", catalog.BigInt.Type(), c.Columns.New("count", catalog.HugeInt.Type()))
+	}
+	var results []plan.Item
+	for i, call := range calls {
+		switch {
+		case !values[i].Empty():
+			upper.Calls = append(upper.Calls, call)
+		case call.Func == "count":
+			results = append(results, plan.Item{Col: call.Col, Expr: plan.Call(plan.Cast, call.Type, c.orZero(count(call).Col))})
+		case call.Func == "avg":
+			t := sumType(call.Args[0].Type)
+			sum := twice(call, "sum", "sum", t, c.Columns.New("sum", t))
+			results = append(results, plan.Item{Col: call.Col, Expr: plan.Call(plan.Div, call.Type, sum, count(call))})
+		default:
+			twice(call, call.Func, call.Func, call.Type, call.Col)
+		}
+	}
+	return extend(plan.NewNode(upper, plan.NewNode(lower, in)), results...)
+}
+
+// sumType returns the type of the sum of an exact type.
+func sumType(t catalog.Type) catalog.Type {
+	if t.Integral() {
+		return catalog.HugeInt.Type()
+	}
+	return catalog.DecimalType(catalog.MaxPrecision, int(t.Scale))
+}

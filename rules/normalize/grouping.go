@@ -1,0 +1,127 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// reduceGroupingKeys stops grouping on columns that the other keys determine:
+//
+//	Aggregate by id, name (x)   =>   Aggregate by id, name := any_value(name) (x)
+//	Aggregate by id (t)         =>   t,   if id is unique and there are no calls
+//
+// One key always stays, or an empty input would give a row. So does a column on
+// which the rows may be partitioned, since it can save an exchange.
+func reduceGroupingKeys(c *Context, root *plan.Node) *plan.Node {
+	var placed props.ColSet
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.Join:
+			for _, k := range op.Keys {
+				placed = placed.With(k.Left, k.Right)
+			}
+		case *plan.Window:
+			placed = placed.With(op.Partition...)
+		}
+	}
+	return bottomUp(root, func(n *plan.Node) *plan.Node {
+		op, ok := n.Op.(*plan.Aggregate)
+		if !ok || op.Step != plan.Whole || len(op.Keys) == 0 {
+			return n
+		}
+		in := n.Inputs[0]
+		if len(op.Calls) == 0 && in.Logical.Unique(n.Logical.Cols) {
+			return in
+		}
+		if len(op.Keys) == 1 || in.Logical.Replicable {
+			return n
+		}
+		return c.withoutDependentKeys(op, n, placed)
+	})
+}
+
+func (c *Context) withoutDependentKeys(op *plan.Aggregate, n *plan.Node, placed props.ColSet) *plan.Node {
+	in := n.Inputs[0]
+	for _, layout := range in.Logical.Layouts {
+		placed = placed.With(layout.Keys...)
+	}
+	facts := c.dependencies(nil, in, false)
+	keys := props.Cols(op.Keys...)
+	reduced := &plan.Aggregate{Calls: slices.Clip(op.Calls)}
+	var restored []plan.Item
+	for _, key := range slices.Backward(op.Keys) {
+		others := keys.Without(key)
+		if placed.Has(key) || others.Empty() || !determines(facts, others.Union(in.Logical.Constant), key) {
+			continue
+		}
+		call := c.anyValue(key)
+		keys, reduced.Calls = others, append(reduced.Calls, call)
+		restored = append(restored, plan.Item{Col: key, Expr: c.Columns.Ref(call.Col)})
+	}
+	if len(restored) == 0 {
+		return n
+	}
+	reduced.Keys = slices.DeleteFunc(slices.Clone(op.Keys), func(key props.ColID) bool { return !keys.Has(key) })
+	return extend(plan.NewNode(reduced, in), restored...)
+}
+
+// dependency says that rows which agree on from agree on to.
+type dependency struct{ from, to props.ColSet }
+
+func determines(facts []dependency, cols props.ColSet, col props.ColID) bool {
+	for before := (props.ColSet{}); cols != before && !cols.Has(col); {
+		before = cols
+		for i := range facts {
+			if facts[i].from.SubsetOf(cols) {
+				cols = cols.Union(facts[i].to)
+			}
+		}
+	}
+	return cols.Has(col)
+}
+
+// dependencies appends those that hold among the columns of n and of the
+// relations that it joins. If padded is set, they also hold with a row of NULLs.
+func (c *Context) dependencies(facts []dependency, n *plan.Node, padded bool) []dependency {
+	for _, key := range n.Logical.Keys {
+		if !padded || key.Intersects(n.Logical.NotNull) {
+			facts = append(facts, dependency{key, n.Logical.Cols})
+		}
+	}
+	switch op := n.Op.(type) {
+	case *plan.Filter, *plan.Window, *plan.Limit:
+		return c.dependencies(facts, n.Inputs[0], padded)
+	case *plan.Project:
+		for _, item := range op.Items {
+			if !padded && c.isFunctionOfColumns(item.Expr) {
+				facts = append(facts, dependency{item.Expr.Cols(), props.Cols(item.Col)})
+			}
+		}
+		return c.dependencies(facts, n.Inputs[0], padded)
+	case *plan.Join:
+		for _, k := range op.Keys {
+			if op.Kind == plan.Inner {
+				left, right := props.Cols(k.Left), props.Cols(k.Right)
+				facts = append(facts, dependency{left, right}, dependency{right, left})
+			}
+		}
+		for side, in := range n.Inputs {
+			if op.Kind.Outputs(side) {
+				facts = c.dependencies(facts, in, padded || op.Kind.Pads(side))
+			}
+		}
+	}
+	return facts
+}
+
+// isFunctionOfColumns reports whether s has one value wherever its columns are equal.
+func (c *Context) isFunctionOfColumns(s *plan.Scalar) bool {
+	for col := range s.Cols().All() {
+		if !oneSpelling(c.Columns.Get(col).Type) {
+			return false
+		}
+	}
+	return !s.Volatile
+}

@@ -1,0 +1,75 @@
+package normalize
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+)
+
+const timestampLayout = time.DateTime + ".999999"
+
+func isInstant(t catalog.Type) bool { return t.Kind == catalog.Date || t.Kind == catalog.Timestamp }
+
+func instantValue(s *plan.Scalar) (time.Time, bool) {
+	if !s.IsLiteral() || !isInstant(s.Type) {
+		return time.Time{}, false
+	}
+	layout := timestampLayout
+	if s.Type.Kind == catalog.Date {
+		layout = time.DateOnly
+	}
+	at, err := time.Parse(layout, s.Value)
+	return at, err == nil && at.Nanosecond()%1000 == 0
+}
+
+// instantLiteral returns at as a date or a timestamp, or nil if it is not one.
+func instantLiteral(at time.Time, t catalog.Type) *plan.Scalar {
+	switch {
+	case at.Year() < 1 || at.Year() > 9999:
+	case t.Kind == catalog.Timestamp:
+		return plan.Literal(at.Format(timestampLayout), t)
+	case t.Kind == catalog.Date && at.Equal(at.Truncate(24*time.Hour)):
+		return plan.Literal(at.Format(time.DateOnly), t)
+	}
+	return nil
+}
+
+// shift returns instant + sign * by, where by is an interval of one unit or a
+// number of days. It returns nil for anything else.
+func shift(instant, by *plan.Scalar, sign int64, t catalog.Type) *plan.Scalar {
+	count, unit, _ := strings.Cut(by.Value, " ")
+	if by.Type.Integral() {
+		unit = "day"
+	} else if by.Type.Kind != catalog.Interval {
+		return nil
+	}
+	at, ok := instantValue(instant)
+	n, err := strconv.ParseInt(count, 10, 32)
+	if !ok || err != nil {
+		return nil
+	}
+	n *= sign
+	switch unit = strings.TrimSuffix(unit, "s"); unit {
+	case "year":
+		return instantLiteral(addMonths(at, int(12*n)), t)
+	case "month":
+		return instantLiteral(addMonths(at, int(n)), t)
+	}
+	seconds, ok := map[string]int64{"week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60, "second": 1}[unit]
+	if !ok {
+		return nil
+	}
+	return instantLiteral(time.Unix(at.Unix()+n*seconds, int64(at.Nanosecond())).UTC(), t)
+}
+
+// addMonths ends on the last day of a month that is too short, as SQL does.
+func addMonths(at time.Time, months int) time.Time {
+	moved := at.AddDate(0, months, 0)
+	if moved.Day() != at.Day() {
+		return moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved
+}

@@ -1,0 +1,108 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// computeJoinKeys makes a key of each equality between the inputs of a join, by
+// computing its sides below:
+//
+//	a ⋈ b on CAST(a.x AS bigint) = b.y   =>   Project k := CAST(a.x AS bigint) (a) ⋈ b on k = b.y
+//
+// Both sides then hash one type. The test of IN gets its columns in the same way.
+func computeJoinKeys(c *Context, n *plan.Node) *plan.Node {
+	op, ok := n.Op.(*plan.Join)
+	if !ok || len(op.Filter) == 0 && op.Test == nil {
+		return n
+	}
+	j, changed := c.open(n), false
+	onColumns := func(s *plan.Scalar) *plan.Scalar {
+		right, left, ok := sides(s, j.right.Logical.Cols, j.left.Logical.Cols)
+		if !ok || left.Cols().Empty() || !left.Cols().SubsetOf(j.left.Logical.Cols) {
+			return s
+		}
+		var l, r props.ColID
+		j.left, l = c.keyColumn(j.left, left)
+		j.right, r = c.keyColumn(j.right, right)
+		changed = true
+		return c.equal(l, r, s.Func == plan.NotDistinct)
+	}
+	for i := len(op.Keys); i < len(j.on); i++ {
+		j.on[i] = onColumns(j.on[i])
+	}
+	if j.test != nil && len(j.on) == 0 {
+		j.test = onColumns(j.test)
+	}
+	if !changed {
+		return n
+	}
+	return j.node()
+}
+
+// keyColumn computes s below the joins at the top of n, so as not to part them.
+func (c *Context) keyColumn(n *plan.Node, s *plan.Scalar) (*plan.Node, props.ColID) {
+	if s.Col == 0 && reorderable(n) {
+		for side, in := range n.Inputs {
+			if !n.Op.(*plan.Join).Kind.Pads(side) && s.Cols().SubsetOf(in.Logical.Cols) {
+				inputs := slices.Clone(n.Inputs)
+				var col props.ColID
+				inputs[side], col = c.keyColumn(in, s)
+				return over(n, inputs...), col
+			}
+		}
+	}
+	return c.column(n, s)
+}
+
+// mergeFullJoinKeys lets a full join define the COALESCE of a key's two
+// columns, as USING needs, since its rows are partitioned on that:
+//
+//	Project k := COALESCE(a.x, b.x) (a FULL JOIN b on a.x = b.x)   =>   a FULL JOIN b, merging k
+//
+// No other COALESCE says where a row is.
+func mergeFullJoinKeys(_ *Context, n *plan.Node) *plan.Node {
+	p, ok := n.Op.(*plan.Project)
+	if !ok {
+		return n
+	}
+	below := n.Inputs[0]
+	for is[*plan.Filter](below) {
+		below = below.Inputs[0]
+	}
+	op, ok := below.Op.(*plan.Join)
+	if !ok || op.Kind != plan.Full {
+		return n
+	}
+	j, pass := *op, p.Pass
+	var rest []plan.Item
+	for _, item := range p.Items {
+		if at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return merges(item.Expr, k) }); at >= 0 {
+			j.Merged = append(slices.Clip(j.Merged), plan.Merged{Col: item.Col, Left: j.Keys[at].Left, Right: j.Keys[at].Right})
+			pass = pass.With(item.Col)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	if len(rest) == len(p.Items) {
+		return n
+	}
+	return project(replace(n.Inputs[0], below, plan.NewNode(&j, below.Inputs...)), pass, rest)
+}
+
+func merges(s *plan.Scalar, k plan.JoinKey) bool {
+	if s.Func != plan.Coalesce || len(s.Args) != 2 {
+		return false
+	}
+	a, b := s.Args[0].Col, s.Args[1].Col
+	return a == k.Left && b == k.Right || a == k.Right && b == k.Left && oneSpelling(s.Type)
+}
+
+// oneSpelling reports whether equal values of a type cannot be told apart, as
+// 0.0 and -0.0 can.
+func oneSpelling(t catalog.Type) bool {
+	return t.Kind != catalog.Real && t.Kind != catalog.Double && t.Kind != catalog.Interval && t.Kind != catalog.Unknown
+}

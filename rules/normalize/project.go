@@ -1,0 +1,105 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// keep returns n with the given columns alone.
+func keep(n *plan.Node, cols props.ColSet) *plan.Node { return project(n, cols, nil) }
+
+// extend returns n with computed columns added.
+func extend(n *plan.Node, items ...plan.Item) *plan.Node { return project(n, n.Logical.Cols, items) }
+
+// project returns a projection of n: none if it would do nothing, and one for
+// two if n is a projection too.
+func project(n *plan.Node, pass props.ColSet, items []plan.Item) *plan.Node {
+	if len(items) == 0 && pass == n.Logical.Cols {
+		return n
+	}
+	p := &plan.Project{Pass: pass, Items: items}
+	if below, ok := n.Op.(*plan.Project); ok {
+		if both, ok := compose(p, below); ok {
+			return project(n.Inputs[0], both.Pass, both.Items)
+		}
+	}
+	return plan.NewNode(p, n)
+}
+
+// compose returns the projection that does below and then above.
+func compose(above, below *plan.Project) (*plan.Project, bool) {
+	both := &plan.Project{Pass: above.Pass.Intersect(below.Pass), Items: itemsIn(below.Items, above.Pass)}
+	for _, item := range above.Items {
+		expr, ok := inline(item.Expr, below.Items)
+		if !ok {
+			return nil, false
+		}
+		both.Items = append(both.Items, plan.Item{Col: item.Col, Expr: expr})
+	}
+	return both, true
+}
+
+// itemsIn returns the items that define one of cols, in a new slice.
+func itemsIn(items []plan.Item, cols props.ColSet) []plan.Item {
+	var kept []plan.Item
+	for _, item := range items {
+		if cols.Has(item.Col) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// maxGrowth is how many terms inlining may add to an expression. Without a
+// bound, a stack of x := y + y would double it at every level.
+const maxGrowth = 128
+
+// inline returns s with the items' expressions in place of their columns. It
+// fails if that would copy a volatile expression or make s much larger.
+func inline(s *plan.Scalar, items []plan.Item) (*plan.Scalar, bool) {
+	growth, volatile := 0, false
+	out := s.Substitute(func(ref *plan.Scalar) *plan.Scalar {
+		for _, item := range items {
+			if item.Col == ref.Col && growth <= maxGrowth {
+				growth, volatile = growth+size(item.Expr)-1, volatile || item.Expr.Volatile
+				return item.Expr
+			}
+		}
+		return nil
+	})
+	if volatile || growth > maxGrowth {
+		return nil, false
+	}
+	if out == s {
+		return s, true
+	}
+	return fold(out), true
+}
+
+func size(s *plan.Scalar) int {
+	n := 1
+	for _, arg := range s.Args {
+		n += size(arg)
+	}
+	return n
+}
+
+// column returns n with a column that holds s, and that column.
+func (c *Context) column(n *plan.Node, s *plan.Scalar) (*plan.Node, props.ColID) {
+	if n.Logical.Cols.Has(s.Col) {
+		return n, s.Col
+	}
+	if p, ok := n.Op.(*plan.Project); ok && !s.Volatile {
+		if at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Expr.Equal(s) }); at >= 0 {
+			return n, p.Items[at].Col
+		}
+	}
+	name := "expr"
+	if s.Cols().Len() == 1 {
+		name = c.Columns.Get(s.Cols().First()).Name + "_" + name
+	}
+	col := c.Columns.New(name, s.Type)
+	return extend(n, plan.Item{Col: col, Expr: s}), col
+}

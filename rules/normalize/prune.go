@@ -1,0 +1,162 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// pruneColumns drops each column as soon as nothing above reads it, and the
+// operators that only add such columns:
+//
+//	Project a.x (a LEFT JOIN b on a.y = b.id)   =>   Scan a.x,   if b.id is unique
+//
+// A producer keeps the columns that any of its consumers reads.
+func pruneColumns(c *Context, root *plan.Node) *plan.Node {
+	p := pruner{Context: c, shared: map[props.SharedID]props.ColSet{}}
+	return p.exactly(root, root.Logical.Cols)
+}
+
+type pruner struct {
+	*Context
+	// shared are the columns of each producer that the consumers met so far read.
+	shared map[props.SharedID]props.ColSet
+}
+
+// exactly returns n with those of its columns that are in need, and no other.
+// That is for the inputs that may have to cross an exchange.
+func (p pruner) exactly(n *plan.Node, need props.ColSet) *plan.Node {
+	need = need.Intersect(n.Logical.Cols)
+	return keep(p.prune(n, need), need)
+}
+
+// prune returns n with the columns need, and any that would take a projection to drop.
+func (p pruner) prune(n *plan.Node, need props.ColSet) *plan.Node {
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		if need == n.Logical.Cols {
+			return n
+		}
+		scan := *op
+		scan.Cols = those(op.Cols, func(c plan.ScanCol) bool { return need.Has(c.Col) })
+		return plan.NewNode(&scan)
+	case *plan.Values:
+		rows := each(op.Rows, func(row []*plan.Scalar) []*plan.Scalar { return pick(row, op.Cols, need) })
+		return plan.NewNode(&plan.Values{Cols: pick(op.Cols, op.Cols, need), Rows: rows})
+	case *plan.Filter:
+		return over(n, p.prune(n.Inputs[0], need.Union(op.Uses())))
+	case *plan.Project:
+		kept := plan.Project{Pass: op.Pass.Intersect(need), Items: itemsIn(op.Items, need)}
+		in := p.prune(n.Inputs[0], kept.Uses())
+		if len(kept.Items) == 0 {
+			return in
+		}
+		return project(in, kept.Pass, kept.Items)
+	case *plan.Join:
+		return p.join(*op, n, need)
+	case *plan.Aggregate:
+		a := *op
+		if a.Calls = those(op.Calls, func(c plan.AggCall) bool { return need.Has(c.Col) }); len(a.Keys)+len(a.Calls) == 0 {
+			return plan.NewNode(&plan.Values{Rows: [][]*plan.Scalar{{}}})
+		}
+		return p.unary(n, &a, len(a.Calls) == len(op.Calls), a.Uses())
+	case *plan.Window:
+		w := *op
+		if w.Calls = those(op.Calls, func(c plan.WindowCall) bool { return need.Has(c.Col) }); len(w.Calls) == 0 {
+			return p.prune(n.Inputs[0], need)
+		}
+		return p.unary(n, &w, len(w.Calls) == len(op.Calls), need.Union(w.Uses()))
+	case *plan.MarkDistinct:
+		if !need.Has(op.Marker) {
+			return p.prune(n.Inputs[0], need)
+		}
+	case *plan.Expand:
+		e := *op
+		e.Pass = e.Pass.Intersect(need)
+		return p.unary(n, &e, e.Pass == op.Pass, e.Uses())
+	case *plan.UnionAll:
+		u := &plan.UnionAll{Cols: pick(op.Cols, op.Cols, need)}
+		inputs := make([]*plan.Node, len(n.Inputs))
+		for i, in := range n.Inputs {
+			u.From = append(u.From, pick(op.From[i], op.Cols, need))
+			inputs[i] = p.exactly(in, props.Cols(u.From[i]...))
+		}
+		return plan.NewNode(u, inputs...)
+	case *plan.With:
+		return p.with(op, n, need)
+	case *plan.Ref:
+		return p.ref(*op, n, need)
+	}
+	if _, ok := n.Op.(plan.Reader); !ok || is[*plan.Apply](n) {
+		return mapInputs(n, func(in *plan.Node) *plan.Node { return p.exactly(in, in.Logical.Cols) })
+	}
+	need = need.Union(uses(n))
+	return mapInputs(n, func(in *plan.Node) *plan.Node { return p.exactly(in, need) })
+}
+
+// unary returns op, which may be the same as n's, over what it needs of n's input.
+func (p pruner) unary(n *plan.Node, op plan.Operator, same bool, need props.ColSet) *plan.Node {
+	in := p.exactly(n.Inputs[0], need)
+	if same {
+		return over(n, in)
+	}
+	return plan.NewNode(op, in)
+}
+
+func (p pruner) join(j plan.Join, n *plan.Node, need props.ColSet) *plan.Node {
+	left, right := n.Inputs[0], n.Inputs[1]
+	if !need.Intersects(right.Logical.Cols) && !need.Has(j.Mark) && keepsLeftRows(&j, right) {
+		return p.prune(left, need)
+	}
+	j.Merged = those(j.Merged, func(m plan.Merged) bool { return need.Has(m.Col) })
+	read := need.Union(j.Uses())
+	left, right = p.exactly(left, read), p.exactly(right, read)
+	j.Omit = props.ColSet{}
+	j.Omit = j.OutputCols([]*props.Logical{left.Logical, right.Logical}).Minus(need)
+	return plan.NewNode(&j, left, right)
+}
+
+// keepsLeftRows reports whether a join returns each row of its left input once.
+func keepsLeftRows(j *plan.Join, right *plan.Node) bool {
+	return j.Kind == plan.Mark || j.Kind == plan.Left && right.Logical.Unique(props.Cols(j.KeyCols(1)...)) ||
+		j.Kind == plan.Inner && len(j.Keys)+len(j.Filter) == 0 && oneRow(right)
+}
+
+func (p pruner) with(op *plan.With, n *plan.Node, need props.ColSet) *plan.Node {
+	body := p.exactly(n.Inputs[1], need)
+	if len(refsTo(nil, op.ID, body)) < 2 {
+		return inlined(op.ID, body)
+	}
+	return over(n, p.exactly(n.Inputs[0], p.shared[op.ID]), body)
+}
+
+func (p pruner) ref(r plan.Ref, n *plan.Node, need props.ColSet) *plan.Node {
+	read := need.Union(plan.ColsOf(r.Filter))
+	r.Cols, r.Omit = those(r.Cols, func(c plan.Mapping) bool { return read.Has(c.Out) }), read.Minus(need)
+	p.shared[r.ID] = p.shared[r.ID].With(each(r.Cols, func(c plan.Mapping) props.ColID { return c.In })...)
+	return plan.NewNode(&r, p.exactly(n.Inputs[0], need))
+}
+
+// those returns the items that pass a test, which may be list itself.
+func those[T any](list []T, test func(T) bool) []T {
+	fails := func(item T) bool { return !test(item) }
+	if !slices.ContainsFunc(list, fails) {
+		return list
+	}
+	if !slices.ContainsFunc(list, test) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(list), fails)
+}
+
+// pick returns the items of row at the positions where cols has a column of need.
+func pick[T any](row []T, cols []props.ColID, need props.ColSet) []T {
+	picked := make([]T, 0, len(row))
+	for i, col := range cols {
+		if need.Has(col) {
+			picked = append(picked, row[i])
+		}
+	}
+	return picked
+}

@@ -1,0 +1,174 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// pushPredicates moves each condition as far down as it can go:
+//
+//	Filter a.x = b.x AND a.y > 1 (a × b)   =>   Filter a.y > 1 (a) ⋈ b on a.x = b.x
+//
+// A condition passes an aggregation or a window if it keeps or drops whole
+// groups, and never passes a limit. On the way, joins become simpler where the
+// conditions allow it, and what can have no rows is removed.
+func pushPredicates(c *Context, root *plan.Node) *plan.Node {
+	return pusher{Context: c, everywhere: true}.push(root, nil, props.ColSet{})
+}
+
+// pushInto filters a plan whose own conditions have been pushed already.
+func (c *Context) pushInto(n *plan.Node, conditions []*plan.Scalar) *plan.Node {
+	return pusher{Context: c}.push(n, conditions, props.ColSet{})
+}
+
+type pusher struct {
+	*Context
+	// everywhere also visits the nodes that no condition reaches.
+	everywhere bool
+}
+
+// push returns the rows of n in which the conditions, none of them volatile,
+// are true. It may also drop the rows with a NULL in a column of rejected.
+func (p pusher) push(n *plan.Node, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
+	if len(conditions) == 0 && !p.everywhere {
+		return n
+	}
+	if slices.ContainsFunc(conditions, neverTrue) {
+		return noRows(n.Logical.Cols)
+	}
+	switch op := n.Op.(type) {
+	case *plan.Filter:
+		volatile, movable := partition(conjuncts(op.Conjuncts...), isVolatile)
+		return filter(p.push(n.Inputs[0], append(movable, conditions...), rejected), volatile...)
+	case *plan.Project:
+		return p.project(op, n, conditions, rejected)
+	case *plan.Join:
+		return p.join(n, conditions, rejected)
+	case *plan.Apply:
+		below, above := partition(conditions, within(n.Inputs[0].Logical.Cols))
+		return filter(over(n, p.push(n.Inputs[0], below, rejected), n.Inputs[1]), above...)
+	case *plan.Aggregate:
+		if len(op.Keys) > 0 {
+			return p.groups(n, props.Cols(op.Keys...), conditions, rejected)
+		}
+	case *plan.Window:
+		return p.groups(n, props.Cols(op.Partition...), conditions, rejected)
+	case *plan.MarkDistinct:
+		return p.groups(n, props.Cols(op.Keys...), conditions, rejected)
+	case *plan.Expand:
+		if op.Present == 0 {
+			return p.expand(op, n, conditions)
+		}
+	case *plan.Limit:
+		in := p.push(n.Inputs[0], nil, props.ColSet{})
+		if op.Count == 0 || isEmpty(in) {
+			return noRows(n.Logical.Cols)
+		}
+		return filter(over(n, in), conditions...)
+	case *plan.UnionAll:
+		return p.union(op, n, conditions, rejected)
+	case *plan.Ref:
+		return p.ref(op, n, conditions)
+	}
+	return filter(mapInputs(n, func(in *plan.Node) *plan.Node { return p.push(in, nil, props.ColSet{}) }), conditions...)
+}
+
+// within returns a test of whether an expression reads cols alone.
+func within(cols props.ColSet) func(*plan.Scalar) bool {
+	return func(s *plan.Scalar) bool { return s.Cols().SubsetOf(cols) }
+}
+
+func (p pusher) project(op *plan.Project, n *plan.Node, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
+	var below, above []*plan.Scalar
+	for _, s := range conditions {
+		if inlined, ok := inline(s, op.Items); ok {
+			below = addConjuncts(below, inlined)
+		} else {
+			above = append(above, s)
+		}
+	}
+	for _, item := range op.Items {
+		if rejected.Has(item.Col) {
+			rejected = rejected.Union(item.Expr.NullOn())
+		}
+	}
+	switch in := p.push(n.Inputs[0], below, rejected); {
+	case isEmpty(in):
+		return noRows(n.Logical.Cols)
+	case len(op.Items) == 0:
+		return in
+	case in != n.Inputs[0] || is[*plan.Project](in):
+		n = project(in, op.Pass, op.Items)
+	}
+	return filter(n, above...)
+}
+
+// groups pushes through an operator that treats the rows of each value of keys apart.
+func (p pusher) groups(n *plan.Node, keys props.ColSet, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
+	below, above := partition(conditions, within(keys))
+	for _, s := range above {
+		below = addConjuncts(below, implied(s, keys))
+	}
+	in := p.push(n.Inputs[0], below, rejected.Union(rejectedBy(above)).Intersect(keys))
+	if isEmpty(in) {
+		return noRows(n.Logical.Cols)
+	}
+	return filter(over(n, in), above...)
+}
+
+// expand pushes the conditions on keys that are in every grouping set.
+func (p pusher) expand(op *plan.Expand, n *plan.Node, conditions []*plan.Scalar) *plan.Node {
+	common, down := n.Logical.Cols, renaming{}
+	for _, set := range op.Sets {
+		common = common.Intersect(set)
+	}
+	for _, k := range op.Keys {
+		down[k.Out] = k.In
+	}
+	below, above := partition(conditions, within(common))
+	return filter(over(n, p.push(n.Inputs[0], each(below, down.scalar), props.ColSet{})), above...)
+}
+
+func (p pusher) union(op *plan.UnionAll, n *plan.Node, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
+	// The branches of a column of unknown type may differ in type, and so in how they compare.
+	known := props.Cols(slices.DeleteFunc(slices.Clone(op.Cols), func(col props.ColID) bool { return p.Columns.Get(col).Type.Kind == catalog.Unknown })...)
+	below, above := partition(conditions, within(known))
+	rejectedHere := rejected.Intersect(n.Logical.Cols).List()
+	kept := &plan.UnionAll{Cols: op.Cols}
+	var inputs []*plan.Node
+	for i, in := range n.Inputs {
+		down := func(col props.ColID) props.ColID { return op.From[i][slices.Index(op.Cols, col)] }
+		own := each(below, func(s *plan.Scalar) *plan.Scalar { return s.Rename(down) })
+		in = p.push(in, own, props.Cols(op.Down(i, rejectedHere)...))
+		if !isEmpty(in) || known != n.Logical.Cols {
+			inputs, kept.From = append(inputs, in), append(kept.From, op.From[i])
+		}
+	}
+	switch len(inputs) {
+	case len(n.Inputs):
+		return filter(over(n, inputs...), above...)
+	case 0:
+		return noRows(n.Logical.Cols)
+	case 1:
+		items := make([]plan.Item, len(op.Cols))
+		for i, col := range op.Cols {
+			items[i] = plan.Item{Col: col, Expr: p.Columns.Ref(kept.From[0][i])}
+		}
+		return project(inputs[0], props.ColSet{}, items)
+	}
+	return plan.NewNode(kept, inputs...)
+}
+
+// ref filters both the read of a shared subplan and the copy that may replace it.
+func (p pusher) ref(op *plan.Ref, n *plan.Node, conditions []*plan.Scalar) *plan.Node {
+	in := p.push(n.Inputs[0], conditions, props.ColSet{})
+	if isEmpty(in) {
+		return noRows(n.Logical.Cols)
+	}
+	filtered := *op
+	filtered.Filter = distinct(slices.Concat(op.Filter, conditions))
+	return plan.NewNode(&filtered, in)
+}

@@ -1,0 +1,179 @@
+package normalize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// unnest turns a subquery into a join, where the conditions that read the outer
+// query can be pulled to its top:
+//
+//	Apply(a, Filter b.x = a.x (b))                   =>   a ⋈ b on b.x = a.x
+//	Apply(a, Aggregate sum (Filter b.x = a.x (b)))   =>   a LEFT JOIN Aggregate by b.x (b)
+//
+// Only an equality can pass an aggregation, a window or a limit. Decorrelate
+// deals with the subqueries that remain.
+func unnest(c *Context, n *plan.Node) *plan.Node {
+	a, ok := n.Op.(*plan.Apply)
+	if !ok {
+		return n
+	}
+	return c.unnestJoin(join{kind: a.Kind, left: n.Inputs[0], right: n.Inputs[1], mark: a.Mark, test: a.Test})
+}
+
+// unnestJoin is unnest for an Apply that has been taken apart.
+func (c *Context) unnestJoin(j join) *plan.Node {
+	if j.kind == plan.Mark {
+		j.right, j.test = tested(j.right, j.test)
+	}
+	if (j.kind == plan.Single || j.kind == plan.Left) && oneRow(j.right) {
+		j.kind = plan.Inner
+	}
+	p := puller{Context: c, outer: j.left.Logical.Cols}
+	right, on := p.pull(j.right)
+	if j.kind == plan.Single && (j.right.Logical.AtMostOneRow() || right != nil && right.Logical.Unique(equated(right, on, p.outer))) {
+		j.kind = plan.Left
+	}
+	switch {
+	case j.kind == plan.Single:
+		j.kind, j.right = plan.Inner, c.onlyRow(j.right)
+		return c.unnestJoin(j)
+	case right != nil:
+		j.right, j.on = right, on
+		return j.node()
+	case j.kind == plan.Mark && oneRow(j.right):
+		rows := c.unnestJoin(join{kind: plan.Inner, left: j.left, right: j.right})
+		return extend(rows, plan.Item{Col: j.mark, Expr: cmp.Or(j.test, plan.Bool(true))})
+	case j.kind == plan.Inner:
+		if out := p.inner(j.left, j.right); out != nil {
+			return out
+		}
+	}
+	return plan.NewNode(&plan.Apply{Kind: j.kind, Mark: j.mark, Test: j.test}, j.left, j.right)
+}
+
+// inner unnests the top operator of the subquery of an inner Apply, or returns nil.
+func (p puller) inner(left, right *plan.Node) *plan.Node {
+	below := func() *plan.Node { return p.unnestJoin(join{kind: plan.Inner, left: left, right: right.Inputs[0]}) }
+	switch op := right.Op.(type) {
+	case *plan.Project:
+		return extend(below(), op.Items...)
+	case *plan.Filter:
+		return filter(below(), op.Conjuncts...)
+	case *plan.Values:
+		if len(op.Rows) == 1 {
+			return extend(left, rowItems(op.Cols, op.Rows[0])...)
+		}
+	case *plan.Aggregate:
+		if len(op.Keys) == 0 && !op.Uses().Intersects(p.outer) {
+			return p.aggregate(left, op, right.Inputs[0])
+		}
+	}
+	return nil
+}
+
+func rowItems(cols []props.ColID, row []*plan.Scalar) []plan.Item {
+	items := make([]plan.Item, len(cols))
+	for i, col := range cols {
+		items[i] = plan.Item{Col: col, Expr: row[i]}
+	}
+	return items
+}
+
+// aggregate joins left to a subquery that aggregates all its rows, or returns
+// nil. An outer row without a group must get what the calls make of no rows,
+// which for a count is not NULL.
+func (p puller) aggregate(left *plan.Node, op *plan.Aggregate, in *plan.Node) *plan.Node {
+	grouped := &plan.Aggregate{Calls: slices.Clone(op.Calls)}
+	var counts []plan.Item
+	for i, call := range op.Calls {
+		if !nullOrCount(call.Func) {
+			return nil
+		}
+		if call.Func == "count" {
+			col := p.Columns.Add(p.Columns.Get(call.Col))
+			grouped.Calls[i].Col = col
+			counts = append(counts, plan.Item{Col: call.Col, Expr: p.orZero(col)})
+		}
+	}
+	in, on := p.pull(in)
+	if in == nil {
+		return nil
+	}
+	if in, grouped.Keys = p.groups(in, on, nil); in == nil {
+		return nil
+	}
+	return extend(join{kind: plan.Left, left: left, right: plan.NewNode(grouped, in), on: on}.node(), counts...)
+}
+
+// nullOrCount reports whether f is count, or known to be NULL over no rows.
+func nullOrCount(f plan.Func) bool {
+	switch f {
+	case "count", "sum", "min", "max", "avg", "any_value", "bool_and", "bool_or", "stddev_samp", "stddev_pop", "var_samp", "var_pop":
+		return true
+	}
+	return false
+}
+
+func (c *Context) orZero(col props.ColID) *plan.Scalar {
+	ref := c.Columns.Ref(col)
+	return plan.Call(plan.Coalesce, ref.Type, ref, plan.Literal("0", ref.Type))
+}
+
+// tested strips from the subquery of a mark what does not change the mark.
+func tested(n *plan.Node, test *plan.Scalar) (*plan.Node, *plan.Scalar) {
+	switch op := n.Op.(type) {
+	case *plan.Project:
+		if inlined, ok := inline(test, op.Items); ok {
+			return tested(n.Inputs[0], inlined)
+		}
+	case *plan.Limit:
+		if test == nil && op.Count != 0 && op.Offset == 0 {
+			return tested(n.Inputs[0], nil)
+		}
+	case *plan.Aggregate:
+		if test == nil && len(op.Keys) > 0 {
+			return tested(n.Inputs[0], nil)
+		}
+	}
+	return n, test
+}
+
+// equated returns the columns of n that the conditions equate with outer values.
+func equated(n *plan.Node, conditions []*plan.Scalar, outer props.ColSet) props.ColSet {
+	var cols props.ColSet
+	for _, s := range conditions {
+		if inner, _, ok := sides(s, n.Logical.Cols, outer); ok && inner.Col != 0 {
+			cols = cols.With(inner.Col)
+		}
+	}
+	return cols
+}
+
+// onlyRow returns a plan with exactly one row: that of n, or NULLs if n has
+// none. It fails at run time if n has more. The check is volatile, so that it
+// is not moved to groups that no outer row asks for.
+func (c *Context) onlyRow(n *plan.Node) *plan.Node {
+	count := plan.AggCall{Col: c.Columns.New("rows", catalog.BigInt.Type()), Func: "count", Type: catalog.BigInt.Type()}
+	several := plan.Test(plan.Gt, c.Columns.Ref(count.Col), plan.Int(1))
+	message := plan.Literal("More than one row returned by a subquery used as an expression", catalog.Varchar.Type())
+	all := &plan.Aggregate{Calls: []plan.AggCall{count}}
+	var checked []plan.Item
+	for col := range n.Logical.Cols.All() {
+		call := c.anyValue(col)
+		value := c.Columns.Ref(call.Col)
+		all.Calls = append(all.Calls, call)
+		checked = append(checked, plan.Item{Col: col, Expr: plan.Call(plan.Case, call.Type, several, plan.VolatileCall("error", call.Type, message), value)})
+	}
+	return project(plan.NewNode(all, n), props.ColSet{}, checked)
+}
+
+// anyValue returns a call that gives a new column one of the values of col.
+func (c *Context) anyValue(col props.ColID) plan.AggCall {
+	ref := c.Columns.Ref(col)
+	return plan.AggCall{Col: c.Columns.New(c.Columns.Get(col).Name, ref.Type), Func: "any_value", Args: []*plan.Scalar{ref}, Type: ref.Type}
+}
