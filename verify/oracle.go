@@ -92,7 +92,7 @@ func (o *Oracle) Judge(ctx context.Context, p *fragmenter.Plan) error {
 	if err != nil {
 		err = fmt.Errorf("%w: %w", ErrRun, err)
 	} else {
-		err = o.compare(ctx, result.Answer)
+		err = o.Admit(ctx, result.Answer)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -114,8 +114,8 @@ func identify(p *fragmenter.Plan) (id [sha256.Size]byte, err error) {
 	return sha256.Sum256(data), err
 }
 
-// compare returns nil if got is an answer to the query.
-func (o *Oracle) compare(ctx context.Context, got *sim.Answer) error {
+// Admit returns nil if got, from any engine, is an answer to the query.
+func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 	err := o.differences(ctx, got)
 	switch {
 	case err == nil || errors.Is(err, ErrUndecided):
