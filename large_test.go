@@ -1,0 +1,129 @@
+package weir_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/settings"
+	"github.com/weir/weir/verify/check"
+)
+
+// shape is a family of queries over n tables, t0 and up. Each table has a key,
+// id, and a column for each table, c0 and up.
+type shape struct {
+	name string
+	sql  func(n int) string
+}
+
+func shapes() []shape {
+	return []shape{
+		{"chain", joinsOn(func(i, j int) bool { return j == i+1 })},
+		{"star", joinsOn(func(i, _ int) bool { return i == 0 })},
+		{"clique", joinsOn(func(int, int) bool { return true })},
+		{"union", func(n int) string {
+			branches := make([]string, n)
+			for i := range branches {
+				branches[i] = fmt.Sprintf("SELECT id, c0, c1 FROM t%d WHERE c2 < %d", i, 100+i)
+			}
+			return "SELECT c0, sum(c1) FROM (" + strings.Join(branches, " UNION ALL ") + ") u GROUP BY c0"
+		}},
+	}
+}
+
+// joinsOn gives each edge columns of its own, so that no two imply a third.
+func joinsOn(edge func(i, j int) bool) func(int) string {
+	return func(n int) string {
+		var tables, conditions []string
+		for j := range n {
+			tables = append(tables, fmt.Sprint("t", j))
+			for i := range j {
+				if edge(i, j) {
+					conditions = append(conditions, fmt.Sprintf("t%d.c%d = t%d.c%d", i, j, j, i))
+				}
+			}
+		}
+		return "SELECT t0.id, count(*) FROM " + strings.Join(tables, ", ") + " WHERE " + strings.Join(conditions, " AND ") + " GROUP BY t0.id"
+	}
+}
+
+// manyTables returns n tables of a thousand to ten million rows.
+func manyTables(n int) *catalog.Catalog {
+	bigint, c := catalog.Type{Kind: catalog.BigInt}, &catalog.Catalog{}
+	size := func(i int) float64 { return []float64{1e7, 1e3, 1e5, 1e4, 1e6}[i%5] + float64(i) }
+	for i := range n {
+		t := &catalog.Table{Name: fmt.Sprint("t", i), Rows: new(size(i)), PrimaryKey: []string{"id"}}
+		t.Columns = append(t.Columns, catalog.Column{Name: "id", Type: bigint, NotNull: true})
+		for j := range max(3, min(n, 100)) {
+			t.Columns = append(t.Columns, catalog.Column{Name: fmt.Sprint("c", j), Type: bigint, Distinct: new(min(size(i), size(j)))})
+		}
+		c.Tables = append(c.Tables, t)
+	}
+	return c
+}
+
+// largest returns the size at which a shape is promised to plan.
+func (s shape) largest() int {
+	if s.name == "union" {
+		return 500
+	}
+	return 100
+}
+
+func TestVeryLargeQueriesPlanWithinTheBudget(t *testing.T) {
+	for _, shape := range shapes() {
+		t.Run(shape.name, func(t *testing.T) {
+			n, o := shape.largest(), weir.New(settings.Default())
+			q, err := frontend.Parse(shape.sql(n), manyTables(n))
+			require.NoError(t, err)
+			r, err := o.Optimize(t.Context(), q)
+			require.NoError(t, err)
+			greedy, err := o.Greedy(t.Context(), q)
+			require.NoError(t, err)
+
+			require.NoError(t, check.Plan(r.Plan))
+			assert.Equal(t, shape.name == "union", r.Plan.Complete)
+			assert.LessOrEqual(t, r.Search.Work, o.Settings.Budget)
+			assert.LessOrEqual(t, r.Plan.Cost, greedy.Plan.Cost)
+		})
+	}
+}
+
+// BenchmarkTables gives the figures that docs/performance.md plots.
+func BenchmarkTables(b *testing.B) {
+	for _, shape := range shapes() {
+		for _, n := range []int{2, 4, 6, 8, 10, 12, 14, 16, 20, 30, 50, 70, 100, 200, 500} {
+			if n > shape.largest() {
+				break
+			}
+			sql, tables := shape.sql(n), manyTables(n)
+			b.Run(fmt.Sprintf("%s/%d", shape.name, n), func(b *testing.B) { benchmarkPlanning(b, tables, sql) })
+		}
+	}
+}
+
+// benchmarkPlanning times queries from SQL text to fragments, and reports the
+// share of them whose search was complete.
+func benchmarkPlanning(b *testing.B, tables *catalog.Catalog, queries ...string) {
+	b.ReportAllocs()
+	complete := 0
+	for b.Loop() {
+		complete = 0
+		for _, sql := range queries {
+			q, err := frontend.Parse(sql, tables)
+			require.NoError(b, err)
+			r, err := weir.New(settings.Default()).Optimize(b.Context(), q)
+			require.NoError(b, err)
+			if r.Plan.Complete {
+				complete++
+			}
+		}
+	}
+	b.ReportMetric(float64(complete)/float64(len(queries)), "complete")
+}
