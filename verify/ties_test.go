@@ -46,7 +46,7 @@ func TestTies(t *testing.T) {
 			require.NoError(t, err)
 			oracle.Determinate = true
 			for _, text := range slices.Concat(c.right, c.wrong) {
-				err := oracle.compare(t.Context(), letters(text))
+				err := oracle.Admit(t.Context(), letters(text))
 				if slices.Contains(c.right, text) {
 					assert.NoError(t, err, text)
 				} else {
