@@ -1,0 +1,94 @@
+package cost_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/cost"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+	"github.com/weir/weir/settings"
+)
+
+var (
+	spread     = props.Placement{Place: props.Spread}
+	oneNode    = props.Placement{Place: props.OneNode}
+	everywhere = props.Placement{Place: props.EveryWorker}
+)
+
+// table describes rows of 84 bytes, which take 100 in flight, whose columns
+// have so many values together.
+func table(rows, values float64) *props.Logical {
+	return &props.Logical{Estimate: props.Estimate{Rows: rows, Width: 84, Values: distinct(values)}}
+}
+
+type distinct float64
+
+func (distinct) Column(props.ColID) props.ColumnEstimate { return props.ColumnEstimate{} }
+func (d distinct) Distinct([]props.ColID) float64        { return float64(d) }
+
+func TestExchangesLoadTheBusiestWorker(t *testing.T) {
+	model := cost.NewModel(settings.Default())
+	hash := plan.Routing{Kind: plan.Hash, Partitioning: props.Partitioning{Keys: []props.ColID{1}}}
+	for name, c := range map[string]struct {
+		route    plan.Routing
+		from, to props.Placement
+		values   float64
+		share    float64
+	}{
+		"hash":                    {hash, spread, spread, 1e4, 0.25},
+		"hash on three values":    {hash, spread, spread, 3, 0.5},
+		"hash on one value":       {hash, spread, spread, 1, 1},
+		"gather":                  {plan.Routing{Kind: plan.Gather}, spread, oneNode, 1e4, 1},
+		"broadcast":               {plan.Routing{Kind: plan.Broadcast}, spread, everywhere, 1e4, 1},
+		"broadcast from one node": {plan.Routing{Kind: plan.Broadcast}, oneNode, everywhere, 1e4, 4},
+	} {
+		rows := table(1e4, c.values)
+		step := &search.Step{
+			Op: &plan.Exchange{Routing: c.route}, Out: rows, Placement: c.to,
+			Inputs: []*props.Logical{rows}, From: []props.Placement{c.from},
+		}
+		assert.InEpsilon(t, 1e6*c.share, model.Usage(step).Network, 1e-9, name)
+	}
+}
+
+func TestABroadcastMustFitInMemory(t *testing.T) {
+	s := settings.Default()
+	s.MemoryPerWorker = 50 * settings.Megabyte
+	model, rows := cost.NewModel(s), table(1e6, 1e6)
+	join := func(build props.Placement) *search.Step {
+		op := &plan.HashJoin{Join: plan.Join{Kind: plan.Inner, Keys: []plan.JoinKey{{Left: 1, Right: 2}}}}
+		return &search.Step{Op: op, Out: rows, Placement: spread, Inputs: []*props.Logical{rows, rows}, From: []props.Placement{spread, build}}
+	}
+	assert.True(t, model.Fits(join(spread)))
+	assert.False(t, model.Fits(join(everywhere)))
+	assert.Greater(t, model.Cost(join(everywhere)), 1000*model.Cost(join(spread)))
+}
+
+func TestFloorNeverExceedsCost(t *testing.T) {
+	model, places := cost.NewModel(settings.Default()), []props.Placement{spread, oneNode, everywhere, {Place: props.Spread, Lifespans: 8}}
+	eachBenchmarkPlan(t, func(t *testing.T, r *weir.Result) {
+		for n := range r.Root.All() {
+			step := search.StepOf(n)
+			if _, enforced := n.Op.(plan.Remote); enforced {
+				continue
+			}
+			floor := model.Floor(&search.Step{Op: step.Op, Out: step.Out, Inputs: step.Inputs})
+			for _, step.Placement = range places {
+				for _, last := range places {
+					for i := range step.From {
+						step.From[i] = step.Placement
+					}
+					if len(step.From) > 0 {
+						step.From[len(step.From)-1] = last
+					}
+					require.LessOrEqual(t, floor, model.Cost(step), n.Op.Name())
+				}
+			}
+		}
+	})
+}
