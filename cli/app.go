@@ -27,6 +27,7 @@ type app struct {
 	format      string
 	outputPath  string
 	settings    settings.Settings
+	disabled    []string
 
 	// out takes a command's results, for standard output or the file of -o.
 	out *bufio.Writer
@@ -47,7 +48,7 @@ func (a *app) action(body func(ctx context.Context, args []string) error) func(*
 }
 
 // optimizer returns a new optimizer with the settings of the command line.
-func (a *app) optimizer() *weir.Optimizer { return a.newOptimizer(a.settings) }
+func (a *app) optimizer() *weir.Optimizer { return a.optimizerFor(a.settings) }
 
 // optimize plans a bound query with the planner of --planner.
 func (a *app) optimize(ctx context.Context, o *weir.Optimizer, bound *plan.Query) (*weir.Result, error) {

@@ -24,7 +24,7 @@ const (
 )
 
 // takesQueries gives cmd QUERY arguments, and the flags that say what they are
-// planned against and how: --catalog, --data, --workers and --set.
+// planned against and how: --catalog, --data, --workers, --set and --disable-rule.
 func (a *app) takesQueries(cmd *cobra.Command) {
 	if cmd.Args == nil {
 		cmd.Args = needs(1, -1, "a QUERY, such as tpch:q05 or a .sql file")
@@ -39,6 +39,7 @@ func (a *app) takesQueries(cmd *cobra.Command) {
 	completeFlag(cmd, "catalog", completeCatalog)
 	completeFlag(cmd, "data", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	a.settingsFlags(cmd)
+	a.disableFlag(cmd)
 }
 
 // settingsFlags gives cmd --workers and --set, which change a.settings.

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) fuzzCommand() *cobra.Command {
-	opts := fuzz.Options{Optimizer: a.newOptimizer}
+	opts := fuzz.Options{Optimizer: a.optimizerFor}
 	cmd := &cobra.Command{
 		Use:   "fuzz",
 		Short: "Test the planners on random schemas, data and queries",
@@ -34,6 +34,7 @@ Each case draws its own settings. --workers and --set fix one for all cases, and
 		RunE: a.action(func(ctx context.Context, _ []string) error { return a.fuzz(ctx, opts) }),
 	}
 	a.outputFlags(cmd, formatJSON)
+	a.disableFlag(cmd)
 	flags := cmd.Flags()
 	flags.Uint64Var(&opts.Seed, "seed", 1, "the seed `S`, which with its number decides a case")
 	flags.IntVar(&opts.Cases, "cases", 200, "run `N` cases")

@@ -25,8 +25,8 @@ type Step struct {
 // cost is the other's, plus that of Added, less that of Removed.
 type Difference struct {
 	// Added and Removed are each in order of falling cost.
-	Added   []Step `json:"added"`
-	Removed []Step `json:"removed"`
+	Added   []Step `json:"added,omitempty"`
+	Removed []Step `json:"removed,omitempty"`
 }
 
 // pick is a plan: a choice for a goal, over plans for its inputs. A nil input,
@@ -36,6 +36,13 @@ type pick struct {
 	choice *memo.Choice
 	inputs []*pick
 	cost   float64
+}
+
+func (p *pick) input(i int) *pick {
+	if p == nil || p.inputs == nil {
+		return nil
+	}
+	return p.inputs[i]
 }
 
 // stepsOf appends the operators of p, or of the winner for g if p is nil.
@@ -55,11 +62,7 @@ func (e *Explainer) stepsOf(out []Step, g *memo.Goal, p *pick) []Step {
 		out = append(out, e.steps[g])
 	}
 	for i, in := range choice.Inputs {
-		var below *pick
-		if p != nil && p.inputs != nil {
-			below = p.inputs[i]
-		}
-		out = e.stepsOf(out, in, below)
+		out = e.stepsOf(out, in, p.input(i))
 	}
 	return out
 }
@@ -85,7 +88,7 @@ func (e *Explainer) difference(p *pick) Difference {
 
 // differ returns what is left of two plans when alike operators have cancelled.
 func differ(from, to []Step, alike func(a, b Step) bool) Difference {
-	d := Difference{Added: []Step{}, Removed: []Step{}}
+	var d Difference
 	from = slices.Clone(from)
 	for _, it := range to {
 		if at := slices.IndexFunc(from, func(old Step) bool { return alike(old, it) }); at >= 0 {

@@ -64,7 +64,9 @@ func assign(names []string, tables []*table) bool {
 }
 
 // is reports whether the source combines the named tables and no others.
-func (s *source) is(names []string) bool { return len(names) == len(s.tables) && assign(names, s.tables) }
+func (s *source) is(names []string) bool {
+	return len(names) == len(s.tables) && assign(names, s.tables)
+}
 
 // columnsCalled returns the columns that go by a name, with or without their table.
 func (e *Explainer) columnsCalled(name string) (props.ColSet, error) {

@@ -11,7 +11,11 @@ import (
 	"github.com/weir/weir/render"
 )
 
-const pageWidth = 120
+const (
+	pageWidth = 120
+	// fewSteps is how much of a difference is shown where there are many.
+	fewSteps = 3
+)
 
 const incomplete = "Incomplete: the search ran out of budget, so there may be cheaper plans than the winner and those below."
 
@@ -28,7 +32,9 @@ func (p *page) line(margin, text string) {
 	}
 }
 
-func (p *page) linef(margin, format string, args ...any) { p.line(margin, fmt.Sprintf(format, args...)) }
+func (p *page) linef(margin, format string, args ...any) {
+	p.line(margin, fmt.Sprintf(format, args...))
+}
 
 func (p *page) gap() { p.WriteByte('\n') }
 

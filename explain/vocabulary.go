@@ -61,7 +61,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 		from := v.sourceOf(in)
 		s.tables, s.below, s.cols = append(s.tables, from.tables...), append(s.below, from.below...), s.cols.Union(from.cols)
 	}
-	leaf := leafOf(first)
+	leaf := leafOf(first.Op, len(first.Inputs))
 	if leaf != nil {
 		s.tables, s.below = []*table{leaf}, append(s.below, leaf)
 	}
@@ -84,15 +84,16 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	return s
 }
 
-func leafOf(e *memo.Expr) *table {
-	switch op := e.Op.(type) {
+// leafOf returns the table that op reads, or nil if it only reads its inputs.
+func leafOf(op memo.Operator, inputs int) *table {
+	switch op := op.(type) {
 	case *plan.Scan:
 		return &table{cmp.Or(op.Alias, op.Table.Name), op.Table.Name}
 	case *plan.Ref:
 		return &table{op.Label, op.Label}
 	}
-	if len(e.Inputs) == 0 {
-		return &table{e.Op.Name(), e.Op.Name()}
+	if inputs == 0 {
+		return &table{op.Name(), op.Name()}
 	}
 	return nil
 }
@@ -170,7 +171,7 @@ func (v *vocabulary) phrase(g *memo.Goal, c *memo.Choice) string {
 		text += " [single node]"
 	}
 	switch {
-	case len(c.Inputs) == 0 || c.Expr == nil:
+	case len(c.Inputs) == 0 || c.Inputs[0].Group() == g.Group():
 		text = strings.TrimSpace(text + " " + arguments())
 		if len(c.Inputs) == 0 {
 			return text
