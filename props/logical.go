@@ -77,7 +77,7 @@ func (l *Logical) Restrict(cols ColSet) Logical {
 		}
 	}
 	for _, layout := range l.Layouts {
-		if layout, ok := layout.Restrict(l, cols); ok {
+		if layout, ok := layout.Restrict(l, cols); ok && !slices.Contains(layout.Keys, FixedKey) {
 			out.Layouts = append(out.Layouts, layout)
 		}
 	}

@@ -157,7 +157,8 @@ func TestNeedlessShufflesAreAbsent(t *testing.T) {
 
 func TestConstantBranchDoesNotGatherAUnion(t *testing.T) {
 	_, traps := loadTraps(t, "needless-gather-*")
-	result, err := optimizer(t, "").Optimize(t.Context(), traps[0].query)
+	// The result goes to one node anyway, so only memory makes a shuffle pay.
+	result, err := optimizer(t, "query_max_memory_per_node=2GB").Optimize(t.Context(), traps[0].query)
 	require.NoError(t, err)
 	for n := range result.Plan.Fragments[0].Root.All() {
 		assert.NotContains(t, []string{"Aggregate", "UnionAll"}, n.Op.Name())

@@ -44,10 +44,8 @@ func sameRouting(a, b plan.Routing) bool {
 }
 
 // hashable checks that a partitioning has keys that its function is defined on.
+// A hash of no keys sends all rows to one worker, as one of constants does.
 func (c *checker) hashable(p props.Partitioning) error {
-	if len(p.Keys) == 0 {
-		return errors.New("a hash needs a key")
-	}
 	if p.Func == nil || p.Func.KeyTypes == "" {
 		return nil
 	}

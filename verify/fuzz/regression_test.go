@@ -31,7 +31,7 @@ func TestRegressions(t *testing.T) {
 			require.NoError(t, err)
 			c := &test{
 				sql: parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
-				optimizer: weir.New, others: verify.Options{Sampled: 3, Perturbed: 3},
+				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2},
 			}
 			var b bench
 			defer b.close()
