@@ -148,7 +148,8 @@ func (c *cutter) stream(f *Fragment, n *plan.Node, op plan.Remote) error {
 func (c *cutter) materialize(f *Fragment, n *plan.Node, e *plan.Exchange) error {
 	shuffle := &plan.Node{Op: &plan.Exchange{Routing: e.Routing}, Inputs: n.Inputs, Logical: n.Logical, Delivered: n.Delivered, Cost: n.Cost}
 	shuffle.Delivered.Lifespans = 0
-	table, err := c.write(shuffle, "", 0)
+	table := c.newTable()
+	err := c.write(table, shuffle, "", 0)
 	scan := &TempScan{Table: table, Stored: props.Exactly(e.Partitioning), Grouped: e.Grouped}
 	for col := range n.Logical.Cols.All() {
 		scan.Cols = append(scan.Cols, plan.Mapping{In: col, Out: col})
@@ -162,20 +163,19 @@ func (c *cutter) share(f *Fragment, n *plan.Node, w *plan.With) (*plan.Node, err
 	if int(w.ID) >= len(c.shared) {
 		return nil, fmt.Errorf("shared subplan %s has id %d, and the highest is %d", w.Label, w.ID, props.MaxShared-1)
 	}
-	table, err := c.write(n.Inputs[0], w.Label, n.Cost)
+	table, outer := c.newTable(), c.shared[w.ID]
+	c.shared[w.ID] = table
+	body, err := c.visit(f, n.Inputs[1])
+	c.shared[w.ID] = outer
 	if err != nil {
 		return nil, err
 	}
-	outer := c.shared[w.ID]
-	defer func() { c.shared[w.ID] = outer }()
-	c.shared[w.ID] = table
-	return c.visit(f, n.Inputs[1])
+	return body, c.write(table, n.Inputs[0], w.Label, n.Cost)
 }
 
-// write adds a section that leaves the rows of producer in a new table.
-func (c *cutter) write(producer *plan.Node, label string, cost float64) (TableID, error) {
+// write adds a section that leaves the rows of producer in a table.
+func (c *cutter) write(table TableID, producer *plan.Node, label string, cost float64) error {
 	c.sections++
-	section, table := c.sections, c.newTable()
 	over := func(in *plan.Node, op plan.Operator, at props.Placement) *plan.Node {
 		return &plan.Node{Op: op, Inputs: []*plan.Node{in}, Logical: &props.Logical{}, Delivered: props.Delivered{Placement: at}}
 	}
@@ -183,12 +183,11 @@ func (c *cutter) write(producer *plan.Node, label string, cost float64) (TableID
 	writer.Cost = cost
 	gather, oneNode := plan.Routing{Kind: plan.Gather}, props.Placement{Place: props.OneNode}
 	finish := over(over(writer, &plan.Exchange{Routing: gather}, oneNode), &TempFinish{Table: table, Label: label}, oneNode)
-	f, err := c.fragment(section, finish, Scheme{Routing: gather})
-	if err != nil {
-		return 0, err
+	f, err := c.fragment(c.sections, finish, Scheme{Routing: gather})
+	if err == nil {
+		f.Partitioning = Coordinator
 	}
-	f.Partitioning = Coordinator
-	return table, nil
+	return err
 }
 
 // execution derives the descriptor of f from the flags of its scans.

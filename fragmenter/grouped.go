@@ -10,6 +10,7 @@ import (
 // TagGrouped returns a copy of a physical plan in which fragments run one
 // bucket at a time wherever Presto's would: where a join, an aggregation or a
 // window gains from it and every operator up to the fragment's root allows it.
+// Where the buckets are sorted, aggregations then stream and joins merge.
 // It tags nothing if s.GroupedExecution is off. Call it after [Reassign], since
 // the lifespans are the buckets that the scans read.
 func TagGrouped(root *plan.Node, s settings.Settings) (*plan.Node, error) {
@@ -35,7 +36,7 @@ func tagFragment(nodes []*plan.Node, consumer *plan.Node) error {
 		before[i], n.Op = n.Op, grouped(n.Op)
 	}
 	if deliver(nodes...) == nil && deliver(consumer) == nil {
-		return nil
+		return useOrder(nodes)
 	}
 	for i, n := range g.scans {
 		n.Op = before[i]

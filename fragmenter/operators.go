@@ -2,6 +2,7 @@ package fragmenter
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -100,7 +101,13 @@ func (s *TempScan) Derive([]*props.Logical) props.Logical {
 func (s *TempScan) Describe(names props.Namer) string {
 	text := tableName(s.Table, s.Label)
 	if s.Stored.Keyed() {
-		text += ", stored " + s.Stored.Format(names)
+		own := func(c props.ColID) string {
+			if at := slices.IndexFunc(s.Cols, func(m plan.Mapping) bool { return m.In == c }); at >= 0 {
+				c = s.Cols[at].Out
+			}
+			return names.Name(c)
+		}
+		text += ", stored " + s.Stored.Format(own)
 	}
 	if s.Grouped {
 		text += ", grouped"

@@ -13,6 +13,9 @@ type sides struct{ probe, build placed }
 // join places a join as its sizes suggest. It drops the parent's preference.
 func (p *planner) join(n *plan.Node, j *plan.Join) (placed, error) {
 	left, right := n.Inputs[0], n.Inputs[1]
+	if j.Mirrored {
+		j, left, right = j.Mirror(), right, left
+	}
 	choice := p.joins.choose(j, left.Logical, right.Logical)
 	if choice.swapped {
 		j, left, right = j.Mirror(), right, left

@@ -50,6 +50,9 @@ type joinChoice struct {
 
 // price returns the cost of the best way to run a join, its output included.
 func (c joinChooser) price(j *plan.Join, left, right, out *props.Logical) float64 {
+	if j.Mirrored {
+		j, left, right = j.Mirror(), right, left
+	}
 	return c.choose(j, left, right).cost + cpuWeight*out.Bytes()
 }
 

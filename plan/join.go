@@ -106,6 +106,9 @@ type Join struct {
 	Merged []Merged `json:"merged,omitempty"`
 	// Omit are columns of the inputs that are not passed on.
 	Omit props.ColSet `json:"omit,omitzero"`
+	// Mirrored is set on a Left join that the query wrote as a right one, for
+	// planners that keep the written sides.
+	Mirrored bool `json:"-"`
 }
 
 // Name implements [Operator].
@@ -147,6 +150,12 @@ func (j *Join) NullAwareKey(left props.ColSet) (JoinKey, bool) {
 		a, b = b, a
 	}
 	return JoinKey{Left: a, Right: b}, ok && left.Has(a) && !left.Has(b)
+}
+
+// Mergeable reports whether a [MergeJoin] can run the join: an inner or left
+// one, on keys under which NULL matches nothing.
+func (j *Join) Mergeable() bool {
+	return (j.Kind == Inner || j.Kind == Left) && len(j.Keys) > 0 && !slices.ContainsFunc(j.Keys, func(k JoinKey) bool { return k.NullSafe })
 }
 
 // Uses implements [Reader].
@@ -290,7 +299,10 @@ func (j *Join) Describe(names props.Namer) string {
 	if j.Kind == Inner && len(terms) == 0 {
 		kind = "cross"
 	}
-	return phrase(kind, clause("on", join(terms, " AND ", func(s string) string { return s })), describeMark(j.Mark, j.Test, names))
+	merged := join(j.Merged, ", ", func(m Merged) string {
+		return names.Name(m.Col) + " := coalesce(" + names.List([]props.ColID{m.Left, m.Right}) + ")"
+	})
+	return phrase(kind, clause("on", join(terms, " AND ", func(s string) string { return s })), describeMark(j.Mark, j.Test, names), merged)
 }
 
 func describeMark(mark props.ColID, test *Scalar, names props.Namer) string {

@@ -13,7 +13,8 @@ func (j *HashJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, e
 	return j.deliver(inputs)
 }
 
-// Deliver implements [search.Physical].
+// Deliver implements [search.Physical]. The output keeps the left input's order
+// on the keys.
 func (j *MergeJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error) {
 	if len(j.Keys) == 0 || inputs[0].Delivered.Lifespans != inputs[1].Delivered.Lifespans {
 		return props.Delivered{}, errors.New("a merge join needs keys, and inputs with the same lifespans")
@@ -23,7 +24,18 @@ func (j *MergeJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, 
 			return props.Delivered{}, &search.Unmet{Input: side, Need: props.Required{Order: order}}
 		}
 	}
-	return j.deliver(inputs)
+	d, err := j.deliver(inputs)
+	d.Order = j.order(inputs[0].Logical, inputs[1].Logical)
+	return d, err
+}
+
+// order returns the order of the output, as far as that has the keys.
+func (j *MergeJoin) order(left, right *props.Logical) props.Ordering {
+	if j.Kind.Tracks(1) {
+		return nil
+	}
+	wide, out := j.widen(left, right)
+	return (&props.Delivered{Order: props.Ascending(j.KeyCols(0)...)}).Restrict(&wide, out).Order
 }
 
 func (j *Join) deliver(inputs []*Node) (props.Delivered, error) {

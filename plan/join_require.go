@@ -84,7 +84,11 @@ func (j *Join) probeCol(site *search.Site, c props.ColID) props.ColID {
 // Require implements [search.Physical]. A merge join is tried only a bucket at
 // a time, where stored order can feed it.
 func (j *MergeJoin) Require(site *search.Site, want *props.Required) {
-	if unordered(site, want) && want.Lifespans != 0 {
+	if !plain(site, want) || want.Lifespans == 0 {
+		return
+	}
+	sorted := props.Delivered{Order: j.order(site.Inputs[0], site.Inputs[1])}
+	if sorted.SortedBy(want.Order, site.Out) && sorted.GroupedOn(want.Grouped, site.Out) {
 		a := aligner{site: site, op: j, join: &j.Join, keys: j.Keys, want: &want.Distribution, sorted: true}
 		a.offerAll()
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/props"
@@ -117,7 +118,7 @@ func (s *Scan) Describe(props.Namer) string {
 	}
 	switch {
 	case s.Layout.Kind == catalog.Bucketed:
-		text += fmt.Sprintf(", %d buckets on (%s)", s.Layout.Buckets, join(s.Layout.Columns, ", ", func(c string) string { return c }))
+		text += ", " + s.describeBuckets()
 	case s.Place == props.EveryWorker:
 		text += ", each worker's copy"
 	case s.Place == props.OneNode:
@@ -127,6 +128,16 @@ func (s *Scan) Describe(props.Namer) string {
 		text += ", grouped"
 	}
 	return text
+}
+
+// describeBuckets says how the table is stored, and how it is read if that differs.
+func (s *Scan) describeBuckets() string {
+	read, stored := s.Layout, s.Table.Layout
+	text := fmt.Sprintf("buckets on (%s)", strings.Join(read.Columns, ", "))
+	if slices.Equal(stored.Columns, read.Columns) && stored.Buckets != read.Buckets {
+		return fmt.Sprintf("%d %s read as %d", stored.Buckets, text, read.Buckets)
+	}
+	return phrase(fmt.Sprint(read.Buckets), text, clause("sorted by", strings.Join(read.SortedBy, ", ")))
 }
 
 // Values is a list of rows, computed on one node. With no rows it is the empty

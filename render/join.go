@@ -76,9 +76,13 @@ func (v view) origin(n *plan.Node) origin {
 	if len(n.Inputs) == 0 {
 		return readAt(n.Delivered.Place)
 	}
-	greatest := ownCopy
+	greatest, joins := ownCopy, physicalJoin(n) != nil
 	for _, in := range n.Inputs {
-		greatest = max(greatest, v.origin(in))
+		from := v.origin(in)
+		if joins && from == stored {
+			return stored // The other side came to this one.
+		}
+		greatest = max(greatest, from)
 	}
 	return greatest
 }

@@ -20,7 +20,9 @@ func namer(columns *plan.Columns, roots ...*plan.Node) props.Namer {
 		sharing[columns.Get(id).Name]++
 	}
 	names, taken := map[props.ColID]string{}, map[string]int{}
-	for id := range used.All() {
+	// The columns of the result have first pick.
+	first := roots[0].Logical.Cols
+	for _, id := range append(first.List(), used.Minus(first).List()...) {
 		c := columns.Get(id)
 		base := c.Name
 		if sharing[base] > 1 && c.Table != "" {

@@ -48,7 +48,7 @@ func Text(w io.Writer, p *fragmenter.Plan, options ...Option) error {
 
 // Tree prints a logical or physical tree. With nil columns, each goes by its id.
 func Tree(w io.Writer, root *plan.Node, columns *plan.Columns, options ...Option) error {
-	t := &page{view: view{names: namer(columns, root)}, estimates: !slices.Contains(options, ShapeOnly)}
+	t := &page{view: view{columns: columns, names: namer(columns, root)}, estimates: !slices.Contains(options, ShapeOnly)}
 	t.tree(root)
 	_, err := io.WriteString(w, t.text.String())
 	return err
@@ -74,18 +74,21 @@ func (t *page) hang(first, rest, text string) {
 	}
 }
 
-// sections lists the sections in an order in which they can run.
+// sections lists the sections in an order in which they can run. Those of one
+// wave may run together.
 func (t *page) sections() {
-	for _, id := range t.plan.Order() {
-		s := t.plan.Sections[id]
-		text := fmt.Sprintf("Section %d returns the result", id)
-		if id != 0 {
-			text = fmt.Sprintf("Section %d writes %s", id, plan.Describe(t.plan.Fragments[s.Fragments[0]].Root.Op, t.names))
+	for wave, ids := range t.plan.Waves() {
+		for _, id := range ids {
+			s, does := t.plan.Sections[id], "returns the result"
+			if id != 0 {
+				does = "writes " + plan.Describe(t.plan.Fragments[s.Fragments[0]].Root.Op, t.names)
+			}
+			text := fmt.Sprintf("Wave %d: section %d (%s) %s", wave+1, id, numbered("fragment", s.Fragments), does)
+			if len(s.Needs) > 0 {
+				text += ", after " + numbered("section", s.Needs)
+			}
+			t.paragraph(t.indent, text)
 		}
-		if len(s.Needs) > 0 {
-			text += ", after " + list(s.Needs)
-		}
-		t.paragraph("", text)
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 // view puts the parts of a plan into words, the same for every format.
 type view struct {
 	// plan is nil for a tree that has not been cut.
-	plan  *fragmenter.Plan
-	names props.Namer
+	plan    *fragmenter.Plan
+	columns *plan.Columns
+	names   props.Namer
 }
 
 func viewOf(p *fragmenter.Plan) view {
@@ -22,7 +23,7 @@ func viewOf(p *fragmenter.Plan) view {
 	for i, f := range p.Fragments {
 		roots[i] = f.Root
 	}
-	return view{p, namer(p.Columns, roots...)}
+	return view{p, p.Columns, namer(p.Columns, roots...)}
 }
 
 // operator returns the name and the arguments of a node's operator.
@@ -32,8 +33,22 @@ func (v view) operator(n *plan.Node) (name, arguments string) {
 		name += " [" + v.distribution(n) + "]"
 	} else if f := v.sender(n); f != nil {
 		arguments += ", " + v.routing(f.Output)
+	} else if out, ok := n.Op.(*plan.Output); ok && v.columns != nil {
+		arguments = v.output(out)
 	}
 	return name, arguments
+}
+
+// output lists the result's columns, each after its heading if that is not its name.
+func (v view) output(out *plan.Output) string {
+	spelt := *out
+	spelt.Names = make([]string, len(out.Cols))
+	for i, c := range out.Cols {
+		if spelt.Names[i] = v.names.Name(c); out.Names[i] != v.columns.Get(c).Name {
+			spelt.Names[i] = `"` + out.Names[i] + `" := ` + spelt.Names[i]
+		}
+	}
+	return spelt.Describe(v.names)
 }
 
 // sender returns the fragment that a remote source receives from, or nil if n

@@ -30,11 +30,14 @@ func rows(x float64) string {
 	return Number(x) + " rows"
 }
 
-// list joins ids with commas.
-func list[T ~int](ids []T) string {
+// numbered names things by their ids, as in "section 1" and "sections 1, 2".
+func numbered[T ~int](thing string, ids []T) string {
+	if len(ids) != 1 {
+		thing += "s"
+	}
 	parts := make([]string, len(ids))
 	for i, id := range ids {
 		parts[i] = strconv.Itoa(int(id))
 	}
-	return strings.Join(parts, ", ")
+	return thing + " " + strings.Join(parts, ", ")
 }

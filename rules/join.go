@@ -46,7 +46,9 @@ func enumerateJoins() Rule {
 //	Join(a, b)   =>   HashJoin(a, b)
 func hashJoin() Rule {
 	return essential(On("HashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
-		c.Emit(&plan.HashJoin{Join: *j, Method: method(&c.Settings, in[1])}, in[0], in[1])
+		if !j.Mirrored || maySwap(&c.Settings, j.Mirror()) {
+			c.Emit(&plan.HashJoin{Join: *j, Method: method(&c.Settings, in[1])}, in[0], in[1])
+		}
 	}))
 }
 
@@ -59,13 +61,18 @@ func hashJoin() Rule {
 // join into one that cannot broadcast.
 func swapHashJoin() Rule {
 	return essential(On("SwapHashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
-		forced, kind := c.Settings.JoinDistribution, j.Kind.Mirror()
-		if kind == "" || forced.Forced() && !c.Settings.JoinReordering.ByCost() ||
-			forced == settings.Broadcast && kind.Tracks(1) && !j.Kind.Tracks(1) {
-			return
+		if j.Mirrored || maySwap(&c.Settings, j) {
+			c.Emit(&plan.HashJoin{Join: *j.Mirror(), Method: method(&c.Settings, in[0])}, in[1], in[0])
 		}
-		c.Emit(&plan.HashJoin{Join: *j.Mirror(), Method: method(&c.Settings, in[0])}, in[1], in[0])
 	}))
+}
+
+// maySwap reports whether a join may leave the sides that it was written with.
+func maySwap(s *settings.Settings, written *plan.Join) bool {
+	kind := written.Kind.Mirror()
+	pinned := s.JoinDistribution.Forced() && !s.JoinReordering.ByCost()
+	dodges := s.JoinDistribution == settings.Broadcast && kind.Tracks(1) && !written.Kind.Tracks(1)
+	return kind != "" && !pinned && !dodges
 }
 
 // method returns the limit that the settings put on a join with that build
@@ -90,14 +97,8 @@ func method(s *settings.Settings, build *memo.Group) plan.JoinMethod {
 // It is for inner and left joins on keys under which NULL matches nothing.
 func mergeJoin() Rule {
 	return On("MergeJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
-		if !in[0].Logical().Sorted || !in[1].Logical().Sorted || len(j.Keys) == 0 || j.Kind != plan.Inner && j.Kind != plan.Left {
-			return
+		if in[0].Logical().Sorted && in[1].Logical().Sorted && j.Mergeable() {
+			c.Emit(&plan.MergeJoin{Join: *j}, in...)
 		}
-		for _, k := range j.Keys {
-			if k.NullSafe {
-				return
-			}
-		}
-		c.Emit(&plan.MergeJoin{Join: *j}, in...)
 	})
 }

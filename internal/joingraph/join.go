@@ -147,7 +147,7 @@ func (g *Graph) Join(p Pair) *plan.Join {
 	available := g.cols(p.Left)
 	if r := g.extension(right); r != nil {
 		e := r.extension
-		j.Kind, j.Mark, j.Test = e.Kind, e.Mark, e.Test.Rename(spell)
+		j.Kind, j.Mark, j.Test, j.Mirrored = e.Kind, e.Mark, e.Test.Rename(spell), e.Mirrored
 		for _, k := range e.Keys {
 			j.Keys = append(j.Keys, plan.JoinKey{Left: spell(k.Left), Right: k.Right, NullSafe: k.NullSafe})
 		}

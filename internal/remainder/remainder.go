@@ -84,7 +84,9 @@ func (b *builder) logical(n *plan.Node) *plan.Node {
 // join puts the side that a join keeps on the left.
 func (b *builder) join(j plan.Join, left, right *plan.Node) *plan.Node {
 	if j.Kind == plan.Right || !j.Kind.Outputs(0) {
-		return b.node(j.Mirror(), right, left)
+		mirror := j.Mirror()
+		mirror.Mirrored = j.Kind == plan.Right
+		return b.node(mirror, right, left)
 	}
 	return b.node(&j, left, right)
 }

@@ -17,15 +17,17 @@ type join struct {
 	mark        props.ColID
 	test        *plan.Scalar
 	merged      []plan.Merged
+	mirrored    bool
 }
 
 // open takes apart the Join at n. The columns that it omitted come back.
 func (c *Context) open(n *plan.Node) join {
 	op, left, right := n.Op.(*plan.Join), n.Inputs[0], n.Inputs[1]
+	mirrored := op.Mirrored || op.Kind == plan.Right
 	if op.Kind == plan.Right || op.Kind == plan.RightSemi || op.Kind == plan.RightAnti {
 		op, left, right = op.Mirror(), right, left
 	}
-	j := join{kind: op.Kind, left: left, right: right, mark: op.Mark, test: op.Test, merged: op.Merged}
+	j := join{kind: op.Kind, left: left, right: right, mark: op.Mark, test: op.Test, merged: op.Merged, mirrored: mirrored}
 	for _, k := range op.Keys {
 		j.on = append(j.on, c.equal(k.Left, k.Right, k.NullSafe))
 	}
@@ -55,7 +57,7 @@ func (j *join) key(s *plan.Scalar) (plan.JoinKey, bool) {
 
 // node puts the join together.
 func (j join) node() *plan.Node {
-	op := &plan.Join{Kind: j.kind, Mark: j.mark, Test: j.test, Merged: j.merged}
+	op := &plan.Join{Kind: j.kind, Mark: j.mark, Test: j.test, Merged: j.merged, Mirrored: j.mirrored && j.kind == plan.Left}
 	for _, s := range j.on {
 		if k, ok := j.key(s); !ok {
 			op.Filter = append(op.Filter, s)
