@@ -36,7 +36,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.table, "table", "", "vary the rows of `TABLE`, and not the workers")
 	flags.Func("from", "start at `N`, such as 8 or 1.5M (default 1)", quantity(&f.from))
-	flags.Func("to", "stop at `N` (default 1024 workers, or 10B rows)", quantity(&f.to))
+	flags.Func("to", "stop at `N` (default 1000 workers, or 10B rows)", quantity(&f.to))
 	return cmd
 }
 
@@ -54,7 +54,7 @@ func quantity(dest *int64) func(string) error {
 }
 
 func (a *app) sweep(ctx context.Context, q *query, f sweepFlags) error {
-	const workers, rows = 1024, 10_000_000_000
+	const workers, rows = 1000, 10_000_000_000
 	bound, err := q.bind()
 	if err != nil {
 		return err

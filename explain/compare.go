@@ -3,6 +3,8 @@ package explain
 import (
 	"errors"
 	"io"
+	"reflect"
+	"slices"
 
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
@@ -13,6 +15,8 @@ import (
 type Comparison struct {
 	Cost       float64 `json:"cost"`
 	WinnerCost float64 `json:"winner_cost"`
+	// Winner is set if the plan is the winner itself.
+	Winner bool `json:"winner"`
 	// Difference is from the winner to the plan.
 	Difference
 }
@@ -24,7 +28,14 @@ func (e *Explainer) Compare(root *plan.Node) (*Comparison, error) {
 			return nil, errors.New("the plan is not from this memo")
 		}
 	}
-	return &Comparison{Cost: root.TotalCost(), WinnerCost: e.search.Root.Cost(), Difference: e.difference(pickOf(root))}, nil
+	return &Comparison{
+		Cost: root.TotalCost(), WinnerCost: e.search.Root.Cost(),
+		Winner: samePlan(root, e.search.Plan), Difference: e.difference(pickOf(root)),
+	}, nil
+}
+
+func samePlan(a, b *plan.Node) bool {
+	return reflect.DeepEqual(a.Op, b.Op) && slices.EqualFunc(a.Inputs, b.Inputs, samePlan)
 }
 
 func pickOf(n *plan.Node) *pick {
@@ -38,8 +49,8 @@ func pickOf(n *plan.Node) *pick {
 // WriteText prints the cost, and the largest changes from the winner.
 func (c *Comparison) WriteText(w io.Writer) error {
 	var p page
-	if c.empty() {
-		p.linef("", "cost %s, with the winner's operators", render.Number(c.Cost))
+	if c.Winner {
+		p.linef("", "cost %s, the winner", render.Number(c.Cost))
 	} else {
 		p.linef("", "cost %s (%s)", render.Number(c.Cost), margin(c.Cost, c.WinnerCost))
 	}

@@ -156,7 +156,7 @@ func NoExchange(from fragmenter.FragmentID) Constraint {
 func (e *Explainer) inPlace(x *placed) *condition {
 	rows := e.sourceOf(x.node.Goal.Group())
 	return &condition{
-		text: "leaves the rows of " + rows.subject + " in place",
+		text: "leaves the rows of " + e.subject(x.node.Goal.Group()) + " in place",
 		forbids: func(g *memo.Goal, c *memo.Choice) bool {
 			return routeOf(c).Kind != "" && e.sourceOf(g.Group()).stage == rows.stage
 		},

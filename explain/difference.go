@@ -19,7 +19,13 @@ type Step struct {
 	// TooLarge is set if it needs more than a worker's memory, which the cost
 	// model charges dearly for.
 	TooLarge bool `json:"too_large,omitempty"`
+
+	// tables spells in full the inputs that Operator may have cut short.
+	tables string
 }
+
+// alike reports whether two steps do the same, at whatever cost.
+func (s Step) alike(t Step) bool { return s.Operator == t.Operator && s.tables == t.tables }
 
 // Difference says how a plan differs from another, operator by operator. Its
 // cost is the other's, plus that of Added, less that of Removed.
@@ -69,6 +75,9 @@ func (e *Explainer) stepsOf(out []Step, g *memo.Goal, p *pick) []Step {
 
 func (e *Explainer) stepOf(g *memo.Goal, c *memo.Choice) Step {
 	it := Step{Operator: e.phrase(g, c), Rows: g.Group().Logical().Rows, Cost: c.Cost}
+	for _, in := range c.Inputs {
+		it.tables += braced(tableNames(e.sourceOf(in.Group()).tables))
+	}
 	if model, ok := e.optimizer.Model.(interface{ Fits(*search.Step) bool }); ok {
 		step := &search.Step{Op: c.Op, Out: g.Group().Logical(), Placement: g.Required.Placement()}
 		for _, in := range c.Inputs {
@@ -82,7 +91,7 @@ func (e *Explainer) stepOf(g *memo.Goal, c *memo.Choice) Step {
 // difference returns how p differs from the winner for its goal.
 func (e *Explainer) difference(p *pick) Difference {
 	return differ(e.stepsOf(nil, p.goal, nil), e.stepsOf(nil, p.goal, p), func(a, b Step) bool {
-		return a.Operator == b.Operator && sameCost(a.Cost, b.Cost)
+		return a.alike(b) && sameCost(a.Cost, b.Cost)
 	})
 }
 

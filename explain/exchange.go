@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/render"
 	"github.com/weir/weir/search"
 )
@@ -119,9 +120,22 @@ func (e *Explainer) exchangeFrom(id fragmenter.FragmentID) (*placed, error) {
 
 // had says where the rows of an exchange come from.
 func (e *Explainer) had(x *placed) string {
-	text := x.node.Inputs[0].Delivered.Format(e.names)
-	if rest, ok := strings.CutPrefix(text, "spread"); ok {
-		return "spread on no key" + rest
+	d := &x.node.Inputs[0].Delivered
+	if text := d.Format(e.names); d.Place == props.Spread && len(d.Partitionings) == 0 {
+		return strings.Replace(text, "spread", "spread on no key", 1)
+	}
+	return inWords(d.Format(e.names), d.Place, len(d.Partitionings) > 0)
+}
+
+// inWords turns the terse start of a property's text into a predicate.
+func inWords(text string, place props.Place, partitioned bool) string {
+	switch {
+	case partitioned:
+		return "partitioned by " + text
+	case place == props.OneNode:
+		return strings.Replace(text, place.String(), "on one node", 1)
+	case place == props.EveryWorker:
+		return strings.Replace(text, place.String(), "on every worker", 1)
 	}
 	return text
 }
@@ -166,7 +180,7 @@ func (e *Explainer) inFull(g *memo.Goal) string {
 func (e *Explainer) requirement(g *memo.Goal) string {
 	want := g.Required
 	want.Bare, want.Shared = false, nil
-	return want.Format(e.names)
+	return inWords(e.required(g, want), want.Placement().Place, want.Kind == props.Exact)
 }
 
 // whyNeeded is the reason that no plan does without x.
@@ -199,7 +213,7 @@ func (all *Exchanges) WriteText(w io.Writer) error {
 			p.line(label("needed by"), "no operator: it saves more than it costs")
 		} else {
 			p.line(label("needed by"), x.NeededBy)
-			p.line(label("needs"), x.Input+" "+x.Needed)
+			p.line(label("needs"), "its "+x.Input+" "+x.Needed)
 		}
 		p.line(label("rows were"), x.Had)
 		alternative("without it", &x.Without)

@@ -53,7 +53,7 @@ func New(o *weir.Optimizer, r *weir.Result) (*Explainer, error) {
 		return nil, err
 	}
 	return &Explainer{
-		vocabulary: newVocabulary(winner.Columns), optimizer: o, result: r, search: r.Search, winner: winner,
+		vocabulary: newVocabulary(r.Search.Root.Group(), winner.Columns), optimizer: o, result: r, search: r.Search, winner: winner,
 		options: map[*memo.Goal][]option{}, steps: map[*memo.Goal]Step{},
 	}, nil
 }

@@ -2,8 +2,11 @@ package explain
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
@@ -64,7 +67,7 @@ func (e *Explainer) whyNoBroadcast(tables []string) string {
 	}
 	if kind.Tracks(side) {
 		return fmt.Sprintf("the %s join with %s returns a row of %s by whether it has a match anywhere. A worker with a copy sees only its own matches, so rows would be repeated or wrong",
-			kind, e.sourceOf(x.Inputs[1-side]).subject, name)
+			kind, e.subject(x.Inputs[1-side]), name)
 	}
 	if s := &e.optimizer.Settings; s.JoinDistribution.Forced() && !s.JoinReordering.ByCost() {
 		return fmt.Sprintf("%s is on the probe side, and join_distribution_type and join_reordering_strategy together pin the sides", name)
@@ -81,7 +84,8 @@ func (e *Explainer) whyPartitioned(j *plan.HashJoin, build *memo.Group, name str
 	case s.JoinDistribution == settings.Partitioned:
 		return "join_distribution_type is PARTITIONED"
 	}
-	return fmt.Sprintf("%s has about %.0f bytes, and join_max_broadcast_table_size allows %d", name, build.Logical().Bytes(), s.MaxBroadcastSize)
+	return fmt.Sprintf("%s is about %s, and join_max_broadcast_table_size is %s",
+		name, humanize.IBytes(uint64(min(build.Logical().Bytes(), math.MaxInt64))), humanize.IBytes(uint64(s.MaxBroadcastSize)))
 }
 
 func (e *Explainer) whyNoShuffle(keys []props.ColSet) string {
@@ -90,12 +94,9 @@ func (e *Explainer) whyNoShuffle(keys []props.ColSet) string {
 	var offered []string
 	for _, g := range e.search.Memo.Groups() {
 		l := g.Logical()
-		if !hasEach(l.Cols, keys) {
-			continue
-		}
-		together = true
+		together = together || hasEach(l.Cols, keys)
 		for _, goal := range g.Goals() {
-			if want := &goal.Required; want.Keyed() && len(want.Keys) > 0 {
+			if want := &goal.Required; slices.ContainsFunc(keys, l.Equal.Closure(props.Cols(want.Keys...)).Intersects) {
 				wanted = wanted || spells(want.Keys, keys, l)
 				offered = append(offered, "("+e.names.List(want.Keys)+")")
 			}
@@ -111,18 +112,10 @@ func (e *Explainer) whyNoShuffle(keys []props.ColSet) string {
 	case wanted:
 		return e.otherwise()
 	}
-	reason := "no operator gains from rows partitioned on just those columns, so none asks for that"
-	slices.SortFunc(offered, func(a, b string) int {
-		if d := strings.Count(a, ",") - strings.Count(b, ","); d != 0 {
-			return d
-		}
-		return strings.Compare(a, b)
-	})
-	if offered = slices.Compact(offered); len(offered) > mostListed {
-		offered = append(offered[:mostListed], "and others")
-	}
-	if len(offered) > 0 {
-		reason += ". Rows that have them are asked for on " + strings.Join(offered, ", ")
+	reason := "no operator asks for rows partitioned on just those columns"
+	slices.Sort(offered)
+	if offered = slices.Compact(offered); len(offered) > 0 {
+		reason += ". Keys that are asked for include " + strings.Join(offered[:min(len(offered), mostListed)], ", ")
 	}
 	return reason
 }
@@ -136,7 +129,7 @@ func (e *Explainer) whyNoOrder(tree *order) string {
 		if reason == "" {
 			reason = e.whyNotReordered(e.exprs(func(x *memo.Expr) bool { return e.sourceOf(x.Group()).is(pair.tables) })[0].Group(), pair.tables)
 		}
-		return fmt.Sprintf("%s cannot be joined with %s, because %s", braced(pair.left.tables), braced(pair.right.tables), reason)
+		return fmt.Sprintf("%s cannot be joined directly with %s, because %s", braced(pair.left.tables), braced(pair.right.tables), reason)
 	}
 	return e.otherwise()
 }
@@ -186,14 +179,14 @@ func (e *Explainer) whyNotReordered(g *memo.Group, tables []string) string {
 	walk(g)
 	switch s := &e.optimizer.Settings; {
 	case barrier != nil:
-		return fmt.Sprintf("joins are not moved across the %s over %s", operatorName(barrier.Op), braced(e.sourceOf(barrier.Group()).tableNames()))
+		return fmt.Sprintf("joins are not moved across the %s over %s", operatorName(barrier.Op), e.set(e.sourceOf(barrier.Group()).tables))
 	case !s.JoinReordering.ByCost():
 		return fmt.Sprintf("join_reordering_strategy is %s", s.JoinReordering)
 	case !e.linked(tables):
 		return "no join condition links them, and a cross join is tried only where the query has no other way"
 	case rigid != nil:
 		return fmt.Sprintf("the %s join of %s with %s would have to move, which could change the result",
-			joinOf(rigid.Op).Kind, e.sourceOf(rigid.Inputs[0]).subject, e.sourceOf(rigid.Inputs[1]).subject)
+			joinOf(rigid.Op).Kind, e.subject(rigid.Inputs[0]), e.subject(rigid.Inputs[1]))
 	case !e.search.Complete:
 		return "the budget ran out before that order was added to the memo"
 	}

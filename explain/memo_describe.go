@@ -142,8 +142,11 @@ func possible(options []option) []option {
 func (d *describer) group(g *memo.Group) Group {
 	l, s := g.Logical(), d.sourceOf(g)
 	out := Group{
-		ID: g.ID(), Subject: s.subject, Tables: s.tableNames(), Rows: l.Rows, Width: l.Width, Goals: []Goal{},
+		ID: g.ID(), Subject: d.subject(g), Tables: tableNames(s.tables), Rows: l.Rows, Width: l.Width, Goals: []Goal{},
 		Columns: d.columnNames(l.Cols), Constant: d.columnNames(l.Constant), NotNull: d.columnNames(l.NotNull),
+	}
+	if first := g.Exprs()[0].Op; s.stage != g && leafOf(first, 1) == nil {
+		out.Subject = first.Name() + " over " + out.Subject
 	}
 	for _, key := range l.Keys {
 		out.Keys = append(out.Keys, d.columnNames(key))
@@ -192,7 +195,7 @@ func (v *vocabulary) expr(x *memo.Expr) Expr {
 
 func (d *describer) goal(g *memo.Goal) Goal {
 	all, shown := d.options[g], d.shown(g)
-	out := Goal{ID: d.memo.ids[g], Required: g.Required.Format(d.names), InWinner: d.wonGoals[g], Choices: []Choice{}}
+	out := Goal{ID: d.memo.ids[g], Required: d.required(g, g.Required), InWinner: d.wonGoals[g], Choices: []Choice{}}
 	out.Omitted, out.Impossible = len(possible(all))-len(shown), len(all)-len(possible(all))
 	for i, o := range shown {
 		c := Choice{Operator: o.Op.Name(), Arguments: plan.Describe(o.Op, d.names), Enforcer: o.Enforcer, Cost: o.Cost, Total: o.total}
@@ -200,7 +203,7 @@ func (d *describer) goal(g *memo.Goal) Goal {
 			c.Expr, c.Rule = new(o.Expr.ID()), o.Expr.Rule
 		}
 		for _, in := range o.Inputs {
-			c.Inputs = append(c.Inputs, Input{in.Group().ID(), in.Required.Format(d.names), d.memo.ids[in], in.Cost()})
+			c.Inputs = append(c.Inputs, Input{in.Group().ID(), d.required(in, in.Required), d.memo.ids[in], in.Cost()})
 		}
 		if i > 0 {
 			c.Lost = d.whyLost(g, o)
@@ -210,16 +213,27 @@ func (d *describer) goal(g *memo.Goal) Goal {
 	return out
 }
 
-// whyLost names the dearest operator that a loser has and the winner lacks.
+// whyLost names the operator on which a loser spends the most beyond the winner.
 func (e *Explainer) whyLost(g *memo.Goal, o option) string {
-	added := e.difference(&pick{goal: g, choice: o.Choice}).Added
+	d := e.difference(&pick{goal: g, choice: o.Choice})
 	switch {
-	case len(added) == 0:
+	case d.empty():
 		return "the same operators as the winner"
 	case sameCost(o.total, g.Cost()):
 		return "ties with the winner"
-	case o.total < g.Cost():
+	case o.total < g.Cost() || len(d.Added) == 0:
 		return "cheaper, but not tried before the budget ran out"
 	}
-	return fmt.Sprintf("%s: pays %s for %s", margin(o.total, g.Cost()), render.Number(added[0].Cost), added[0].text())
+	winnerPays := func(s Step) float64 {
+		if at := slices.IndexFunc(d.Removed, s.alike); at >= 0 {
+			return d.Removed[at].Cost
+		}
+		return 0
+	}
+	worst := slices.MaxFunc(d.Added, func(a, b Step) int { return cmp.Compare(a.Cost-winnerPays(a), b.Cost-winnerPays(b)) })
+	price := render.Number(worst.Cost)
+	if less := winnerPays(worst); less > 0 {
+		price += ", not " + render.Number(less) + ","
+	}
+	return fmt.Sprintf("%s: pays %s for %s", margin(o.total, g.Cost()), price, worst.text())
 }

@@ -19,7 +19,7 @@ import (
 // Sweep says where the winning plan changes as one quantity grows.
 //
 // The quantity is doubled from step to step, and wherever two steps have
-// different winners the gap is halved until it is 1 or under 1%. A plan that wins
+// different winners the gap is halved, down to three significant digits. A plan that wins
 // only between two steps that have the same winner is missed.
 type Sweep struct {
 	// Query is for the caller to set.
@@ -42,7 +42,7 @@ type Range struct {
 	ToCost    float64 `json:"to_cost"`
 	Exchanges int     `json:"exchanges"`
 	// Difference is from the plan of the range before, at its last value, to this
-	// one at its first. It is empty in the first range.
+	// one at its first. In the first range it adds the whole plan.
 	Difference
 }
 
@@ -84,7 +84,7 @@ type point struct {
 
 // differenceFrom leaves out costs, which change with every value.
 func (p *point) differenceFrom(q *point) Difference {
-	return differ(q.steps, p.steps, func(a, b Step) bool { return a.Operator == b.Operator })
+	return differ(q.steps, p.steps, Step.alike)
 }
 
 type sweeper struct {
@@ -99,9 +99,9 @@ func sweep(ctx context.Context, varied string, from, to int64, at func(int64) (*
 	if err != nil {
 		return nil, err
 	}
-	s.begin(last, Difference{})
+	s.begin(last, last.differenceFrom(&point{}))
 	for last.value < to {
-		next, err := s.plan(min(2*last.value, to))
+		next, err := s.plan(min(rounded(2*last.value), to))
 		if err != nil {
 			return nil, err
 		}
@@ -137,10 +137,10 @@ func (s sweeper) cover(low, high *point) error {
 	case d.empty():
 		last := &s.Ranges[len(s.Ranges)-1]
 		last.To, last.ToCost = high.value, high.cost
-	case gap == 1 || gap < low.value/100:
+	case rounded(low.value+gap/2) <= low.value:
 		s.begin(high, d)
 	default:
-		middle, err := s.plan(low.value + gap/2)
+		middle, err := s.plan(rounded(low.value + gap/2))
 		if err != nil {
 			return err
 		}
@@ -150,6 +150,15 @@ func (s sweeper) cover(low, high *point) error {
 		return s.cover(middle, high)
 	}
 	return nil
+}
+
+// rounded rounds down to three significant digits.
+func rounded(n int64) int64 {
+	unit := int64(1)
+	for n/unit >= 1000 {
+		unit *= 10
+	}
+	return n / unit * unit
 }
 
 // WriteText prints each range with what changed at its start.
@@ -164,7 +173,11 @@ func (s *Sweep) WriteText(w io.Writer) error {
 	span := func(from, to string) string { return strings.Join(slices.Compact([]string{from, to}), " to ") }
 	for _, r := range s.Ranges {
 		p.gap()
-		p.linef("", "%s %s: cost %s, %s", span(humanize.Comma(r.From), humanize.Comma(r.To)), s.Varied,
+		varied := s.Varied
+		if r.To == 1 {
+			varied = strings.Replace(varied, "s", "", 1) // workers, or rows of a table
+		}
+		p.linef("", "%s %s: cost %s, %s", span(humanize.Comma(r.From), humanize.Comma(r.To)), varied,
 			span(render.Number(r.FromCost), render.Number(r.ToCost)), words.Count(r.Exchanges, "exchange"))
 		p.difference("  ", r.Difference, 2*fewSteps)
 	}

@@ -102,13 +102,16 @@ func (s Step) text() string {
 	return s.Operator
 }
 
-// difference writes at most that many added operators, as many removed ones,
+// difference leaves out what is free. It writes about that many added operators, as many removed ones,
 // and the sum of the rest.
 func (p *page) difference(indent string, d Difference, most int) {
 	others, sum := 0, 0.0
 	write := func(steps []Step, sign string, direction float64) {
 		for i, s := range steps {
-			if i < most {
+			if s.Cost == 0 {
+				continue
+			}
+			if i < most || i == most && len(steps) == most+1 {
 				p.linef(fmt.Sprintf("%s%7s  ", indent, sign+render.Number(s.Cost)), "%s (%s)", s.text(), rows(s.Rows))
 			} else {
 				others, sum = others+1, sum+direction*s.Cost

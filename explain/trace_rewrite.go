@@ -20,7 +20,7 @@ func (r rewritten) firing() Firing {
 	names := r.columns.Namer()
 	before, _ := spellTree(nil, r.before, names)
 	after, _ := spellTree(nil, r.after, names)
-	d := differ(before, after, func(a, b Step) bool { return a.Operator == b.Operator })
+	d := differ(before, after, Step.alike)
 	f := Firing{Rule: r.tally.Rule, Kind: Rewrite}
 	for _, s := range d.Removed {
 		f.Removed = append(f.Removed, s.Operator)

@@ -9,18 +9,18 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
-	"github.com/weir/weir/search"
 )
 
 // vocabulary puts the groups and operators of a memo into the query's words.
 type vocabulary struct {
+	root    *memo.Group
 	columns *plan.Columns
 	names   props.Namer
 	sources map[*memo.Group]*source
 }
 
-func newVocabulary(columns *plan.Columns) *vocabulary {
-	return &vocabulary{columns: columns, names: columns.Namer(), sources: map[*memo.Group]*source{}}
+func newVocabulary(root *memo.Group, columns *plan.Columns) *vocabulary {
+	return &vocabulary{root: root, columns: columns, names: columnNamer(columns), sources: map[*memo.Group]*source{}}
 }
 
 // table is one reference to a stored table, a CTE or any other leaf.
@@ -41,8 +41,8 @@ type source struct {
 	// at or below this one.
 	below []*table
 	cols  props.ColSet
-	// subject names the rows, as in "partial Aggregate over {a, b}".
-	subject string
+	// last names the last operator that does more than join, filter or project.
+	last string
 	// stage is the lowest group that has these rows, but for filters and projections.
 	stage *memo.Group
 }
@@ -70,16 +70,15 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	}
 	slices.SortStableFunc(s.tables, func(a, b *table) int { return strings.Compare(a.name, b.name) })
 
-	s.subject = braced(s.tableNames())
-	if len(first.Inputs) == 1 && leaf == nil {
-		s.subject = operatorName(first.Op) + " over " + s.subject
+	if leaf == nil && joinOf(first.Op) == nil {
+		s.last = operatorName(first.Op)
 	}
 	switch first.Op.(type) {
-	case *plan.Filter, *plan.Project:
-		from := v.sourceOf(first.Inputs[0])
-		s.subject, s.stage = from.subject, from.stage
-	case *plan.Ref, *plan.With:
-		s.stage = v.sourceOf(first.Inputs[len(first.Inputs)-1]).stage
+	case *plan.Filter, *plan.Project, *plan.With:
+		from := v.sourceOf(first.Inputs[len(first.Inputs)-1])
+		s.last, s.stage = from.last, from.stage
+	case *plan.Ref:
+		s.stage = v.sourceOf(first.Inputs[0]).stage
 	}
 	return s
 }
@@ -98,9 +97,9 @@ func leafOf(op memo.Operator, inputs int) *table {
 	return nil
 }
 
-func (s *source) tableNames() []string {
-	names := make([]string, len(s.tables))
-	for i, t := range s.tables {
+func tableNames(tables []*table) []string {
+	names := make([]string, len(tables))
+	for i, t := range tables {
 		names[i] = t.name
 	}
 	return names
@@ -114,98 +113,58 @@ func braced(names []string) string {
 	return "{" + strings.Join(names, ", ") + "}"
 }
 
-// operatorName tells the partial step of an operator from the whole.
-func operatorName(op memo.Operator) string {
-	partial := false
-	switch op := op.(type) {
-	case *plan.Aggregate:
-		partial = op.Step.Partial()
-	case *plan.Limit:
-		partial = op.Partial
+// subject names the rows of a group, as in "partial Aggregate over {a, b}".
+func (v *vocabulary) subject(g *memo.Group) string {
+	s := v.sourceOf(g)
+	if s.last != "" {
+		return s.last + " over " + v.set(s.tables)
 	}
-	if partial {
-		return "partial " + op.Name()
-	}
-	return op.Name()
+	return v.set(s.tables)
 }
 
-// joinOf returns the join that op is or runs, or nil.
-func joinOf(op memo.Operator) *plan.Join {
-	switch op := op.(type) {
-	case *plan.Join:
-		return op
-	case *plan.HashJoin:
-		return &op.Join
-	case *plan.MergeJoin:
-		return &op.Join
+// set spells some tables. A long list is given by what it lacks of the whole
+// query, or else is cut short.
+func (v *vocabulary) set(tables []*table) string {
+	const few, most = 4, 7
+	all := v.sourceOf(v.root).tables
+	others := slices.DeleteFunc(slices.Clone(all), func(t *table) bool { return slices.Contains(tables, t) })
+	switch within := len(tables)+len(others) == len(all); {
+	case len(tables) <= few:
+	case within && len(others) == 0:
+		return fmt.Sprintf("{all %d tables}", len(all))
+	case within && len(others) < min(few, len(tables)/2):
+		return "{all but " + strings.Join(tableNames(others), ", ") + "}"
+	case len(tables) > most:
+		return fmt.Sprintf("{%s and %d more}", strings.Join(tableNames(tables[:few]), ", "), len(tables)-few)
 	}
-	return nil
+	return braced(tableNames(tables))
 }
 
-func holdsPlace(c *memo.Choice) bool {
-	op, ok := c.Op.(search.Placeholder)
-	return ok && op.HoldsPlace(c.Inputs[0].Group().Logical())
-}
-
-// phrase says what a choice for g does and to which rows, leaving out the
-// arguments that every plan shares.
-func (v *vocabulary) phrase(g *memo.Goal, c *memo.Choice) string {
-	input := func(i int) string { return v.sourceOf(c.Inputs[i].Group()).subject }
-	arguments := func() string { return plan.Describe(c.Op, v.names) }
-	if j := joinOf(c.Op); j != nil {
-		return fmt.Sprintf("%s [%s] %s of %s with %s", c.Op.Name(), joinDistribution(c), j.Kind, input(0), input(1))
-	}
-	if _, builtin := c.Op.(*plan.Exchange); builtin {
-		return arguments() + " of " + input(0)
-	}
-	text := operatorName(c.Op)
-	if with, ok := c.Op.(*plan.With); ok {
-		return fmt.Sprintf("%s %s, stored %s", text, with.Label, with.Stored.Format(v.names))
-	}
-	switch where := g.Required.Placement(); {
-	case where.Lifespans != 0:
-		text += " [grouped]"
-	case where.Place == props.EveryWorker:
-		text += " [on every worker]"
-	case where.Place == props.OneNode:
-		text += " [single node]"
-	}
-	switch {
-	case len(c.Inputs) == 0 || c.Inputs[0].Group() == g.Group():
-		text = strings.TrimSpace(text + " " + arguments())
-		if len(c.Inputs) == 0 {
-			return text
+// columnNamer gives each name to the first column that has it, and the others
+// their ids too. Columns of tables with different aliases go by those.
+func columnNamer(columns *plan.Columns) props.Namer {
+	tableOf, shared := map[string]string{}, map[string]bool{}
+	for id := range props.ColID(columns.Len() + 1) {
+		if c := columns.Get(id); c.Table != "" {
+			tableOf[c.Name] = cmp.Or(tableOf[c.Name], c.Table)
+			shared[c.Name] = shared[c.Name] || tableOf[c.Name] != c.Table
 		}
-	case len(c.Inputs) > 1:
-		return text + " of " + v.sourceOf(g.Group()).subject
 	}
-	return text + " of " + input(0)
-}
-
-// joinDistribution names what a join asks of its inputs.
-func joinDistribution(c *memo.Choice) string {
-	probe, build := &c.Inputs[0].Required, &c.Inputs[1].Required
-	text := "partitioned"
-	switch build.Kind {
-	case props.Single:
-		text = "single node"
-	case props.Replicated:
-		text = "broadcast"
-	default:
+	names, taken := make([]string, columns.Len()+1), map[string]bool{"": true}
+	for id := range props.ColID(len(names)) {
+		c := columns.Get(id)
+		if names[id] = c.Name; shared[c.Name] && c.Table != "" {
+			names[id] = c.Table + "." + c.Name
+		}
+		if taken[names[id]] {
+			names[id] += fmt.Sprintf("#%d", id)
+		}
+		taken[names[id]] = true
 	}
-	if probe.Lifespans != 0 {
-		text += ", grouped"
+	return func(id props.ColID) string {
+		if int(id) < len(names) {
+			return names[id]
+		}
+		return fmt.Sprintf("#%d", id)
 	}
-	return text
-}
-
-// inputName names input i of op, which has that many.
-func inputName(op memo.Operator, i, inputs int) string {
-	switch {
-	case joinOf(op) != nil:
-		return []string{"probe side", "build side"}[i]
-	case inputs == 1:
-		return "input"
-	}
-	return fmt.Sprint("input ", i+1)
 }

@@ -95,6 +95,7 @@ func (e *Explainer) alternative(ctx context.Context, conditions ...*condition) (
 // whyIllegal drops each condition that the others are illegal without, and
 // explains what is left.
 func (e *Explainer) whyIllegal(ctx context.Context, conditions []*condition) (string, error) {
+	asked := len(conditions)
 	for i := len(conditions) - 1; i >= 0 && len(conditions) > 1; i-- {
 		others := slices.Delete(slices.Clone(conditions), i, i+1)
 		best, err := e.cheapest(ctx, others...)
@@ -105,10 +106,13 @@ func (e *Explainer) whyIllegal(ctx context.Context, conditions []*condition) (st
 			conditions = others
 		}
 	}
+	if len(conditions) == 1 && asked > 1 {
+		return "even alone, no plan " + conditions[0].text + ": " + conditions[0].whyIllegal(), nil
+	}
 	if len(conditions) == 1 {
 		return conditions[0].whyIllegal(), nil
 	}
-	return "the constraints conflict: each has a plan, but no plan " + allOf(conditions), nil
+	return "the constraints conflict. A plan that " + allOf(conditions[1:]) + " is never one that " + conditions[0].text, nil
 }
 
 func allOf(conditions []*condition) string {

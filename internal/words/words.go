@@ -54,8 +54,9 @@ func Wrap(s string, width int) []string {
 // breakPoint returns the offset of the space at which the first line of s ends,
 // or -1 if there is no second line. A break between the items of a list or the
 // terms of a condition is best, and then one in the fewest parentheses.
+// A set in braces or brackets is kept whole if it can be.
 func breakPoint(s string, width int) int {
-	const insideTerm = 100
+	const insideTerm, insideSet = 100, 110
 	best, bestPenalty, depth := -1, 0, 0
 	for at, column := 0, 0; at < len(s); column++ {
 		if column > width && best >= 0 {
@@ -67,6 +68,10 @@ func breakPoint(s string, width int) int {
 			depth++
 		case ')':
 			depth--
+		case '{', '[':
+			depth += insideSet
+		case '}', ']':
+			depth -= insideSet
 		case ' ':
 			penalty := depth
 			if !strings.HasSuffix(s[:at], ",") && !strings.HasPrefix(s[at:], " AND ") && !strings.HasPrefix(s[at:], " OR ") {

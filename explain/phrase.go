@@ -1,0 +1,124 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// operatorName tells the steps of an operator from the whole.
+func operatorName(op memo.Operator) string {
+	switch op := op.(type) {
+	case *plan.Aggregate:
+		return strings.TrimSpace(string(op.Step) + " " + op.Name())
+	case *plan.Limit:
+		if op.Partial {
+			return "partial " + op.Name()
+		}
+	}
+	return op.Name()
+}
+
+// joinOf returns the join that op is or runs, or nil.
+func joinOf(op memo.Operator) *plan.Join {
+	switch op := op.(type) {
+	case *plan.Join:
+		return op
+	case *plan.HashJoin:
+		return &op.Join
+	case *plan.MergeJoin:
+		return &op.Join
+	}
+	return nil
+}
+
+func holdsPlace(c *memo.Choice) bool {
+	op, ok := c.Op.(search.Placeholder)
+	return ok && op.HoldsPlace(c.Inputs[0].Group().Logical())
+}
+
+// phrase says what a choice for g does and to which rows, leaving out the
+// arguments that every plan shares.
+func (v *vocabulary) phrase(g *memo.Goal, c *memo.Choice) string {
+	input := func(i int) string { return v.subject(c.Inputs[i].Group()) }
+	if j := joinOf(c.Op); j != nil {
+		return fmt.Sprintf("%s [%s] %s of %s with %s", c.Op.Name(), joinDistribution(c), j.Kind, input(0), input(1))
+	}
+	name := operatorName(c.Op) + placementTag(g.Required.Placement())
+	switch op := c.Op.(type) {
+	case *plan.Exchange:
+		return op.Describe(v.names) + " of " + input(0)
+	case *plan.With:
+		return fmt.Sprintf("With %s, stored %s", op.Label, op.Stored.Format(v.names))
+	case *plan.Sort:
+		return fmt.Sprintf("%s by (%s) of %s", name, op.Describe(v.names), input(0))
+	case *plan.SharedScan:
+		return name + " " + op.Label
+	case *plan.Aggregate:
+		if op.Streaming {
+			name = "streaming " + name
+		}
+	}
+	switch {
+	case len(c.Inputs) == 0:
+		return call(name, plan.Describe(c.Op, v.names))
+	case len(c.Inputs) > 1:
+		return name + " of " + v.set(v.sourceOf(g.Group()).tables)
+	case c.Inputs[0].Group() == g.Group():
+		name = call(name, plan.Describe(c.Op, v.names))
+	}
+	// A final step is always over its partial one.
+	return name + " of " + strings.TrimPrefix(input(0), "partial "+c.Op.Name()+" over ")
+}
+
+func placementTag(p props.Placement) string {
+	switch {
+	case p.Lifespans != 0:
+		return " [grouped]"
+	case p.Place == props.EveryWorker:
+		return " [on every worker]"
+	case p.Place == props.OneNode:
+		return " [single node]"
+	}
+	return ""
+}
+
+// required spells what a goal asks. Where no key can be NULL, it leaves NULLs out.
+func (v *vocabulary) required(g *memo.Goal, want props.Required) string {
+	if want.Nulls == props.NullsAnywhere && g.Group().Logical().NotNull.HasAll(want.Keys) {
+		want.Nulls = props.NullsTogether
+	}
+	return want.Format(v.names)
+}
+
+// joinDistribution names what a join asks of its inputs.
+func joinDistribution(c *memo.Choice) string {
+	probe, build := &c.Inputs[0].Required, &c.Inputs[1].Required
+	text := "partitioned"
+	switch build.Kind {
+	case props.Single:
+		text = "single node"
+	case props.Replicated:
+		text = "broadcast"
+	default:
+	}
+	if probe.Lifespans != 0 {
+		text += ", grouped"
+	}
+	return text
+}
+
+// inputName names input i of op, which has that many.
+func inputName(op memo.Operator, i, inputs int) string {
+	switch {
+	case joinOf(op) != nil:
+		return []string{"probe side", "build side"}[i]
+	case inputs == 1:
+		return "input"
+	}
+	return fmt.Sprint("input ", i+1)
+}
