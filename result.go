@@ -46,7 +46,7 @@ func (o *Optimizer) result(root *plan.Node, columns *plan.Columns, found *search
 			verdict = "no plan fits"
 		}
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s in %s of memory per worker: %s %s needs more",
-			verdict, humanize.IBytes(uint64(o.Settings.MemoryPerWorker)), n.Op.Name(), plan.Describe(n.Op, columns.Namer())))
+			verdict, humanize.IBytes(uint64(o.Settings.MemoryPerWorker)), n.Op.Name(), plan.Describe(n.Op, p.Namer())))
 	}
 	return &Result{Root: root, Plan: p, Search: found, optimizer: *o, columns: columns}, nil
 }

@@ -61,7 +61,7 @@ type operatorReport struct {
 
 func newRunReport(p *fragmenter.Plan, result *sim.Result) *runReport {
 	r := &runReport{Query: p.Query, Columns: result.Columns, Rows: result.Rows, RowsMoved: result.RowsMoved, Exchanges: []exchangeReport{}, Work: result.Work}
-	names := p.Columns.Namer()
+	names := p.Namer()
 	for _, e := range result.Exchanges {
 		r.Exchanges = append(r.Exchanges, exchangeReport{e.From.ID, e.From.Output.Describe(names), e.Estimated, e.Sent, e.Received})
 	}

@@ -89,6 +89,9 @@ type TempScan struct {
 // Name implements [plan.Operator].
 func (*TempScan) Name() string { return "TempScan" }
 
+// Uses implements [plan.Reader].
+func (s *TempScan) Uses() props.ColSet { return plan.ColsOf(s.Filter) }
+
 // Derive implements [plan.Operator].
 func (s *TempScan) Derive([]*props.Logical) props.Logical {
 	shared := plan.SharedScan{SharedRead: plan.SharedRead{Cols: s.Cols, Filter: s.Filter, Omit: s.Omit}}

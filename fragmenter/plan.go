@@ -3,6 +3,7 @@ package fragmenter
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/naming"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -27,6 +28,17 @@ type Plan struct {
 	Sections []*Section
 	// Warnings are things that whoever runs the plan should know.
 	Warnings []string
+}
+
+// Namer returns the names by which every format and message calls the columns.
+// Those that share a name are told apart by their table, as in n1.name, or else
+// by a number, as in sum_2.
+func (p *Plan) Namer() props.Namer {
+	roots := make([]*plan.Node, len(p.Fragments))
+	for i, f := range p.Fragments {
+		roots[i] = f.Root
+	}
+	return naming.Of(p.Columns, roots...)
 }
 
 // FragmentID is a position in [Plan.Fragments].

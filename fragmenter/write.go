@@ -88,7 +88,7 @@ type savedTable struct {
 // plans give equal bytes. An operator from another package is written with its
 // name, its description and what [encoding/json] makes of it.
 func (p *Plan) MarshalJSON() ([]byte, error) {
-	w := writer{names: p.Columns.Namer(), tables: []savedTable{}}
+	w := writer{names: p.Namer(), tables: []savedTable{}}
 	out := savedPlan{
 		Format: format, Query: p.Query, Cost: &p.Cost, Complete: &p.Complete,
 		Workers: p.Workers, Streams: p.Streams, Warnings: p.Warnings, Columns: p.Columns,

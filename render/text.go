@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/internal/words"
+	"github.com/weir/weir/internal/naming"
 	"github.com/weir/weir/plan"
 )
 
@@ -48,7 +49,7 @@ func Text(w io.Writer, p *fragmenter.Plan, options ...Option) error {
 
 // Tree prints a logical or physical tree. With nil columns, each goes by its id.
 func Tree(w io.Writer, root *plan.Node, columns *plan.Columns, options ...Option) error {
-	t := &page{view: view{columns: columns, names: namer(columns, root)}, estimates: !slices.Contains(options, ShapeOnly)}
+	t := &page{view: view{columns: columns, names: naming.Of(columns, root)}, estimates: !slices.Contains(options, ShapeOnly)}
 	t.tree(root)
 	_, err := io.WriteString(w, t.text.String())
 	return err

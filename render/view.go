@@ -18,13 +18,7 @@ type view struct {
 	names   props.Namer
 }
 
-func viewOf(p *fragmenter.Plan) view {
-	roots := make([]*plan.Node, len(p.Fragments))
-	for i, f := range p.Fragments {
-		roots[i] = f.Root
-	}
-	return view{p, p.Columns, namer(p.Columns, roots...)}
-}
+func viewOf(p *fragmenter.Plan) view { return view{p, p.Columns, p.Namer()} }
 
 // operator returns the name and the arguments of a node's operator.
 func (v view) operator(n *plan.Node) (name, arguments string) {

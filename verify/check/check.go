@@ -9,6 +9,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/internal/streams"
@@ -55,7 +56,7 @@ type checker struct {
 	tables map[fragmenter.TableID]*plan.Node
 }
 
-func (c *checker) names() props.Namer { return c.plan.Columns.Namer() }
+func (c *checker) names() props.Namer { return c.plan.Namer() }
 
 func (c *checker) fragment(f *fragmenter.Fragment) error {
 	root, err := c.node(f, f.Root)
@@ -155,11 +156,14 @@ func (c *checker) explain(err error, inputs []*plan.Node) error {
 		return err
 	}
 	names := c.names()
-	need := u.Need.Format(names)
+	need := strings.TrimPrefix(u.Need.Format(names), "any, ")
 	if u.Need.Equal(&props.Required{}) {
 		need = "one copy of each row, all at once"
 	}
 	have := inputs[u.Input].Delivered.Format(names)
+	if u.Need.Local() && !streams.HasLocal(&inputs[u.Input].Delivered) {
+		have += ", in no order"
+	}
 	return &unmet{fmt.Sprintf("%s must be %s, but is %s", inputName(u.Input, len(inputs)), need, have), err}
 }
 

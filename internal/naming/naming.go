@@ -1,16 +1,16 @@
-package render
+// Package naming gives the columns of a finished plan the names that people read.
+package naming
 
 import (
 	"fmt"
 
-	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
-// namer returns names that tell apart the columns of some trees. Columns that
+// Of returns names that tell apart the columns of some trees. Columns that
 // were pruned, or that only a losing plan had, take no name from the others.
-func namer(columns *plan.Columns, roots ...*plan.Node) props.Namer {
+func Of(columns *plan.Columns, roots ...*plan.Node) props.Namer {
 	if columns == nil {
 		return nil
 	}
@@ -49,12 +49,9 @@ func mentioned(roots []*plan.Node) props.ColSet {
 	for _, root := range roots {
 		for n := range root.All() {
 			cols = cols.Union(n.Logical.Cols)
-			switch op := n.Op.(type) {
-			case *fragmenter.TempScan:
-				cols = cols.Union(op.Omit)
-			case *plan.SharedScan:
-				cols = cols.Union(op.Omit)
-			case plan.Reader:
+			if scan, ok := n.Op.(*plan.SharedScan); ok {
+				cols = cols.Union(scan.Omit)
+			} else if op, ok := n.Op.(plan.Reader); ok {
 				cols = cols.Union(op.Uses())
 			}
 		}
