@@ -39,11 +39,9 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 	if g.State() == memo.Solved {
 		return true
 	}
-	// A goal that is asked for again will be asked for often, each time with a
-	// slightly higher bound. Solving it outright costs one more visit in all.
-	limit := bound
-	if g.State() == memo.Bounded || s.hurried() {
-		limit = math.Inf(1)
+	limit := math.Inf(1)
+	if s.sharp(g, bound) {
+		limit = bound
 	}
 	site := s.enter(g)
 	site.best.found, site.best.limit = false, limit
@@ -61,6 +59,14 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 		s.config.Observer(GoalSettled{Goal: g})
 	}
 	return g.State() == memo.Solved && g.Cost() <= bound
+}
+
+// sharp reports whether to search g only up to bound. A goal that fails under a
+// bound is usually asked for again with a slightly higher one, so it is solved
+// outright unless this is the first visit and the bound rules out most of it.
+func (s *searcher) sharp(g *memo.Goal, bound float64) bool {
+	candidates := s.candidates(g.Group())
+	return g.State() == memo.Untried && len(candidates) > 0 && candidates[len(candidates)/4].floor > bound && !s.hurried()
 }
 
 // search tries every choice for the site's goal. Enforcers go first: their
