@@ -22,19 +22,29 @@ func (a *app) memoCommand() *cobra.Command {
 		Long: `Show the memo: groups, expressions, winners and losers.
 
 Each group has its logical properties, its expressions with the rule that made
-them, and for each requirement the winner and the losers, with why each lost.`,
+them, and for each requirement the winner and the losers, with why each lost.
+
+--format html writes one self-contained page, which adds the SQL, the winner
+beside greedy's plan, and the costs of random plans. Unless they are given, its
+--limit and --losers are low enough for it to open quickly.`,
 		Example: `  explore memo tpch:q03 --winner --losers 3
   explore memo tpch:q05 --tables nation,region
-  explore memo tpch:q03 --format dot | dot -Tsvg -o memo.svg`,
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			if filter.MaxGoals < 0 || filter.MaxLosers < 0 {
-				return usagef("--limit and --losers cannot be negative")
-			}
-			return a.oneQuery(ctx, args, func(q *query) error { return a.showMemo(ctx, q, filter) })
-		}),
+  explore memo tpch:q03 --format dot | dot -Tsvg -o memo.svg
+  explore memo tpch:q05 --format html -o q05.html`,
 	}
+	cmd.RunE = a.action(func(ctx context.Context, args []string) error {
+		if filter.MaxGoals < 0 || filter.MaxLosers < 0 {
+			return usagef("--limit and --losers cannot be negative")
+		}
+		return a.oneQuery(ctx, args, func(q *query) error {
+			if a.format == formatHTML {
+				return a.writePage(ctx, q, pageFilter(cmd, filter))
+			}
+			return a.showMemo(ctx, q, filter)
+		})
+	})
 	a.takesQueries(cmd)
-	a.outputFlags(cmd, formatJSON, formatDOT)
+	a.outputFlags(cmd, formatJSON, formatDOT, formatHTML)
 	flags := cmd.Flags()
 	flags.Func("group", "show only these `GROUPS`, such as G7,G9", func(list string) error {
 		for _, name := range commaList(list) {
