@@ -41,7 +41,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	t.Helper()
-	db, err := duck.Open(t.Context())
+	db, err := duck.Open(t.Context(), duck.Option{Name: "threads", Value: "1"})
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
 	cat := readCatalog(t, traps)

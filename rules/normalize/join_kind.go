@@ -25,7 +25,7 @@ func (j *join) simplifyOuter(above []*plan.Scalar, rejected props.ColSet) {
 	switch left, right := j.kind == plan.Full && pads(j.left), pads(j.right); {
 	case left && right:
 	case left:
-		j.kind, j.left, j.right = plan.Left, j.right, j.left
+		j.kind, j.left, j.right, j.mirrored = plan.Left, j.right, j.left, true
 	case right:
 		j.kind = plan.Left
 	default:
