@@ -62,10 +62,28 @@ func (m *Model) Usage(step *search.Step) Usage {
 		return m.exchange(step, remote.Route())
 	}
 	u := work(step, m.shares(step))
+	if step.Placement.Place == props.OneNode && m.workers > 1 {
+		u.Network = growth(step)
+	}
 	if n := float64(step.Placement.Lifespans); n > 0 && (len(step.From) < 2 || step.From[1].Lifespans > 0) {
 		u.Memory /= math.Ceil(n / m.workers)
 	}
 	return u
+}
+
+// growth returns the bytes that a join or an expansion adds to its inputs. One
+// node pays for them as if they had been gathered. Otherwise gathering the inputs
+// and doing all the work there would pass for a way to save the last exchange.
+func growth(step *search.Step) float64 {
+	switch step.Op.(type) {
+	case *plan.HashJoin, *plan.MergeJoin, *plan.Expand:
+		added := volume(step.Out)
+		for _, in := range step.Inputs {
+			added -= volume(in)
+		}
+		return max(0, added)
+	}
+	return 0
 }
 
 // shares are the parts of a step's output and first two inputs on the busiest worker.

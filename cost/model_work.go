@@ -20,7 +20,7 @@ const (
 	write  = 4
 	// stageStart and lifespanStart are for scheduling a fragment or one of its
 	// lifespans. They keep tiny results from being exchanged for nothing.
-	stageStart    = 1000
+	stageStart    = 100_000
 	lifespanStart = 100
 )
 

@@ -10,11 +10,17 @@ import (
 	"github.com/weir/weir/settings"
 )
 
-// onQueryJoins returns a rule that is applied to the query's own joins, in each
-// order, and not to those that other rules derive from them.
+// queryJoin returns the operator of e if it is one of the query's own joins, in
+// any order, and not one that another rule derived from those.
+func queryJoin(e *memo.Expr) (*plan.Join, bool) {
+	j, ok := e.Op.(*plan.Join)
+	return j, ok && (e.Rule == "" || e.Rule == "EnumerateJoins")
+}
+
+// onQueryJoins returns a rule that is applied to each [queryJoin].
 func onQueryJoins(name string, apply func(c *Context, j *plan.Join, inputs []*memo.Group)) Rule {
 	return Rule{Name: name, Pattern: search.Match[*plan.Join](), Apply: func(c *Context, match search.Binding) {
-		if j, ok := match.Op.(*plan.Join); ok && (match.Rule == "" || match.Rule == "EnumerateJoins") {
+		if j, ok := queryJoin(match.Expr); ok {
 			apply(c, j, match.Inputs)
 		}
 	}}
@@ -60,7 +66,7 @@ func reduceBySemiJoin() Rule {
 		}
 		for side, large := range in {
 			r, direct := reduction{c: c, small: in[1-side]}, side == 1 && j.Kind.Tracks(0)
-			if j.Kind.Tracks(side) && j.Kind != plan.Semi || !direct && !isGrouped(large) || !r.cheap() {
+			if j.Kind.Tracks(side) && j.Kind != plan.Semi || !direct && !isGrouped(large) {
 				continue
 			}
 			keys := make([]plan.JoinKey, len(j.Keys))
@@ -92,23 +98,6 @@ func isGrouped(g *memo.Group) bool {
 type reduction struct {
 	c     *Context
 	small *memo.Group
-}
-
-// cheap reports whether small has few enough joins to be computed twice. That
-// also keeps the rule from firing on every order of a large join.
-func (r reduction) cheap() bool {
-	const mostJoins = 3
-	return joinsIn(r.small, mostJoins+1) <= mostJoins
-}
-
-// joinsIn counts the joins at the top of g, up to most.
-func joinsIn(g *memo.Group, most int) int {
-	e := written(g)
-	if _, ok := e.Op.(*plan.Join); !ok || most <= 0 {
-		return 0
-	}
-	n := 1 + joinsIn(e.Inputs[0], most-1)
-	return n + joinsIn(e.Inputs[1], most-n)
 }
 
 // push returns g without rows that find no match on keys, whose left columns are
@@ -181,22 +170,22 @@ func sourceOf(op plan.Operator, i int, col props.ColID) props.ColID {
 	return 0
 }
 
-// filter returns g ⋉ small, or nil if that drops fewer rows than it sends.
+// filter returns g ⋉ the best part of small, or nil if none drops more rows than
+// it sends.
 func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *memo.Group {
-	semi, large, small := &plan.Join{Kind: plan.Semi, Keys: keys}, g.Logical(), r.small.Logical()
-	if !worthwhile || small.Rows >= large.Rows {
+	if !worthwhile || r.small.Logical().Rows >= g.Logical().Rows {
 		return nil
 	}
-	cols := props.Cols(semi.KeyCols(1)...)
-	sent := small.Distinct(cols.List()) * float64(r.c.Settings.Workers)
-	if sent >= large.Rows || sent+estimate(r.c, semi, large, small).Rows > worthReducing*large.Rows {
+	best := bestReducer(r.c, g.Logical(), r.small, keys)
+	if best.moved > worthReducing*g.Logical().Rows {
 		return nil
 	}
-	switch {
-	case repeats(small, cols.List()):
-		return r.c.Add(semi, g, r.c.Add(&plan.Aggregate{Keys: cols.List()}, r.small))
-	case cols != small.Cols:
-		return r.c.Add(semi, g, r.c.Add(&plan.Project{Pass: cols}, r.small))
+	semi, from := &plan.Join{Kind: plan.Semi, Keys: best.keys}, best.group
+	switch cols := props.Cols(semi.KeyCols(1)...); {
+	case repeats(from.Logical(), cols.List()):
+		from = r.c.Add(&plan.Aggregate{Keys: cols.List()}, from)
+	case cols != from.Logical().Cols:
+		from = r.c.Add(&plan.Project{Pass: cols}, from)
 	}
-	return r.c.Add(semi, g, r.small)
+	return r.c.Add(semi, g, from)
 }

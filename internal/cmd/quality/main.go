@@ -54,19 +54,21 @@ func run(ctx context.Context, b *bench, prestoFile string, args []string) error 
 	defer b.db.Close()
 
 	r := report{out: os.Stdout}
+	var failures []error
 	for _, q := range queries {
 		if _, name, _ := strings.Cut(q.Name, ":"); len(args) > 2 && !slices.Contains(args[2:], name) {
 			continue
 		}
 		row, err := b.compare(ctx, q)
 		if err != nil {
-			return fmt.Errorf("%s: %w", q.Name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", q.Name, err))
+			continue
 		}
 		row.presto = presto[q.Name]
 		r.add(row)
 	}
 	r.summarize()
-	return nil
+	return errors.Join(failures...)
 }
 
 // compare runs the plan that each planner makes of q.
