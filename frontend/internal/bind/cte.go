@@ -78,7 +78,7 @@ func (b *binder) use(c *cte, ref *pg.RangeVar) relation {
 		}
 		read := &plan.Ref{SharedRead: plan.SharedRead{ID: c.with.ID, Label: c.with.Label}, Once: c.with.Once}
 		for i, f := range copied.fields {
-			read.Cols = append(read.Cols, plan.Mapping{In: c.producer.fields[i].source.id, Out: f.source.id})
+			read.Cols = append(read.Cols, plan.Mapping{In: c.producer.fields[i].source.ID, Out: f.source.ID})
 		}
 		return plan.NewNode(read, lower.Keep(input, read.Uses()))
 	})

@@ -99,9 +99,9 @@ func (b *binder) named(env environment, ref *pg.RangeVar) relation {
 
 func scan(t *catalog.Table, ref *pg.RangeVar) relation {
 	op := &plan.Scan{Table: t, Alias: ref.Alias.GetAliasname()}
-	sources, fields := make([]source, len(t.Columns)), make([]field, len(t.Columns))
+	sources, fields := make([]lower.Source, len(t.Columns)), make([]field, len(t.Columns))
 	for i := range t.Columns {
-		sources[i] = source{scan: op, index: i}
+		sources[i] = lower.Source{Scan: op, Index: i}
 		fields[i] = field{name: t.Columns[i].Name, table: ref.Relname, source: &sources[i]}
 	}
 	return relation{node: lower.Draft(op), fields: fields}

@@ -152,12 +152,12 @@ func (blk *block) prefersAlias(sc *scope, col props.ColID) bool {
 
 // input returns a column of FROM that is named at a place in the scope. After
 // grouping, one that the keys determine becomes a key too, as in PostgreSQL.
-func (b *binder) input(sc *scope, from *source, at int32) *plan.Scalar {
+func (b *binder) input(sc *scope, from *lower.Source, at int32) *plan.Scalar {
 	blk, s := sc.block, b.read(from)
 	if !sc.grouped || s.Col == 0 || blk.ungrouped == s.Col {
 		return s
 	}
-	if g := blk.grouping; g != nil && g.SetID == 0 && blk.groupsByKeyOf(from.scan) && blk.keyOf(s) < 0 {
+	if g := blk.grouping; g != nil && g.SetID == 0 && blk.groupsByKeyOf(from.Scan) && blk.keyOf(s) < 0 {
 		g.Sets[0], g.Keys, blk.keys = append(g.Sets[0], len(g.Keys)), append(g.Keys, plan.Mapping{In: s.Col, Out: s.Col}), append(blk.keys, s)
 	}
 	if blk.inputs == nil {

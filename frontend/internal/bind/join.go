@@ -9,7 +9,6 @@ import (
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
 )
 
 func joinKind(t pg.JoinType) plan.JoinKind {
@@ -65,15 +64,7 @@ func (b *binder) checkJoin(j *pg.JoinExpr) {
 	}
 }
 
-func (r relation) side() lower.Side {
-	var cols []props.ColID
-	for _, f := range r.fields {
-		if f.source.id != 0 {
-			cols = append(cols, f.source.id)
-		}
-	}
-	return lower.Side{Node: r.node, Cols: props.Cols(cols...)}
-}
+func (r relation) side() lower.Side { return lower.Side{Node: r.node, Cols: lower.Used(r.sources())} }
 
 // using binds USING or NATURAL. The scope's first width fields are the left
 // side's. One field of each pair stays visible, in the left one's place.
@@ -81,7 +72,7 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 	kind := joinKind(j.Jointype)
 	left, right := sc.fields[:width], sc.fields[width:]
 	var terms []*plan.Scalar
-	standIns := map[*source]*source{}
+	standIns := map[*lower.Source]*lower.Source{}
 	for _, name := range b.usingNames(left, right, j) {
 		l, r := b.usingField(left, name, "left", j), b.usingField(right, name, "right", j)
 		if b.err != nil {
@@ -99,7 +90,7 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 		case plan.Full:
 			either := plan.Call(plan.Coalesce, equal.Args[0].Type, equal.Args...)
 			merged = append(merged, plan.Item{Col: b.columns.New(l.name, either.Type), Expr: either})
-			standIns[l.source] = &source{id: merged[len(merged)-1].Col}
+			standIns[l.source] = &lower.Source{ID: merged[len(merged)-1].Col}
 		default:
 		}
 	}

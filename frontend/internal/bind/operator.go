@@ -12,20 +12,6 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// opposite returns the comparison that is true where f is false, or "" if f is
-// not a comparison.
-func opposite(f plan.Func) plan.Func {
-	for _, pair := range [...][2]plan.Func{{plan.Eq, plan.Ne}, {plan.Lt, plan.Ge}, {plan.Gt, plan.Le}} {
-		switch f {
-		case pair[0]:
-			return pair[1]
-		case pair[1]:
-			return pair[0]
-		}
-	}
-	return ""
-}
-
 func (b *binder) operator(sc *scope, e *pg.A_Expr) (*plan.Scalar, error) {
 	name := lastWord(e.Name)
 	switch e.Kind {
@@ -78,7 +64,7 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 	case left.GetRowExpr() != nil && (f == plan.Eq || f == plan.Ne):
 		same, err := b.same(sc, left, right)
 		return negatedIf(f == plan.Ne, same), err
-	case left.GetRowExpr() != nil && opposite(f) != "":
+	case left.GetRowExpr() != nil && typing.Opposite(f) != "":
 		return b.rowOrder(sc, f, left, right)
 	case strings.HasPrefix(strings.TrimPrefix(name, "!"), "~"):
 		match, err := b.match(sc, strings.TrimPrefix(name, "!"), left, right)
@@ -145,24 +131,9 @@ func (b *binder) row(sc *scope, n *pg.Node) []*plan.Scalar {
 	return []*plan.Scalar{b.expr(sc, n)}
 }
 
-// pairwise returns the AND of a comparison of each pair of values.
-func pairwise(f plan.Func, left, right []*plan.Scalar) (*plan.Scalar, error) {
-	if len(left) != len(right) {
-		return nil, fmt.Errorf("cannot compare %d values with %d", len(left), len(right))
-	}
-	terms := make([]*plan.Scalar, len(left))
-	for i := range left {
-		var err error
-		if terms[i], err = typing.Compare(f, left[i], right[i]); err != nil {
-			return nil, err
-		}
-	}
-	return plan.AllOf(terms...), nil
-}
-
 // same binds IS NOT DISTINCT FROM. In DuckDB, = on two rows means that too.
 func (b *binder) same(sc *scope, left, right *pg.Node) (*plan.Scalar, error) {
-	return pairwise(plan.NotDistinct, b.row(sc, left), b.row(sc, right))
+	return typing.Pairwise(plan.NotDistinct, b.row(sc, left), b.row(sc, right))
 }
 
 // rowOrder binds <, <=, > or >= on two rows. The first pair of values that
@@ -198,7 +169,7 @@ func (b *binder) inList(sc *scope, value *pg.Node, list []*pg.Node) (*plan.Scala
 	terms := make([]*plan.Scalar, len(list))
 	for i, n := range list {
 		var err error
-		if terms[i], err = pairwise(plan.NotDistinct, left, b.row(sc, n)); err != nil {
+		if terms[i], err = typing.Pairwise(plan.NotDistinct, left, b.row(sc, n)); err != nil {
 			return nil, err
 		}
 	}

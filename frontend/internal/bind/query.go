@@ -11,7 +11,6 @@ import (
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
 )
 
 // statement binds a whole query.
@@ -61,26 +60,9 @@ func (b *binder) subquery(env environment, n *pg.Node) relation {
 	r := b.statement(env, n)
 	if len(r.order) > 0 {
 		r.order = nil
-		r.node = r.trimmed()
+		r.node = lower.Trim(r.node, nil, r.sources())
 	}
 	return r
-}
-
-// trimmed returns the relation's node with no columns but those of its order,
-// and those of its fields that turn out to be used.
-func (r relation) trimmed() *plan.Node {
-	cols, sources := r.order.Cols().List(), make([]*source, len(r.fields))
-	for i, f := range r.fields {
-		sources[i] = f.source
-	}
-	return lower.Later(r.node, func(input *plan.Node) *plan.Node {
-		for _, s := range sources {
-			if s.id != 0 {
-				cols = append(cols, s.id)
-			}
-		}
-		return lower.Keep(input, props.Cols(cols...))
-	})
 }
 
 // count binds the number after LIMIT or OFFSET.
@@ -128,7 +110,7 @@ func wholeNumber(s *plan.Scalar) *big.Int {
 func named(t lower.Table, names []string) relation {
 	r := relation{node: t.Node}
 	for i, c := range t.Cols {
-		r.fields = append(r.fields, field{name: names[i], source: &source{id: c}})
+		r.fields = append(r.fields, field{name: names[i], source: &lower.Source{ID: c}})
 	}
 	return r
 }

@@ -2,34 +2,22 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/internal/suggest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
-// source is a column of a draft. A table's column gets its id on first use, so
-// that ids stay few and small.
-type source struct {
-	id    props.ColID
-	scan  *plan.Scan
-	index int
-	// null is set in a column of untyped NULLs, which adapt to their context.
-	null bool
-}
-
 // field is a name for a column.
 type field struct {
 	name, table string
 	// hidden is set if a USING column stands for it, unless its table is named.
 	hidden bool
-	source *source
+	source *lower.Source
 }
 
 // relation is a draft with named columns.
@@ -71,26 +59,16 @@ type scope struct {
 // inner returns the environment of a subquery in the scope.
 func (sc *scope) inner() environment { return environment{outer: sc, ctes: sc.ctes} }
 
-// id returns the id of a column, which its scan then reads.
-func (b *binder) id(s *source) props.ColID {
-	if s.id == 0 {
-		c := &s.scan.Table.Columns[s.index]
-		table := s.scan.Alias
-		if table == "" {
-			table = s.scan.Table.Name
-		}
-		s.id = b.columns.Add(plan.Column{Name: c.Name, Table: table, Type: c.Type})
-		at, _ := slices.BinarySearchFunc(s.scan.Cols, s.index, func(c plan.ScanCol, index int) int { return c.Index - index })
-		s.scan.Cols = slices.Insert(s.scan.Cols, at, plan.ScanCol{Col: s.id, Index: s.index})
-	}
-	return s.id
-}
+func (b *binder) id(s *lower.Source) props.ColID { return s.Col(b.columns) }
 
-func (b *binder) read(s *source) *plan.Scalar {
-	if s.null {
-		return plan.Null(catalog.Type{})
+func (b *binder) read(s *lower.Source) *plan.Scalar { return s.Read(b.columns) }
+
+func (r relation) sources() []*lower.Source {
+	sources := make([]*lower.Source, len(r.fields))
+	for i, f := range r.fields {
+		sources[i] = f.source
 	}
-	return b.columns.Ref(b.id(s))
+	return sources
 }
 
 // sameName reports whether a name in the query means the declared one.
@@ -189,7 +167,7 @@ func (sc *scope) borrow(owner *scope, s *plan.Scalar) *plan.Scalar {
 // alias of the select list, unless grouping has made the column unusable.
 func (b *binder) columnIn(sc *scope, c columnName, at int32) (*plan.Scalar, error) {
 	f, err := b.find(sc.fields, c)
-	if sc.aliases && c.table == "" && (f == nil || sc.block.prefersAlias(sc, f.source.id)) {
+	if sc.aliases && c.table == "" && (f == nil || sc.block.prefersAlias(sc, f.source.ID)) {
 		if it := sc.block.alias(c.name); it != nil {
 			return b.aliased(sc, it)
 		}
@@ -243,17 +221,9 @@ func (b *binder) reusable(sc *scope, s *plan.Scalar, times int) *plan.Scalar {
 	if s.Volatile {
 		return b.columns.Ref(b.materialize(sc, "operand", sc.lift(s)))
 	}
-	if b.terms += times * size(s); b.terms > maxTerms {
+	if b.terms += times * lower.Size(s); b.terms > maxTerms {
 		b.tooLarge(nil, maxTerms, "expression terms")
 		return placeholder()
 	}
 	return s
-}
-
-func size(s *plan.Scalar) int {
-	n := 1
-	for _, arg := range s.Args {
-		n += size(arg)
-	}
-	return n
 }

@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -42,7 +41,7 @@ type item struct {
 	alias bool
 	node  *pg.Node
 	// star is the column behind an entry of a *.
-	star *source
+	star *lower.Source
 	// key is the position of the grouping key that names this entry, or -1.
 	key int
 	// value is nil until the entry is bound.
@@ -91,7 +90,7 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 	node = lower.Filter(having.stage.Over(node), havingCondition)
 	node = list.stage.Over(blk.windows.Over(blk.beforeWindows.Over(node)))
 	r.node, r.order = distinct(node), ordering(order)
-	r.node = r.trimmed()
+	r.node = lower.Trim(r.node, r.order, r.sources())
 	return r
 }
 
@@ -186,7 +185,7 @@ func (b *binder) aliased(sc *scope, it *item) (*plan.Scalar, error) {
 // outputs binds the select list. Each field gets a column of its own.
 func (b *binder) outputs(sc *scope) []field {
 	fields := make([]field, len(sc.block.items))
-	stars := map[*source]bool{}
+	stars := map[*lower.Source]bool{}
 	var taken props.ColSet
 	for i, it := range sc.block.items {
 		fields[i].name = it.name
@@ -197,11 +196,11 @@ func (b *binder) outputs(sc *scope) []field {
 		}
 		it.value = sc.liftEntry(b.entry(sc, it))
 		col := it.value.Col
-		if col == 0 || sc.block.outer.Has(col) || taken.Has(col) || slices.ContainsFunc(fields[:len(stars)], func(f field) bool { return f.source.id == col }) {
+		if col == 0 || sc.block.outer.Has(col) || taken.Has(col) || slices.ContainsFunc(fields[:len(stars)], func(f field) bool { return f.source.ID == col }) {
 			col = sc.stage.Compute(b.columns, it.columnName(), it.value)
 		}
 		taken = taken.With(col)
-		fields[i].source = &source{id: col, null: it.value.Null && it.value.Type.Kind == catalog.Unknown}
+		fields[i].source = lower.Holding(col, it.value)
 	}
 	return fields
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -58,11 +59,11 @@ func (b *binder) quantified(link *pg.SubLink, left []*plan.Scalar, r relation) (
 	if len(link.OperName) > 0 {
 		f = plan.Func(lastWord(link.OperName))
 	}
-	if opposite(f) == "" {
+	if typing.Opposite(f) == "" {
 		return nil, unsupported("the operator " + string(f) + " before ANY or ALL")
 	}
 	if link.SubLinkType == pg.SubLinkType_ALL_SUBLINK {
-		f = opposite(f)
+		f = typing.Opposite(f)
 	}
 	if len(left) > 1 && f != plan.Eq {
 		return nil, unsupported("a row value before ANY or ALL, other than in = ANY and <> ALL,")
@@ -71,5 +72,5 @@ func (b *binder) quantified(link *pg.SubLink, left []*plan.Scalar, r relation) (
 	for i, field := range r.fields {
 		right[i] = b.read(field.source)
 	}
-	return pairwise(f, left, right)
+	return typing.Pairwise(f, left, right)
 }

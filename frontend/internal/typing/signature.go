@@ -133,3 +133,6 @@ func castCost(s *plan.Scalar, param string) (int, bool) {
 	return implicit + cost, from.Kind == catalog.Unknown || isString(s) || isInteger(s) && fits(s, to.Type()) ||
 		from.Kind < to && (from.Numeric() && to.Type().Numeric() || isInstant(from) && isInstant(to.Type()))
 }
+
+// Listed reports whether DuckDB has a function or an operator of that name.
+func Listed(name string) bool { return lookUp(name).name != "" }

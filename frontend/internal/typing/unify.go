@@ -143,6 +143,35 @@ func Compare(f plan.Func, values ...*plan.Scalar) (*plan.Scalar, error) {
 	return plan.Test(f, args...), nil
 }
 
+// Pairwise returns the AND of a comparison of each pair of values.
+func Pairwise(f plan.Func, left, right []*plan.Scalar) (*plan.Scalar, error) {
+	if len(left) != len(right) {
+		return nil, fmt.Errorf("cannot compare %d values with %d", len(left), len(right))
+	}
+	terms := make([]*plan.Scalar, len(left))
+	for i := range left {
+		var err error
+		if terms[i], err = Compare(f, left[i], right[i]); err != nil {
+			return nil, err
+		}
+	}
+	return plan.AllOf(terms...), nil
+}
+
+// Opposite returns the comparison that is true where f is false, or "" if f is
+// not a comparison.
+func Opposite(f plan.Func) plan.Func {
+	for _, pair := range [...][2]plan.Func{{plan.Eq, plan.Ne}, {plan.Lt, plan.Ge}, {plan.Gt, plan.Le}} {
+		switch f {
+		case pair[0]:
+			return pair[1]
+		case pair[1]:
+			return pair[0]
+		}
+	}
+	return ""
+}
+
 // Condition returns s as a boolean.
 func Condition(s *plan.Scalar) (*plan.Scalar, error) {
 	if s.Type.Kind > catalog.Varchar {

@@ -1,0 +1,136 @@
+package substrait
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/weir/weir/internal/suggest"
+	"github.com/weir/weir/internal/textfile"
+)
+
+const maxBytes = 32 << 20
+
+// decode reads either form of a plan. Outside the relations it skips unknown
+// fields, such as the extension URIs of older releases. Inside them, one might
+// change the meaning, and is an error.
+func decode(data []byte) (*pb.Plan, error) {
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("the plan is longer than the limit of %d MiB", maxBytes>>20)
+	}
+	p := &pb.Plan{}
+	// A binary plan may start with a newline and a brace too, but JSON is never a whole binary plan.
+	binaryErr := proto.Unmarshal(data, p)
+	if binaryErr == nil && len(p.Relations) > 0 {
+		for _, rel := range p.Relations {
+			if err := checkBinary(rel.ProtoReflect()); err != nil {
+				return nil, err
+			}
+		}
+		return p, nil
+	}
+	text, err := textfile.Decode(data)
+	if err != nil || !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return nil, errors.New("not a Substrait plan, in JSON or in binary")
+	}
+	return p, decodeJSON(text, p)
+}
+
+func decodeJSON(text string, p *pb.Plan) error {
+	var loose struct{ Relations []any }
+	err := json.Unmarshal([]byte(text), &loose)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return textfile.At(text, int(syntax.Offset)-1, err)
+	}
+	if err := (protojson.UnmarshalOptions{DiscardUnknown: true, Resolver: anyType{protoregistry.GlobalTypes}}).Unmarshal([]byte(text), p); err != nil {
+		return fmt.Errorf("not a Substrait plan: %s", strings.TrimLeftFunc(strings.TrimPrefix(err.Error(), "proto:"), unicode.IsSpace))
+	}
+	return checkJSON(loose.Relations, p.ProtoReflect().Descriptor().Fields().ByName("relations"))
+}
+
+// anyType reads each google.protobuf.Any as an empty message, since none is looked into.
+type anyType struct{ *protoregistry.Types }
+
+func (anyType) FindMessageByURL(string) (protoreflect.MessageType, error) {
+	return (&pb.RelCommon_Direct{}).ProtoReflect().Type(), nil
+}
+
+// checkJSON refuses an unknown field or enum value in the value of a field.
+func checkJSON(value any, field protoreflect.FieldDescriptor) error {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			if err := checkJSON(item, field); err != nil {
+				return err
+			}
+		}
+	case string:
+		if enum := field.Enum(); enum != nil && enum.Values().ByName(protoreflect.Name(v)) == nil {
+			return fmt.Errorf("%.80q is not a known %s", v, enum.Name())
+		}
+	case map[string]any:
+		if message := field.Message(); message != nil && message.FullName() != "google.protobuf.Any" {
+			return checkObject(v, message)
+		}
+	}
+	return nil
+}
+
+func checkObject(object map[string]any, message protoreflect.MessageDescriptor) error {
+	fields := message.Fields()
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		field := fields.ByJSONName(name)
+		if field == nil {
+			field = fields.ByTextName(name)
+		}
+		if field == nil {
+			known := make([]string, fields.Len())
+			for i := range known {
+				known[i] = fields.Get(i).JSONName()
+			}
+			return fmt.Errorf("%s has no field %.80q%s", message.Name(), name, suggest.Hint(name, known))
+		}
+		if err := checkJSON(object[name], field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkBinary(m protoreflect.Message) (err error) {
+	if len(m.GetUnknown()) > 0 {
+		return fmt.Errorf("a %s has a field from an unknown release of Substrait", m.Descriptor().Name())
+	}
+	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil:
+		case field.IsList():
+			for i := 0; i < v.List().Len() && err == nil; i++ {
+				err = checkBinary(v.List().Get(i).Message())
+			}
+		default:
+			err = checkBinary(v.Message())
+		}
+		return err == nil
+	})
+	return err
+}
+
+// chosen returns the name of the alternative that is set in a message's first oneof.
+func chosen(message proto.Message) string {
+	m := message.ProtoReflect()
+	if field := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); field != nil {
+		return field.JSONName()
+	}
+	return "(missing)"
+}
