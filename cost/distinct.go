@@ -115,6 +115,10 @@ func (s *summary) Distinct(cols []props.ColID) float64 {
 		c := s.column(cols[0])
 		return min(c.groups(), s.unthinned)
 	}
+	// So many columns tell all rows apart, and weighing them takes quadratic time.
+	if len(cols) > 64 {
+		return s.unthinned
+	}
 	parts := s.split(cols)
 	for i := range parts {
 		parts[i].count = s.count(&parts[i])

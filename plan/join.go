@@ -160,11 +160,11 @@ func (j *Join) Mergeable() bool {
 
 // Uses implements [Reader].
 func (j *Join) Uses() props.ColSet {
-	cols := ColsOf(j.Filter).Union(j.Test.Cols())
+	keys := make([]props.ColID, 0, 8)
 	for _, k := range j.Keys {
-		cols = cols.With(k.Left, k.Right)
+		keys = append(keys, k.Left, k.Right)
 	}
-	return cols
+	return ColsOf(j.Filter).Union(j.Test.Cols()).With(keys...)
 }
 
 // Derive implements [Operator].
@@ -204,12 +204,14 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 		}
 	}
 	if holds {
+		equal, notNull := make([][2]props.ColID, 0, 4), make([]props.ColID, 0, 4)
 		for _, k := range j.Keys {
-			wide.Equal = wide.Equal.Equate(k.Left, k.Right)
+			equal = append(equal, [2]props.ColID{k.Left, k.Right})
 			if !k.NullSafe {
-				wide.NotNull = wide.NotNull.With(k.Left)
+				notNull = append(notNull, k.Left)
 			}
 		}
+		wide.Equal, wide.NotNull = wide.Equal.Equate(equal...), wide.NotNull.With(notNull...)
 		assume(&wide, j.Filter)
 	}
 	if AnyVolatile(j.Filter...) || AnyVolatile(j.Test) {

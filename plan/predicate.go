@@ -143,6 +143,7 @@ func (s *Scalar) NeverNull(notNull props.ColSet) bool {
 
 // assume adds to l what holds in the rows where all the conjuncts are true.
 func assume(l *props.Logical, conjuncts []*Scalar) {
+	equal := make([][2]props.ColID, 0, 4)
 	for _, s := range conjuncts {
 		l.NotNull = l.NotNull.Union(s.RejectsNulls().Intersect(l.Cols))
 		l.Volatile = l.Volatile || s.Volatile
@@ -151,13 +152,14 @@ func assume(l *props.Logical, conjuncts []*Scalar) {
 			continue
 		}
 		if a, b, ok := s.Equates(); ok {
-			l.Equal = l.Equal.Equate(a, b)
+			equal = append(equal, [2]props.ColID{a, b})
 		} else if c, _, ok := s.Pins(); ok {
 			l.Constant = l.Constant.With(c)
 		} else if s.Func == IsNull && s.Args[0].Col != 0 {
 			l.Constant = l.Constant.With(s.Args[0].Col)
 		}
 	}
+	l.Equal = l.Equal.Equate(equal...)
 	closeFacts(l)
 }
 

@@ -67,7 +67,7 @@ func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet
 			wide.Constant = wide.Constant.With(c)
 		}
 		if in.Cols.Has(e.Col) {
-			wide.Equal = wide.Equal.Equate(c, e.Col)
+			wide.Equal = wide.Equal.Equate([2]props.ColID{c, e.Col})
 		}
 		wide.Volatile = wide.Volatile || e.Volatile
 		wide.Replicable = wide.Replicable && !e.Volatile

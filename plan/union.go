@@ -75,7 +75,7 @@ func (u *UnionAll) equalCols(inputs []*props.Logical) props.Classes {
 				same = inputs[i].Equal.Same(u.From[i][a], u.From[i][b])
 			}
 			if same {
-				classes = classes.Equate(u.Cols[a], u.Cols[b])
+				classes = classes.Equate([2]props.ColID{u.Cols[a], u.Cols[b]})
 			}
 		}
 	}

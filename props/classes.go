@@ -1,5 +1,7 @@
 package props
 
+import "slices"
+
 // Classes are disjoint sets of equivalent columns. Two columns are equivalent
 // when they have one type and, in every row, are equal or both NULL; so either
 // may stand for the other in a hash or a sort. A value is never changed in
@@ -49,21 +51,26 @@ func (e Classes) Closure(s ColSet) ColSet {
 	return s
 }
 
-// Equate returns the classes with those of a and b joined.
-func (e Classes) Equate(a, b ColID) Classes {
-	if e.Same(a, b) {
+// Equate returns the classes with those of each pair of columns joined.
+func (e Classes) Equate(pairs ...[2]ColID) Classes {
+	if len(pairs) == 0 {
 		return e
 	}
-	joined := Cols(a, b)
-	out := make(Classes, 0, len(e)+1)
-	for i := range e {
-		if e[i].Has(a) || e[i].Has(b) {
-			joined = joined.Union(e[i])
-		} else {
-			out = append(out, e[i])
+	e = append(make(Classes, 0, len(e)+len(pairs)), e...)
+	for _, p := range pairs {
+		if p[0] == p[1] {
+			continue
 		}
+		joined := Cols(p[0], p[1])
+		for i := len(e) - 1; i >= 0; i-- {
+			if e[i].Has(p[0]) || e[i].Has(p[1]) {
+				joined = joined.Union(e[i])
+				e = slices.Delete(e, i, i+1)
+			}
+		}
+		e = append(e, joined)
 	}
-	return append(out, joined)
+	return slices.Clip(e)
 }
 
 // Restrict returns the classes over cols alone.

@@ -1,6 +1,7 @@
 package props
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -19,31 +20,36 @@ const MaxColID ColID = 1 << 20
 const (
 	inlineWords = 4
 	inlineCols  = 64 * inlineWords
+	// scratchBytes is how much of a set's high part is worked on without allocating.
+	scratchBytes = 128
 )
 
 // ColSet is an immutable set of columns. The zero value is empty, and sets
 // compare with ==.
 type ColSet struct {
 	low [inlineWords]uint64
-	// high holds the ids from inlineCols up, a bit each, with no trailing zero
-	// byte. It is a string so that the set stays comparable.
+	// high holds the ids from inlineCols up, in little-endian words of which the
+	// last is not zero. It is a string so that the set stays comparable.
 	high string
 }
 
 // Cols returns the set of the given columns.
 func Cols(cols ...ColID) ColSet {
 	var s ColSet
-	var high []byte
+	var highest ColID
 	for _, c := range cols {
-		if c < inlineCols {
+		if highest = max(highest, c); c < inlineCols {
 			s.low[c>>6] |= 1 << (c & 63)
-			continue
 		}
-		at := int(c-inlineCols) >> 3
-		if at >= len(high) {
-			high = append(high, make([]byte, at+1-len(high))...)
+	}
+	if highest < inlineCols {
+		return s
+	}
+	high := append(make([]byte, 0, scratchBytes), make([]byte, ((highest-inlineCols)>>6+1)*8)...)
+	for _, c := range cols {
+		if c >= inlineCols {
+			high[(c-inlineCols)>>3] |= 1 << (c & 7)
 		}
-		high[at] |= 1 << (c & 7)
 	}
 	s.high = string(high)
 	return s
@@ -83,7 +89,7 @@ func (s ColSet) Union(t ColSet) ColSet {
 		s.high, t.high = t.high, s.high
 	}
 	if t.high != "" {
-		s.high = combine(s.high, t.high, func(a, b byte) byte { return a | b })
+		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a | b })
 	}
 	return s
 }
@@ -94,7 +100,7 @@ func (s ColSet) Intersect(t ColSet) ColSet {
 		s.low[i] &= t.low[i]
 	}
 	if s.high = s.high[:min(len(s.high), len(t.high))]; s.high != "" {
-		s.high = combine(s.high, t.high, func(a, b byte) byte { return a & b })
+		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a & b })
 	}
 	return s
 }
@@ -105,25 +111,32 @@ func (s ColSet) Minus(t ColSet) ColSet {
 		s.low[i] &^= t.low[i]
 	}
 	if s.high != "" && t.high != "" {
-		s.high = combine(s.high, t.high, func(a, b byte) byte { return a &^ b })
+		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a &^ b })
 	}
 	return s
 }
 
-// combine applies op to the bytes that a and b both have, and keeps the rest of a.
-func combine(a, b string, op func(a, b byte) byte) string {
-	var scratch [128]byte
-	out := append(scratch[:0], a...)
-	for i := range min(len(a), len(b)) {
-		out[i] = op(a[i], b[i])
+// word returns the word at byte i of a set's high part.
+func word(high string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(high[i : i+8])) }
+
+// combine applies op to the words that a and b both have, and keeps the rest of
+// a. It allocates only if that is not the start of a.
+func combine(a, b string, op func(a, b uint64) uint64) string {
+	i, both := 0, min(len(a), len(b))
+	for i < both && op(word(a, i), word(b, i)) == word(a, i) {
+		i += 8
 	}
-	for len(out) > 0 && out[len(out)-1] == 0 {
-		out = out[:len(out)-1]
+	if i < both {
+		out := append(make([]byte, 0, scratchBytes), a...)
+		for ; i < both; i += 8 {
+			binary.LittleEndian.PutUint64(out[i:], op(word(a, i), word(b, i)))
+		}
+		a = string(out)
 	}
-	if string(out) == a {
-		return a
+	for a != "" && word(a, len(a)-8) == 0 {
+		a = a[:len(a)-8]
 	}
-	return string(out)
+	return a
 }
 
 // Intersects reports whether the sets share a column.
@@ -133,8 +146,8 @@ func (s ColSet) Intersects(t ColSet) bool {
 			return true
 		}
 	}
-	for i := range min(len(s.high), len(t.high)) {
-		if s.high[i]&t.high[i] != 0 {
+	for i := 0; i < min(len(s.high), len(t.high)); i += 8 {
+		if word(s.high, i)&word(t.high, i) != 0 {
 			return true
 		}
 	}
@@ -151,8 +164,8 @@ func (s ColSet) SubsetOf(t ColSet) bool {
 	if len(s.high) > len(t.high) {
 		return false
 	}
-	for i := range len(s.high) {
-		if s.high[i]&^t.high[i] != 0 {
+	for i := 0; i < len(s.high); i += 8 {
+		if word(s.high, i)&^word(t.high, i) != 0 {
 			return false
 		}
 	}
@@ -168,8 +181,8 @@ func (s ColSet) Len() int {
 	for _, w := range s.low {
 		n += bits.OnesCount64(w)
 	}
-	for i := range len(s.high) {
-		n += bits.OnesCount8(s.high[i])
+	for i := 0; i < len(s.high); i += 8 {
+		n += bits.OnesCount64(word(s.high, i))
 	}
 	return n
 }
@@ -192,9 +205,9 @@ func (s ColSet) All() iter.Seq[ColID] {
 				}
 			}
 		}
-		for i := range len(s.high) {
-			for b := s.high[i]; b != 0; b &= b - 1 {
-				if !yield(ColID(inlineCols + i<<3 + bits.TrailingZeros8(b))) {
+		for i := 0; i < len(s.high); i += 8 {
+			for w := word(s.high, i); w != 0; w &= w - 1 {
+				if !yield(ColID(inlineCols + i<<3 + bits.TrailingZeros64(w))) {
 					return
 				}
 			}

@@ -14,8 +14,11 @@ const (
 	maxIntervalPairs = 6000
 	// maxTwoOrders is the most relations for which it finds a second order.
 	maxTwoOrders = 40
-	// lookahead is how many of the smallest relations the heuristic tries next.
-	lookahead = 16
+	// maxLookahead is how many of the smallest relations the heuristic tries
+	// next. An estimate takes time in the size of the graph, so in a dense one it
+	// tries fewer, to keep the product of the two within maxEstimateWork.
+	maxLookahead    = 16
+	maxEstimateWork = 400_000
 )
 
 // heuristic returns the joins of two greedy orders, one from the smallest
@@ -47,6 +50,11 @@ func (g *Graph) heuristic(limit int, inputs []*props.Logical, estimator search.E
 // greedyOrder keeps adding the neighbour that leaves the fewest rows.
 func (g *Graph) greedyOrder(start int, bySize []int, inputs []*props.Logical, estimator search.Estimator) []int {
 	order, joined, rows := []int{start}, single(start), inputs[start]
+	n := len(bySize)
+	lookahead := min(maxLookahead, maxEstimateWork/(n*(n+len(g.classes)+len(g.predicates))))
+	if lookahead < 2 {
+		return g.connectedOrder(start, bySize)
+	}
 	for {
 		best, bestRows := -1, rows
 		for _, i := range g.joinable(joined, bySize, lookahead) {
@@ -81,13 +89,12 @@ func (g *Graph) joinable(s set, candidates []int, most int) []int {
 	return out
 }
 
-// connectedOrder is the written order, but for relations that wait until a
+// connectedOrder is the preferred order, but for relations that wait until a
 // condition links them to those before.
-func (g *Graph) connectedOrder() []int {
-	written := slices.Collect(g.everything().all())
-	order, joined := []int{0}, single(0)
+func (g *Graph) connectedOrder(start int, preferred []int) []int {
+	order, joined := []int{start}, single(start)
 	for {
-		next := g.joinable(joined, written, 1)
+		next := g.joinable(joined, preferred, 1)
 		if len(next) == 0 {
 			return order
 		}

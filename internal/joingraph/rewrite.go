@@ -23,7 +23,7 @@ func Connect(root *plan.Node, columns *plan.Columns) (*plan.Node, map[*plan.Join
 	r := rewriter{columns: columns, node: plan.NewNode, order: func(g *Graph) *plan.Node {
 		joins := g.written
 		if g.crosses() {
-			joins = g.leftDeep(g.connectedOrder())
+			joins = g.leftDeep(g.connectedOrder(0, slices.Collect(g.everything().all())))
 		}
 		nodes := g.Relations()
 		var top *plan.Join
