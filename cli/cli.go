@@ -99,6 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.traceCommand(),
 		a.sweepCommand(),
 		a.benchCommand(),
+		a.emitCommand(),
 		a.generateCommand(),
 		a.analyzeCommand(),
 		a.settingsCommand(),

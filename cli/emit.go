@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/render/substrait"
+)
+
+// emitters returns the writer for each value of --to.
+func (a *app) emitters() map[string]func(*weir.Result) error {
+	return map[string]func(*weir.Result) error{
+		"substrait": a.emitSubstrait,
+	}
+}
+
+func (a *app) emitCommand() *cobra.Command {
+	var target string
+	targets := slices.Sorted(maps.Keys(a.emitters()))
+	cmd := &cobra.Command{
+		Use:   "emit --to " + strings.Join(targets, "|") + " QUERY",
+		Short: "Write the winning plan for another engine",
+		Long:  "Write the winning plan for another engine.\n\nSubstrait is written as JSON, or in binary to a file whose name ends in .pb.",
+		Example: `  explore emit --to substrait tpch:q05 -o q05.json
+  explore plan --catalog tpch q05.json`,
+		Args: needs(1, 1, "one QUERY"),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			if target == "" {
+				return usagef("emit needs --to %s", strings.Join(targets, " or "))
+			}
+			return a.oneQuery(ctx, args, func(q *query) error {
+				result, err := a.plan(ctx, q)
+				if err != nil {
+					return err
+				}
+				return a.emitters()[target](result)
+			})
+		}),
+	}
+	cmd.Flags().Var(choice{&target, targets}, "to", "what to write")
+	completeFlag(cmd, "to", cobra.FixedCompletions(targets, cobra.ShellCompDirectiveNoFileComp))
+	a.takesQueries(cmd)
+	a.plannerFlag(cmd)
+	a.outputFlags(cmd)
+	return cmd
+}
+
+func (a *app) emitSubstrait(result *weir.Result) error {
+	encode := substrait.JSON
+	if hasExtension(a.outputPath, ".pb") {
+		encode = substrait.Binary
+	}
+	data, err := encode(result.Plan)
+	if err == nil {
+		_, err = a.out.Write(data)
+	}
+	return err
+}

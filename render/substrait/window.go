@@ -1,0 +1,94 @@
+package substrait
+
+import (
+	"slices"
+	"strconv"
+
+	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+func (w *writer) window(op *plan.Window, in relation) relation {
+	rel := &pb.ConsistentPartitionWindowRel{
+		Input: in.rel, Sorts: w.sortFields(in.cols, op.Order),
+		PartitionExpressions: each(op.Partition, func(c props.ColID) *pb.Expression { return w.field(in.cols, c) }),
+	}
+	out := relation{rel: &pb.Rel{RelType: &pb.Rel_Window{Window: rel}}, cols: slices.Clone(in.cols)}
+	for i := range op.Calls {
+		rel.WindowFunctions, out.cols = append(rel.WindowFunctions, w.windowCall(&op.Calls[i], in.cols)), append(out.cols, op.Calls[i].Col)
+	}
+	return out
+}
+
+func (w *writer) windowCall(c *plan.WindowCall, cols []props.ColID) *pb.ConsistentPartitionWindowRel_WindowRelFunction {
+	frame := plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.CurrentRow}}
+	if c.Frame != nil {
+		frame = *c.Frame
+	}
+	if frame.Unit == plan.Groups || frame.Exclude != "" {
+		w.failf("Substrait has no window frame with GROUPS or EXCLUDE")
+	}
+	unit := pb.Expression_WindowFunction_BOUNDS_TYPE_RANGE
+	if frame.Unit == plan.Rows {
+		unit = pb.Expression_WindowFunction_BOUNDS_TYPE_ROWS
+	}
+	args := aggregateArgs(c.Func, w.filtered(c))
+	function, options := aggregateFunction(c.Func, typesOf(args))
+	return &pb.ConsistentPartitionWindowRel_WindowRelFunction{
+		FunctionReference: w.anchor(function), Arguments: w.arguments(cols, args), Options: options, OutputType: w.typ(c.Type),
+		Phase: phase(plan.Whole), Invocation: invocation(c.Distinct), BoundsType: unit, LowerBound: w.bound(frame.Start), UpperBound: w.bound(frame.End),
+	}
+}
+
+// filtered returns the arguments of a call, NULL in the rows that its FILTER
+// leaves out. That is the same to a function that skips NULLs.
+func (w *writer) filtered(c *plan.WindowCall) []*plan.Scalar {
+	if c.Filter == nil {
+		return c.Args
+	}
+	if _, skipsNulls := (&plan.AggCall{Func: c.Func, Args: c.Args}).StateType(); !skipsNulls {
+		w.failf("Substrait has no FILTER on the window function %s", c.Func)
+	}
+	arg := append(slices.Clone(c.Args), plan.Bool(true))[0]
+	return []*plan.Scalar{plan.Call(plan.Case, arg.Type, c.Filter, arg, plan.Null(arg.Type))}
+}
+
+func (w *writer) bound(b plan.Bound) *pb.Expression_WindowFunction_Bound {
+	out := &pb.Expression_WindowFunction_Bound{Kind: &pb.Expression_WindowFunction_Bound_CurrentRow_{CurrentRow: &pb.Expression_WindowFunction_Bound_CurrentRow{}}}
+	if b.Side == plan.CurrentRow {
+		return out
+	}
+	if b.Offset == nil {
+		out.Kind = &pb.Expression_WindowFunction_Bound_Unbounded_{Unbounded: &pb.Expression_WindowFunction_Bound_Unbounded{}}
+		return out
+	}
+	switch n, err := strconv.ParseInt(b.Offset.Value, 10, 64); {
+	case err != nil || n < 0 || !b.Offset.Type.Integral():
+		w.failf("Substrait needs a whole number for the offset of a window frame, not %s", b.Offset.Format(w.columns.Namer()))
+	case n == 0:
+	case b.Side == plan.Preceding:
+		out.Kind = &pb.Expression_WindowFunction_Bound_Preceding_{Preceding: &pb.Expression_WindowFunction_Bound_Preceding{Offset: n}}
+	default:
+		out.Kind = &pb.Expression_WindowFunction_Bound_Following_{Following: &pb.Expression_WindowFunction_Bound_Following{Offset: n}}
+	}
+	return out
+}
+
+// ranked adds each row's rank in its partition, and returns that column too.
+func (w *writer) ranked(in relation, f plan.Func, partition []props.ColID, order props.Ordering) (relation, *plan.Scalar) {
+	call := plan.WindowCall{Col: w.columns.New(string(f), catalog.BigInt.Type()), Func: f, Type: catalog.BigInt.Type()}
+	return w.window(&plan.Window{Partition: partition, Order: order, Calls: []plan.WindowCall{call}}, in), w.columns.Ref(call.Col)
+}
+
+func (w *writer) markDistinct(m *plan.MarkDistinct, in relation) relation {
+	numbered, number := w.ranked(in, "row_number", m.Keys, nil)
+	return w.project(numbered, append(slices.Clone(in.cols), m.Marker), plan.Item{Col: m.Marker, Expr: plan.Test(plan.Eq, number, plan.Int(1))})
+}
+
+func (w *writer) groupLimit(g *plan.GroupLimit, in relation) relation {
+	ranked, rank := w.ranked(in, g.Func, g.Partition, g.Order)
+	return w.filter(ranked, plan.Test(plan.Le, rank, plan.Int(g.Count)))
+}
