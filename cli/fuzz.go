@@ -21,7 +21,7 @@ func (a *app) fuzzCommand() *cobra.Command {
 		Short: "Test the planners on random schemas, data and queries",
 		Long: `Test the planners on random schemas, data and queries.
 
-In each case the memo's winner, greedy's plan, a sampled plan and the winner under
+In each case the memo's winner, greedy's plan, and a sampled plan or the winner under
 distorted costs must pass the checker and give DuckDB's answer, and the memo must
 cost no more than greedy. A failure is shrunk, and printed with the command that
 replays it.
@@ -40,6 +40,7 @@ Each case draws its own settings. --workers and --set fix one for all cases, and
 	flags.IntVar(&opts.Cases, "cases", 200, "run `N` cases")
 	flags.IntVar(&opts.First, "first", 0, "start at case number `N`")
 	flags.IntVar(&opts.MaxFailures, "max-failures", 3, "stop once `N` cases have failed; 0 never does")
+	flags.BoolVar(&opts.Dry, "dry", false, "only plan and check, which is much faster")
 	fix := func(pair string) error {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok {
@@ -64,6 +65,11 @@ func (a *app) fuzz(ctx context.Context, opts fuzz.Options) error {
 	report, err := fuzz.Run(ctx, opts)
 	if report == nil || err != nil && report.Cases == 0 {
 		return err
+	}
+	for _, f := range report.Failures {
+		for _, name := range a.disabled {
+			f.Replay += " --disable-rule " + name
+		}
 	}
 	if a.format == formatJSON {
 		err = cmp.Or(err, a.writeJSON(report))

@@ -52,6 +52,7 @@ Sampled plans can be very dear, so use small data.`,
 	a.outputFlags(cmd, formatJSON)
 	cmd.Flags().IntVar(&v.others.Sampled, "sample", 0, "also run `N` plans drawn uniformly from the whole memo")
 	cmd.Flags().IntVar(&v.others.Perturbed, "perturb", 0, "also run the winners under `N` random distortions of the costs")
+	cmd.Flags().BoolVar(&v.others.Adaptive, "adaptive", false, "also run the winner with re-planning between its sections")
 	cmd.Flags().Uint64Var(&v.others.Seed, "seed", 1, "the seed `S` of the samples and distortions")
 	return cmd
 }

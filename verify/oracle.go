@@ -78,8 +78,8 @@ func (o *Oracle) Runs() int { return len(o.runs) }
 // returns nil if the plan is right. A plan that differs from an earlier one in
 // nothing but its estimates is not run again.
 func (o *Oracle) Judge(ctx context.Context, p *fragmenter.Plan) error {
-	if err := check.Plan(p); err != nil {
-		return fmt.Errorf("%w: %w", ErrUnsound, err)
+	if err := checked(p); err != nil {
+		return err
 	}
 	id, err := identify(p)
 	if err != nil {
@@ -99,6 +99,13 @@ func (o *Oracle) Judge(ctx context.Context, p *fragmenter.Plan) error {
 	}
 	o.runs[id] = err
 	return err
+}
+
+func checked(p *fragmenter.Plan) error {
+	if err := check.Plan(p); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnsound, err)
+	}
+	return nil
 }
 
 // identify digests all that decides how a plan runs.

@@ -24,6 +24,7 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/search/space"
+	"github.com/weir/weir/verify/sim"
 )
 
 // Options say which plans to try besides the winner and greedy's.
@@ -33,6 +34,8 @@ type Options struct {
 	Sampled int
 	// Perturbed is the number of plans that win when costs are distorted.
 	Perturbed int
+	// Adaptive also runs the winner with re-planning, if it has several sections.
+	Adaptive bool
 	// Seed decides the samples and the distortions.
 	Seed uint64
 	// Progress, if set, is called before each plan is judged.
@@ -41,8 +44,8 @@ type Options struct {
 
 // Trial is a plan and the verdict on it.
 type Trial struct {
-	// Name is "memo", "greedy", or such as "perturbed 1" and "plan 1234".
-	// The last is numbered as in package space.
+	// Name is "memo", "greedy", "adaptive", or such as "perturbed 1" and
+	// "plan 1234". The last is numbered as in package space.
 	Name string
 	Plan *fragmenter.Plan
 	// Err is what [Oracle.Judge] returned.
@@ -52,7 +55,7 @@ type Trial struct {
 // Query plans the oracle's query with o and judges each plan. The first trial
 // is the memo's winner and the second greedy's. It fails if planning does.
 func Query(ctx context.Context, oracle *Oracle, o *weir.Optimizer, opts Options) ([]Trial, error) {
-	trials, err := Plans(ctx, o, oracle.query, opts)
+	winner, trials, err := plans(ctx, o, oracle.query, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -62,24 +65,50 @@ func Query(ctx context.Context, oracle *Oracle, o *weir.Optimizer, opts Options)
 		}
 		trials[i].Err = oracle.Judge(ctx, trials[i].Plan)
 	}
+	if opts.Adaptive && len(winner.Plan.Sections) > 1 {
+		trials = append(trials, oracle.adapt(ctx, winner))
+	}
 	return trials, ctx.Err()
 }
 
-// Plans makes the trials of [Query], and judges none.
-func Plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) ([]Trial, error) {
+// adapt judges a run that is planned again after each section.
+func (o *Oracle) adapt(ctx context.Context, start *weir.Result) Trial {
+	const name = "adaptive"
+	run, err := sim.RunAdaptive(ctx, o.db, start, o.Run)
+	if err != nil {
+		return Trial{name, start.Plan, fmt.Errorf("%w: %w", ErrRun, err)}
+	}
+	for _, replan := range run.Replans {
+		if err := checked(replan.Plan); err != nil {
+			return Trial{name, replan.Plan, err}
+		}
+	}
+	return Trial{name, run.Plan, o.Admit(ctx, run.Answer)}
+}
+
+// Check is [Query] without data: only the checker judges the plans.
+func Check(ctx context.Context, q *plan.Query, o *weir.Optimizer, opts Options) ([]Trial, error) {
+	_, trials, err := plans(ctx, o, q, opts)
+	for i := range trials {
+		trials[i].Err = checked(trials[i].Plan)
+	}
+	return trials, err
+}
+
+func plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) (*weir.Result, []Trial, error) {
 	winner, err := o.Optimize(ctx, q)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	baseline, err := o.Greedy(ctx, q)
 	if err != nil {
-		return nil, fmt.Errorf("greedy: %w", err)
+		return nil, nil, fmt.Errorf("greedy: %w", err)
 	}
 	trials := []Trial{{Name: "memo", Plan: winner.Plan}, {Name: "greedy", Plan: baseline.Plan}}
 	if opts.Sampled > 0 {
 		sampled, err := sample(ctx, winner, opts)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		trials = append(trials, sampled...)
 	}
@@ -89,11 +118,11 @@ func Plans(ctx context.Context, o *weir.Optimizer, q *plan.Query, opts Options) 
 		name := fmt.Sprint("perturbed ", i+1)
 		result, err := distorted.Optimize(ctx, q)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
 		}
 		trials = append(trials, Trial{Name: name, Plan: result.Plan})
 	}
-	return trials, nil
+	return winner, trials, nil
 }
 
 func sample(ctx context.Context, winner *weir.Result, opts Options) ([]Trial, error) {

@@ -70,8 +70,10 @@ func (b *bench) test(ctx context.Context, t *test) error {
 			return fmt.Errorf("setting %s: %w", setting, err)
 		}
 	}
-	if err := b.load(ctx, t.data); err != nil {
-		return err
+	if !t.dry {
+		if err := b.load(ctx, t.data); err != nil {
+			return err
+		}
 	}
 	t.fault = t.guarded(ctx, b.db, s)
 	if t.fault != nil && t.fault.kind == FailsToRun || t.reference != trusted {

@@ -70,13 +70,17 @@ func (f *Failure) Error() string {
 func (o *outcome) shrink(ctx context.Context, opts Options) (*Failure, error) {
 	var b bench
 	defer b.close()
-	var err error
+	// A fault that shows without running a plan shrinks much faster so.
+	probe := newTest(opts, o.number, o.drawn)
+	probe.dry = true
+	err := b.test(ctx, probe)
+	dry := probe.fault != nil && probe.fault.kind == o.fault.kind
 	o.drawn.Shrink(func(c *draw.Case) bool {
 		if err != nil || o.fault.kind == Hangs {
 			return false
 		}
 		smaller := newTest(opts, o.number, c)
-		smaller.dry = o.fault.kind != WrongAnswer && o.fault.kind != FailsToRun && o.fault.kind != Panics
+		smaller.dry = dry
 		err = b.test(ctx, smaller)
 		if err != nil || smaller.fault == nil || smaller.fault.kind != o.fault.kind || smaller.reference > o.reference {
 			return false
@@ -87,6 +91,9 @@ func (o *outcome) shrink(ctx context.Context, opts Options) (*Failure, error) {
 	replay := fmt.Sprintf("explore fuzz --seed %d --first %d --cases 1", opts.Seed, o.number)
 	for _, setting := range opts.Set {
 		replay += " --set " + setting
+	}
+	if opts.Dry {
+		replay += " --dry"
 	}
 	for _, name := range opts.Unset {
 		replay += " --unset " + name

@@ -1,10 +1,10 @@
 // Package fuzz tests an optimizer on random queries.
 //
 // Each case has random tables, data, layouts, statistics, settings and SQL. It
-// passes if the memo's plan costs no more than greedy's, and if those two, a plan
-// that wins under distorted costs and one drawn from the whole memo all pass the
-// checker, before and after a trip through JSON, and give DuckDB's answer on
-// simulated workers. A failure is shrunk to a small case.
+// passes if the memo's plan costs no more than greedy's, and if those two and
+// a rare plan all pass the checker and give DuckDB's answer on simulated workers.
+// The rare plan is by turns drawn from the whole memo, and the winner under
+// distorted costs. One of the three also takes a trip through JSON. A failure is shrunk to a small case.
 //
 // To fuzz your own rules, enforcers or cost model, call [Test]:
 //
@@ -47,6 +47,9 @@ type Options struct {
 	// Optimizer makes the optimizer under test. Nil means [weir.New].
 	// Several goroutines may call it, and each uses its own results.
 	Optimizer func(settings.Settings) *weir.Optimizer
+	// Dry plans and checks, and runs nothing. It is ten times as fast, and cannot
+	// see a wrong rule.
+	Dry bool
 	// MaxFailures ends the run once that many cases have failed. Zero never does.
 	MaxFailures int
 	// Progress, if set, is told how many cases are done, by one goroutine at a time.

@@ -19,7 +19,6 @@ import (
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify"
-	"github.com/weir/weir/verify/check"
 	"github.com/weir/weir/verify/fuzz/internal/draw"
 	"github.com/weir/weir/verify/sim"
 )
@@ -71,11 +70,15 @@ type test struct {
 }
 
 func newTest(opts Options, n int, c *draw.Case) *test {
+	// Running takes most of the time, so cases take turns at the rare plans.
+	others := verify.Options{Sampled: n % 2, Perturbed: 1 - n%2, Adaptive: n%4 == 0, Seed: opts.Seed<<32 + uint64(n)}
+	if opts.Dry {
+		others.Sampled, others.Perturbed = 2, 1
+	}
 	return &test{
 		outcome: outcome{number: n, drawn: c},
 		sql:     c.SQL(), data: c.Data(), catalog: c.Catalog(), settings: c.Settings,
-		optimizer: opts.Optimizer,
-		others:    verify.Options{Sampled: 1, Perturbed: 1, Seed: opts.Seed<<32 + uint64(n)},
+		optimizer: opts.Optimizer, others: others, dry: opts.Dry,
 	}
 }
 
@@ -92,22 +95,27 @@ func (t *test) guarded(ctx context.Context, db *sql.DB, s settings.Settings) (f 
 	}()
 	q, err := frontend.Parse(t.sql, t.catalog)
 	if err != nil {
-		if _, refusal := sim.Query(ctx, db, t.sql); refusal != nil {
+		return t.refused(ctx, err)
+	}
+	o := t.optimizer(s)
+	if t.dry {
+		trials, err := verify.Check(ctx, q, o, t.others)
+		return t.inspect(o, trials, err)
+	}
+	return t.run(ctx, db, q, o)
+}
+
+// refused makes a fault of the frontend's error, unless DuckDB refuses the SQL too.
+func (t *test) refused(ctx context.Context, err error) *fault {
+	var fresh bench // It has no table that shrinking has dropped.
+	defer fresh.close()
+	if fresh.load(ctx, t.data) == nil {
+		if _, refusal := sim.Query(ctx, fresh.db, t.sql); refusal != nil {
 			t.reference = unanswered
 			return nil
 		}
-		return &fault{kind: FailsToPlan, err: err}
 	}
-	if t.dry {
-		trials, err := verify.Plans(ctx, t.optimizer(s), q, t.others)
-		for i, trial := range trials {
-			if unmet := check.Plan(trial.Plan); unmet != nil {
-				trials[i].Err = fmt.Errorf("%w: %w", verify.ErrUnsound, unmet)
-			}
-		}
-		return t.inspect(t.optimizer(s), trials, err)
-	}
-	return t.run(ctx, db, q, t.optimizer(s))
+	return &fault{kind: FailsToPlan, err: err}
 }
 
 func (t *test) run(ctx context.Context, db *sql.DB, q *plan.Query, o *weir.Optimizer) *fault {
@@ -156,7 +164,7 @@ func (t *test) appeal(ctx context.Context, q *plan.Query, o *weir.Optimizer, wro
 // judge makes the plans, and returns the first fault in them.
 func (t *test) judge(ctx context.Context, oracle *verify.Oracle, o *weir.Optimizer) *fault {
 	// A batch is faster, but a task at a time is how plans run on real data.
-	oracle.Determinate, oracle.Run.Batch = true, t.number%10 != 9
+	oracle.Determinate, oracle.Run.Batch = true, t.number%25 != 24
 	trials, err := verify.Query(ctx, oracle, o, t.others)
 	t.plans = oracle.Runs()
 	return t.inspect(o, trials, err)
@@ -168,9 +176,9 @@ func (t *test) inspect(o *weir.Optimizer, trials []verify.Trial, err error) *fau
 		return &fault{kind: FailsToPlan, err: err}
 	}
 	t.features = map[string]bool{}
-	for _, trial := range trials {
+	for i, trial := range trials {
 		kind, err := kindOf(trial.Err), trial.Err
-		if err == nil {
+		if err == nil && i == t.number%len(trials) {
 			kind, err = FailsToLoad, roundTrip(trial.Plan)
 		}
 		if err != nil {

@@ -31,7 +31,7 @@ func TestRegressions(t *testing.T) {
 			require.NoError(t, err)
 			c := &test{
 				sql: parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
-				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2},
+				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2, Adaptive: true},
 			}
 			var b bench
 			defer b.close()
