@@ -13,7 +13,7 @@ func (w *writer) group(a *plan.Aggregate, b *block) *block {
 		b.define(a.Calls[i].Col, w.step(a.Step, &a.Calls[i]))
 	}
 	if b.tail = " GROUP BY " + columnList(a.Keys); len(a.Keys) == 0 {
-		b.tail = " GROUP BY ()"
+		b.tail = w.oneGroup()
 	}
 	return b
 }
@@ -22,6 +22,9 @@ func (w *writer) group(a *plan.Aggregate, b *block) *block {
 func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 	apply := func(name string, args ...string) string {
 		return name + "(" + arguments(name, c.Distinct, args) + clause(" ORDER BY ", orderBy("", c.Order)) + ")" + w.filter(c.Filter)
+	}
+	if len(c.Order) > 0 && w.Dialect == Spark {
+		return w.failf("Spark has no ORDER BY in a call of %q", c.Func)
 	}
 	if step == plan.Whole {
 		return w.aggregate(w, c.Func, c.Args, c.Type, apply)
@@ -35,6 +38,8 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 		return w.failf("this call of %s cannot be done in steps", c.Func)
 	case c.Func == "avg":
 		return w.average(step, c.Args[0], apply)
+	case state.Kind == catalog.State && w.Dialect == Spark:
+		return w.failf("Spark cannot compute %s in steps", c.Func)
 	case state.Kind == catalog.State:
 		return variance(step, c.Func, w.scalar(c.Args[0]), apply)
 	case c.Func == "count" && step != plan.Partial:
@@ -65,21 +70,25 @@ func (w *writer) filter(condition *plan.Scalar) string {
 func (w *writer) average(step plan.Step, arg *plan.Scalar, apply func(string, ...string) string) string {
 	x := w.scalar(arg)
 	if step == plan.Partial {
-		scale := ""
-		if arg.Type.Kind == catalog.Decimal && arg.Type.Scale > 0 && arg.Type.Scale <= maxExactScale {
-			scale = " * 1" + strings.Repeat("0", int(arg.Type.Scale))
-		}
-		return "{'total': " + apply("sum", x) + scale + ", 'n': " + apply("count", x) + scale + "}"
+		scale := wholeScale(arg.Type)
+		return w.record("'total'", apply("sum", x)+scale, "'n'", apply("count", x)+scale)
 	}
 	total, n := apply("sum", x+"['total']"), apply("sum", x+"['n']")
 	if step == plan.Intermediate {
-		return "{'total': " + total + ", 'n': " + n + "}"
+		return w.record("'total'", total, "'n'", n)
 	}
-	return "(CAST(" + total + " AS DOUBLE) / CAST(" + n + " AS DOUBLE))"
+	return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
 }
 
-// maxExactScale is the largest scale by which a row count can safely grow.
-const maxExactScale = 6
+// wholeScale returns the multiplication that makes a value of type t a whole
+// number, or "" if none is needed or a row count could not safely grow by it.
+func wholeScale(t catalog.Type) string {
+	const maxScale = 6
+	if t.Kind != catalog.Decimal || t.Scale == 0 || t.Scale > maxScale {
+		return ""
+	}
+	return " * 1" + strings.Repeat("0", int(t.Scale))
+}
 
 // mergeMoments combines two states {n, mean, m2}, where m2 is the sum of
 // squared distances from the mean. Unlike sums of squares, it does not cancel.

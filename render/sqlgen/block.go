@@ -13,7 +13,6 @@ type block struct {
 	// whole, if set, is the complete query, and only cols counts besides.
 	whole string
 
-	hint string
 	cols props.ColSet
 	// computed holds the expressions of the cols that from does not have.
 	computed map[props.ColID]string
@@ -40,7 +39,7 @@ func (b *block) String() string {
 		}
 		return Column(c)
 	})
-	return "SELECT " + b.hint + selectList(items) + b.source() + b.tail
+	return "SELECT " + selectList(items) + b.source() + b.tail
 }
 
 // source returns the FROM and WHERE clauses.

@@ -2,6 +2,7 @@ package sqlgen
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -14,8 +15,10 @@ func (duckDB) quote(name string) string { return `"` + strings.ReplaceAll(name, 
 
 func (duckDB) typeName(_ *writer, t catalog.Type) string { return strings.ToUpper(t.String()) }
 
-func (duckDB) literal(w *writer, s *plan.Scalar) string {
-	text := "'" + strings.ReplaceAll(s.Value, "'", "''") + "'"
+func (duckDB) text(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
+
+func (d duckDB) literal(w *writer, s *plan.Scalar) string {
+	text := d.text(s.Value)
 	if s.Type.Kind == catalog.Varchar {
 		return text
 	}
@@ -44,3 +47,44 @@ func (d duckDB) aggregate(w *writer, f plan.Func, args []*plan.Scalar, _ catalog
 }
 
 func (duckDB) joinWords(kind plan.JoinKind) string { return strings.ToUpper(string(kind)) + " JOIN" }
+
+// anyOf, without keys, uses that TRUE IN (tests) is their three-valued OR.
+func (duckDB) anyOf(w *writer, j *plan.Join, matches *block, _ bool) string {
+	if len(j.Keys) > 0 {
+		// With keys, DuckDB's IN can take one key's NULL for another's.
+		ranks := "SELECT CASE " + w.scalar(j.Test) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END AS r" + matches.source()
+		return "(SELECT CASE max(r) WHEN 2 THEN TRUE WHEN 1 THEN NULL ELSE FALSE END FROM (" + ranks + "))"
+	}
+	value, candidate := plan.Bool(true), j.Test
+	if j.Test.Func == plan.Eq {
+		// An equality between the two sides can be hashed.
+		for i, arg := range j.Test.Args {
+			if other := j.Test.Args[1-i]; !arg.Cols().Intersects(matches.cols) && other.Cols().SubsetOf(matches.cols) {
+				value, candidate = arg, other
+			}
+		}
+	}
+	return "(" + w.scalar(value) + " IN (SELECT " + w.scalar(candidate) + matches.source() + "))"
+}
+
+func (duckDB) windowCall(_ *writer, c plan.WindowCall) plan.WindowCall { return c }
+
+func (duckDB) anyOrder() string { return "" }
+
+func (duckDB) oneGroup() string { return " GROUP BY ()" }
+
+func (duckDB) materialized() string { return "MATERIALIZED " }
+
+func (duckDB) record(fields ...string) string {
+	var pairs []string
+	for field := range slices.Chunk(fields, 2) {
+		pairs = append(pairs, strings.Join(field, ": "))
+	}
+	return "{" + list(pairs) + "}"
+}
+
+func (duckDB) stored(_ *writer, column string, _ catalog.Type) string { return column }
+
+func (duckDB) copies(w *writer, ids []string, id string) string {
+	return " CROSS JOIN " + w.table(ids, id)
+}

@@ -12,7 +12,7 @@ func (w *writer) join(j *plan.Join, n *plan.Node) *block {
 	kind, condition := j.Kind, w.condition(j)
 	switch kind {
 	case plan.Mark:
-		return w.mark(j, condition, left, right)
+		return w.mark(j, n, condition, left, right)
 	case plan.RightSemi, plan.RightAnti:
 		kind, left, right = kind.Mirror(), right, left
 	case plan.Inner, plan.Left, plan.Right, plan.Full, plan.Semi, plan.Anti:
@@ -39,25 +39,16 @@ func (w *writer) condition(j *plan.Join) []string {
 	return append(keys, w.scalars(j.Filter)...)
 }
 
-// mark writes the mark as a subquery. TRUE IN (tests) is their three-valued OR.
-func (w *writer) mark(j *plan.Join, condition []string, left, right *block) *block {
+// mark writes the mark as a subquery.
+func (w *writer) mark(j *plan.Join, n *plan.Node, condition []string, left, right *block) *block {
 	b, matches := w.open(left), w.open(right)
 	matches.where = append(matches.where, condition...)
-	from := matches.source()
 	if j.Test == nil {
-		b.define(j.Mark, "EXISTS (SELECT 1"+from+")")
+		b.define(j.Mark, "EXISTS (SELECT 1"+matches.source()+")")
 		return b
 	}
-	value, candidate := plan.Bool(true), j.Test
-	if j.Test.Func == plan.Eq {
-		// An equality between the two sides can be hashed.
-		for i, arg := range j.Test.Args {
-			if other := j.Test.Args[1-i]; !arg.Cols().Intersects(right.cols) && other.Cols().SubsetOf(right.cols) {
-				value, candidate = arg, other
-			}
-		}
-	}
-	b.define(j.Mark, "("+w.scalar(value)+" IN (SELECT "+w.scalar(candidate)+from+"))")
+	notNull := n.Inputs[0].Logical.NotNull.Union(n.Inputs[1].Logical.NotNull)
+	b.define(j.Mark, w.anyOf(w, j, matches, j.Test.NeverNull(notNull)))
 	return b
 }
 
@@ -66,7 +57,7 @@ func (w *writer) apply(a *plan.Apply, n *plan.Node) *block {
 	left, right := w.node(n.Inputs[0]), w.node(n.Inputs[1])
 	switch a.Kind {
 	case plan.Mark:
-		return w.mark(&plan.Join{Mark: a.Mark, Test: a.Test}, nil, left, right)
+		return w.mark(&plan.Join{Mark: a.Mark, Test: a.Test}, n, nil, left, right)
 	case plan.Semi, plan.Anti:
 		b, test := w.open(left), "EXISTS ("+right.String()+")"
 		if a.Kind == plan.Anti {

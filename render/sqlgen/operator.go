@@ -87,7 +87,8 @@ func (w *writer) scan(s *plan.Scan) *block {
 	// Even a scan of no columns is closed: the table's own must not be seen.
 	b.computed = map[props.ColID]string{}
 	for _, c := range s.Cols {
-		b.define(c.Col, alias+"."+w.Quote(s.Table.Columns[c.Index].Name))
+		column := s.Table.Columns[c.Index]
+		b.define(c.Col, w.stored(w, alias+"."+w.Quote(column.Name), column.Type))
 	}
 	return b
 }
@@ -109,14 +110,14 @@ func (w *writer) values(v *plan.Values) *block {
 		if len(cols) == 0 {
 			rows, cols = each(rows, func(string) string { return "1" }), []props.ColID{0}
 		}
-		b.from = w.table(rows, cols...)
+		b.from = w.table(rows, columnList(cols))
 	}
 	return b
 }
 
 // table returns an item of a FROM clause with the given rows.
-func (w *writer) table(rows []string, cols ...props.ColID) string {
-	return "(VALUES (" + strings.Join(rows, "), (") + ")) AS " + w.alias() + "(" + columnList(cols) + ")"
+func (w *writer) table(rows []string, cols string) string {
+	return "(VALUES (" + strings.Join(rows, "), (") + ")) AS " + w.alias() + "(" + cols + ")"
 }
 
 // null returns a NULL of the type of column c.
@@ -163,13 +164,17 @@ func (w *writer) expand(e *plan.Expand, n *plan.Node) *block {
 		ids[i] = strconv.Itoa(i)
 	}
 	in, _ := w.aliased(w.node(n.Inputs[0]))
-	b := &block{cols: n.Logical.Cols, from: in + " CROSS JOIN " + w.table(ids, e.SetID)}
+	b := &block{cols: n.Logical.Cols, from: in + w.copies(w, ids, Column(e.SetID))}
 	for _, k := range e.Keys {
 		var having []string
 		for i, set := range e.Sets {
 			if set.Has(k.Out) {
 				having = append(having, ids[i])
 			}
+		}
+		if len(having) == len(ids) {
+			b.define(k.Out, Column(k.In))
+			continue
 		}
 		b.define(k.Out, "CASE WHEN "+Column(e.SetID)+" IN ("+list(append(having, "-1"))+") THEN "+Column(k.In)+" END")
 	}
@@ -201,7 +206,7 @@ func sharedName(id props.SharedID) string { return fmt.Sprint("weir_shared_", id
 
 func (w *writer) with(op *plan.With, n *plan.Node) *block {
 	producer, body := w.node(n.Inputs[0]), w.open(w.node(n.Inputs[1]))
-	return &block{whole: "WITH " + sharedName(op.ID) + " AS MATERIALIZED (" + producer.String() + ") " + body.String(), cols: body.cols}
+	return &block{whole: "WITH " + sharedName(op.ID) + " AS " + w.materialized() + "(" + producer.String() + ") " + body.String(), cols: body.cols}
 }
 
 func (w *writer) shared(r *plan.SharedRead) *block {

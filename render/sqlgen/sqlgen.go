@@ -15,6 +15,7 @@ package sqlgen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,13 +62,29 @@ func (d Dialect) Query(q *plan.Query) (string, error) {
 	return w.finish("SELECT " + selectList(items) + " FROM " + from + clause(" ORDER BY ", orderBy(alias+".", out.Order)))
 }
 
+// Doubts lists the ways in which the SQL of root might not mean what it does in
+// DuckDB, such as a function that is passed through without a translation.
+func (d Dialect) Doubts(root *plan.Node, columns *plan.Columns) []string {
+	w := d.writer(columns)
+	w.node(root)
+	return w.doubts
+}
+
 // writer writes one statement. It keeps the first error and carries on.
 type writer struct {
 	Dialect
 	syntax
 	columns *plan.Columns
 	aliases int
+	doubts  []string
 	err     error
+}
+
+// doubt notes a way in which the engine's answer might differ from DuckDB's.
+func (w *writer) doubt(text string) {
+	if !slices.Contains(w.doubts, text) {
+		w.doubts = append(w.doubts, text)
+	}
 }
 
 func (d Dialect) writer(columns *plan.Columns) *writer {

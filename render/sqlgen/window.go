@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,15 +11,16 @@ import (
 
 func (w *writer) window(op *plan.Window, b *block) *block {
 	for _, c := range op.Calls {
+		c = w.windowCall(w, c)
 		b.define(c.Col, w.aggregate(w, c.Func, c.Args, c.Type, func(name string, args ...string) string {
-			return name + "(" + arguments(name, c.Distinct, args) + ")" + w.filter(c.Filter) + over(op.Partition, op.Order, w.frame(c.Frame))
+			return name + "(" + arguments(name, c.Distinct, args) + ")" + w.filter(c.Filter) + w.over(op.Partition, op.Order, w.frame(c.Frame))
 		}))
 	}
 	return b
 }
 
-func over(partition []props.ColID, order props.Ordering, frame string) string {
-	return " OVER (" + strings.TrimSpace(clause("PARTITION BY ", columnList(partition))+clause(" ORDER BY ", orderBy("", order))+frame) + ")"
+func (w *writer) over(partition []props.ColID, order props.Ordering, frame string) string {
+	return " OVER (" + strings.TrimSpace(clause("PARTITION BY ", columnList(partition))+clause(" ORDER BY ", cmp.Or(orderBy("", order), w.anyOrder()))+frame) + ")"
 }
 
 func (w *writer) frame(f *plan.Frame) string {
@@ -52,12 +54,12 @@ func keyword[T ~string](w *writer, word T, allowed ...T) string {
 }
 
 func (w *writer) markDistinct(m *plan.MarkDistinct, b *block) *block {
-	b.define(m.Marker, "(row_number()"+over(m.Keys, nil, "")+" = 1)")
+	b.define(m.Marker, "(row_number()"+w.over(m.Keys, nil, "")+" = 1)")
 	return b
 }
 
 func (w *writer) groupLimit(g *plan.GroupLimit, b *block) *block {
-	rank := keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + over(g.Partition, g.Order, "")
+	rank := keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + w.over(g.Partition, g.Order, "")
 	items := append(each(b.cols.List(), Column), rank+" AS ranking")
 	b = w.open(&block{whole: "SELECT " + list(items) + b.source(), cols: b.cols})
 	b.where = []string{fmt.Sprint("ranking <= ", g.Count)}

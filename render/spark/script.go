@@ -1,0 +1,145 @@
+package spark
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/sqlgen"
+)
+
+// Script is a plan as Spark SQL statements, which have no closing semicolon.
+type Script struct {
+	// Notes say where Spark will not follow the plan, or may give another answer
+	// than DuckDB. Without any, it runs the plan as shown.
+	Notes []string
+	// Setup holds the settings, the views, and a cached table for each section
+	// but the last. The settings last until the session ends.
+	Setup []string
+	// Query returns the answer. Each fragment is a CTE that bears its number.
+	Query string
+	// Cleanup frees the cached tables.
+	Cleanup []string
+}
+
+// Source is where the data of a table is.
+type Source struct {
+	// Format is the name of one of Spark's data sources, such as parquet or csv.
+	Format string
+	// Path is a file or a folder that every executor can read. It is no pattern.
+	Path string
+	// Options are those of the data source.
+	Options map[string]string
+}
+
+// NewScript writes p for Spark. If locate is set, it is asked for each table's
+// data, and the script makes a temporary view of it. Otherwise the tables must
+// be in Spark's catalog. NewScript fails if p has something that Spark lacks.
+func NewScript(p *fragmenter.Plan, locate func(table string) (Source, error)) (*Script, error) {
+	s := &Script{Setup: sessionSettings(p.Workers)}
+	if locate != nil {
+		for _, table := range tablesOf(p) {
+			source, err := locate(table)
+			if err != nil {
+				return nil, err
+			}
+			s.Setup = append(s.Setup, source.view(table))
+		}
+	}
+	w := &writer{plan: p, names: p.Columns.Namer(), stored: map[fragmenter.TableID]placement{}}
+	for _, id := range p.Order() {
+		section := p.Sections[id]
+		text, err := w.section(section)
+		if err != nil {
+			return nil, err
+		}
+		if id == 0 {
+			s.Query = text
+			continue
+		}
+		s.Setup = append(s.Setup, "CACHE TABLE "+tableName(section.Table)+" AS\n"+text)
+		s.Cleanup = append(s.Cleanup, "DROP VIEW "+tableName(section.Table))
+	}
+	if s.Notes = w.notes; s.Query == "" {
+		return nil, errors.New("the plan has no section that returns rows")
+	}
+	return s, nil
+}
+
+// String returns the text of a file for spark-sql -f.
+func (s *Script) String() string {
+	var b strings.Builder
+	for _, note := range s.Notes {
+		b.WriteString("-- Note: " + strings.Map(printable, note) + "\n")
+	}
+	for _, statement := range slices.Concat(s.Setup, []string{s.Query}, s.Cleanup) {
+		b.WriteString(statement + ";\n")
+	}
+	return b.String()
+}
+
+// printable keeps a comment on its line.
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}
+
+func sessionSettings(workers int) []string {
+	const optimizer = "org.apache.spark.sql.catalyst.optimizer."
+	pairs := []string{
+		// The meaning of the query.
+		"ansi.enabled=true",
+		"decimalOperations.allowPrecisionLoss=false",
+		"parser.escapedStringLiterals=false",
+		"session.timeZone=UTC",
+		// No choice of join order or method, and no planning while it runs.
+		"adaptive.enabled=false",
+		"cbo.enabled=false",
+		"autoBroadcastJoinThreshold=-1",
+		"optimizer.runtime.bloomFilter.enabled=false",
+		"optimizer.dynamicPartitionPruning.enabled=false",
+		"optimizer.excludedRules=" + optimizer + "ReorderJoin," + optimizer + "PushDownLeftSemiAntiJoin," + optimizer + "PushLeftSemiLeftAntiThroughJoin",
+		// A join trusts inputs that are hashed on some of its keys, or on one node.
+		"requireAllClusterKeysForCoPartition=false",
+		"maxSinglePartitionBytes=9223372036854775807",
+		fmt.Sprint("shuffle.partitions=", workers),
+		// A broadcast waits for all the fragments below it.
+		"broadcastTimeout=-1",
+	}
+	for i, pair := range pairs {
+		pairs[i] = "SET spark.sql." + pair
+	}
+	return pairs
+}
+
+func tablesOf(p *fragmenter.Plan) []string {
+	var tables []string
+	for _, f := range p.Fragments {
+		for n := range f.Root.All() {
+			if scan, ok := n.Op.(*plan.Scan); ok {
+				tables = append(tables, scan.Table.Name)
+			}
+		}
+	}
+	slices.Sort(tables)
+	return slices.Compact(tables)
+}
+
+func (s Source) view(table string) string {
+	d := sqlgen.Spark
+	literally := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	options := []string{"'path' " + d.Text(literally.Replace(s.Path))}
+	for name, value := range s.Options {
+		options = append(options, d.Text(name)+" "+d.Text(value))
+	}
+	slices.Sort(options)
+	return fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s USING %s OPTIONS (%s)", d.Quote(table), d.Quote(s.Format), strings.Join(options, ", "))
+}
+
+func tableName(table fragmenter.TableID) string { return fmt.Sprint("weir_table_", table) }

@@ -1,0 +1,170 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+)
+
+type spark struct{}
+
+// unsafeInScript holds what spark-sql acts on before it parses a statement, even
+// between backticks: it splits at semicolons, tracks quotes and comments, and
+// expands ${variables}.
+const unsafeInScript = `;'"$\`
+
+func (d spark) quote(name string) string {
+	quoted := "`" + strings.ReplaceAll(name, "`", "``") + "`"
+	if strings.ContainsAny(name, unsafeInScript+"`") || strings.ContainsFunc(name, unicode.IsControl) ||
+		strings.Contains(name, "--") || strings.Contains(name, "/*") {
+		return "IDENTIFIER(" + d.text(quoted) + ")"
+	}
+	return quoted
+}
+
+func (spark) text(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if strings.ContainsRune(unsafeInScript, r) || unicode.IsControl(r) {
+			fmt.Fprintf(&b, `\u%04X`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return "'" + b.String() + "'"
+}
+
+func (spark) typeName(w *writer, t catalog.Type) string {
+	switch t.Kind {
+	case catalog.HugeInt:
+		return "DECIMAL(38,0)"
+	case catalog.Varchar, catalog.UUID:
+		return "STRING"
+	case catalog.Blob:
+		return "BINARY"
+	case catalog.Timestamp:
+		return "TIMESTAMP_NTZ"
+	case catalog.TimestampTZ:
+		return "TIMESTAMP_LTZ"
+	case catalog.Time, catalog.Interval:
+		return w.failf("Spark has no type for a value of type %s", t)
+	default:
+		return strings.ToUpper(t.String())
+	}
+}
+
+func (d spark) literal(w *writer, s *plan.Scalar) string {
+	whole := s.Value != "" && strings.Trim(s.Value, "0123456789") == ""
+	switch kind := s.Type.Kind; {
+	case kind == catalog.Varchar:
+		return d.text(s.Value)
+	case kind == catalog.Interval:
+		return "INTERVAL " + d.text(s.Value)
+	case kind == catalog.Integer && whole:
+		return s.Value
+	case kind == catalog.BigInt && whole:
+		return s.Value + "L"
+	case kind == catalog.Blob && strings.Contains(s.Value, `\`):
+		return w.failf("Spark cannot read the escapes in the blob %s", s)
+	}
+	return w.cast(d.text(s.Value), s.Type)
+}
+
+func (d spark) call(w *writer, s *plan.Scalar, args []string) string {
+	switch s.Func {
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
+		return d.arithmetic(w, s, args)
+	case plan.Cast, plan.TryCast:
+		return w.convert(strings.ToUpper(string(s.Func)), d.castable(w, args[0], s.Args[0].Type, s.Type), s.Type)
+	case plan.Like, "ilike":
+		return "(" + args[0] + " " + strings.ToUpper(string(s.Func)) + " " + d.pattern(s.Args[1], args[1]) + ")"
+	case plan.Concat:
+		if s.Type.Kind == catalog.Varchar {
+			return "(" + strings.Join(d.asText(w, s, args), " || ") + ")"
+		}
+	}
+	if modelled(s.Func) {
+		return ""
+	}
+	return w.cast(d.function(w, s, args), s.Type)
+}
+
+func (d spark) arithmetic(w *writer, s *plan.Scalar, args []string) string {
+	a, b := s.Args[0].Type.Kind, s.Args[1].Type.Kind
+	switch {
+	case a == catalog.Date && b == catalog.Date:
+		return w.cast("datediff("+list(args)+")", s.Type)
+	case s.Type.Kind == catalog.Timestamp && a == catalog.Date:
+		args[0] = w.cast(args[0], s.Type)
+	case s.Type.Kind == catalog.Timestamp && b == catalog.Date:
+		args[1] = w.cast(args[1], s.Type)
+	case s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double:
+		return d.floating(w, s, args)
+	case s.Type.Kind == catalog.Decimal || s.Type.Kind == catalog.HugeInt:
+		// Spark has other rules for the precision of a result.
+		return w.cast(w.standardCall(s, args), s.Type)
+	}
+	return w.standardCall(s, args)
+}
+
+// floating computes in the result's type, where Spark would divide decimals as
+// decimals. Division by zero gives an infinity or NaN, where Spark would fail.
+func (spark) floating(w *writer, s *plan.Scalar, args []string) string {
+	for i, arg := range s.Args {
+		if arg.Type != s.Type {
+			args[i] = w.cast(args[i], s.Type)
+		}
+	}
+	result := w.standardCall(s, args)
+	divisor, known := s.Args[1].Type.Ordinal(s.Args[1].Value)
+	if byZero := map[plan.Func]string{plan.Div: "Infinity", plan.Mod: "NaN"}[s.Func]; byZero != "" && (!known || divisor == 0) {
+		result = fmt.Sprintf("IF(%s = 0, %s * DOUBLE('%s'), %s)", args[1], args[0], byZero, result)
+	}
+	if s.Type.Kind == catalog.Real {
+		return w.cast(result, s.Type)
+	}
+	return result
+}
+
+// castable prepares a value so that Spark's cast gives what DuckDB's does.
+func (spark) castable(w *writer, x string, from, to catalog.Type) string {
+	inexact := from.Kind == catalog.Real || from.Kind == catalog.Double
+	switch {
+	case to.Integral() && inexact: // Spark truncates.
+		return "rint(" + x + ")"
+	case to.Integral() && from.Kind == catalog.Decimal:
+		return "round(" + x + ")"
+	case to.Integral() && from.Kind == catalog.Varchar:
+		return "COALESCE(TRY_CAST(TRY_CAST(" + x + " AS DECIMAL(38,0)) AS STRING), " + x + ")"
+	case to.Kind == catalog.Varchar && (inexact || from.Kind == catalog.Interval || from.Kind == catalog.TimestampTZ):
+		w.doubt(fmt.Sprintf("Spark spells some values of type %s differently as text", from))
+	}
+	return x
+}
+
+func (d spark) asText(w *writer, s *plan.Scalar, args []string) []string {
+	for i, arg := range s.Args {
+		if text := catalog.Varchar.Type(); arg.Type != text {
+			args[i] = w.cast(d.castable(w, args[i], arg.Type, text), text)
+		}
+	}
+	return args
+}
+
+// pattern doubles each backslash, which Spark takes for an escape.
+func (d spark) pattern(s *plan.Scalar, written string) string {
+	if s.IsLiteral() && !s.Null {
+		return d.text(strings.ReplaceAll(s.Value, `\`, `\\`))
+	}
+	return "replace(" + list([]string{written, d.text(`\`), d.text(`\\`)}) + ")"
+}
+
+func (spark) joinWords(kind plan.JoinKind) string {
+	if kind == plan.Semi || kind == plan.Anti {
+		kind = "left " + kind
+	}
+	return strings.ToUpper(string(kind)) + " JOIN"
+}

@@ -1,0 +1,157 @@
+package sqlgen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+)
+
+// function writes a call of one of DuckDB's scalar functions, but for its type.
+func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
+	name := string(s.Func)
+	if name == "date_part" && s.Args[0].IsLiteral() && len(args) == 2 {
+		if part := strings.ToLower(s.Args[0].Value); sparkDatePart(part) != "" {
+			name, args = part, args[1:]
+		}
+	}
+	if form := sparkDatePart(name); form != "" && len(args) == 1 && s.Args[len(s.Args)-1].Type.Kind != catalog.Interval {
+		return fmt.Sprintf(form, args[0])
+	}
+	if form := sparkFunction(name, len(args)); form != "" {
+		operands := make([]any, len(args))
+		for i, arg := range args {
+			operands[i] = arg
+		}
+		return fmt.Sprintf(form, operands...)
+	}
+	switch name {
+	case "greatest", "least":
+		return name + "(" + list(append(args, "NULL")) + ")"
+	case "concat": // Spark's is NULL if any argument is.
+		return "concat_ws('', " + list(d.asText(w, s, args)) + ")"
+	case "substring", "substr":
+		if !slices.ContainsFunc(s.Args[1:], func(arg *plan.Scalar) bool { return !positive(arg) }) {
+			return "substring(" + list(args) + ")"
+		}
+	case "round":
+		if text := d.round(s, args); text != "" {
+			return text
+		}
+	}
+	return d.untranslated(w, name) + "(" + list(args) + ")"
+}
+
+// untranslated passes a function's name through.
+func (d spark) untranslated(w *writer, name string) string {
+	w.doubt(fmt.Sprintf("the function %q is passed to Spark as it is, and may be missing or differ there", name))
+	return d.quote(name)
+}
+
+func positive(s *plan.Scalar) bool {
+	n, err := strconv.Atoi(s.Value)
+	return err == nil && n > 0
+}
+
+func (spark) round(s *plan.Scalar, args []string) string {
+	digits, err := 0, error(nil)
+	if len(args) > 1 {
+		digits, err = strconv.Atoi(s.Args[1].Value)
+	}
+	switch {
+	case err != nil:
+		return ""
+	case s.Type.Kind == catalog.Double && digits > 0:
+		// Spark rounds the shortest decimal spelling, and DuckDB the scaled number.
+		return fmt.Sprintf("(round(%s * 1e%d) / 1e%[2]d)", args[0], digits)
+	}
+	return fmt.Sprintf("round(%s, %d)", args[0], digits)
+}
+
+// sparkDatePart returns the format of a part of a date or time, or "".
+func sparkDatePart(name string) string {
+	switch name {
+	case "year", "quarter", "month", "day", "hour", "minute", "second", "dayofyear":
+		return name + "(%s)"
+	case "doy":
+		return "dayofyear(%s)"
+	case "week":
+		return "weekofyear(%s)"
+	case "dow", "dayofweek":
+		return "(dayofweek(%s) - 1)"
+	case "isodow":
+		return "(weekday(%s) + 1)"
+	}
+	return ""
+}
+
+// sparkFunction returns the format of a call with that many arguments, or "".
+func sparkFunction(name string, arity int) string {
+	switch name + "/" + strconv.Itoa(arity) {
+	case "abs/1", "sign/1", "floor/1", "ceil/1", "sqrt/1", "cbrt/1", "exp/1", "ln/1", "log2/1", "log10/1", "sin/1", "cos/1", "tan/1", "atan/1",
+		"isnan/1", "lower/1", "upper/1", "length/1", "trim/1", "ltrim/1", "rtrim/1", "reverse/1", "md5/1", "last_day/1":
+		return name + "(%s)"
+	case "pow/2", "power/2", "atan2/2", "contains/2", "repeat/2", "instr/2", "nullif/2":
+		return name + "(%s, %s)"
+	case "replace/3", "lpad/3", "rpad/3", "split_part/3", "make_date/3":
+		return name + "(%s, %s, %s)"
+	case "log/1":
+		return "log10(%s)"
+	case "strpos/2", "position/2":
+		return "instr(%s, %s)"
+	case "starts_with/2", "prefix/2":
+		return "startswith(%s, %s)"
+	case "ends_with/2", "suffix/2":
+		return "endswith(%s, %s)"
+	case "left/2":
+		return "left(%[1]s, IF(%[2]s < 0, length(%[1]s) + %[2]s, %[2]s))"
+	case "right/2":
+		return "right(%[1]s, IF(%[2]s < 0, length(%[1]s) + %[2]s, %[2]s))"
+	case "trim/2":
+		return "btrim(%s, %s)"
+	case "ltrim/2":
+		return "trim(LEADING %[2]s FROM %[1]s)"
+	case "rtrim/2":
+		return "trim(TRAILING %[2]s FROM %[1]s)"
+	case "date_trunc/2":
+		return "date_trunc(%s, %s)"
+	case "error/1":
+		return "raise_error(%s)"
+	case "random/0":
+		return "rand()"
+	case "pi/0", "now/0", "current_date/0":
+		return name + "()"
+	}
+	return ""
+}
+
+func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result catalog.Type, apply func(string, ...string) string) string {
+	name, written := string(f), w.scalars(args)
+	switch name {
+	case "count", "min", "max", "bool_and", "bool_or":
+		return apply(name, written...)
+	case "sum":
+		if args[0].Type.Kind == catalog.BigInt {
+			written[0] = w.cast(written[0], catalog.DecimalType(19, 0)) // The sum may pass 64 bits.
+		}
+	case "avg":
+		if args[0].Type.Kind == catalog.Decimal { // Spark would round it to four more digits.
+			scale := wholeScale(args[0].Type)
+			return fmt.Sprintf("try_divide(DOUBLE(%s%s), DOUBLE(%s%[2]s))", apply("sum", written[0]), scale, apply("count", written[0]))
+		}
+	case "any_value":
+		written = append(written, "TRUE") // It skips NULLs.
+	case "ntile", "lag", "lead", "nth_value":
+		if at := min(1, len(args)-1); at > 0 || name == "ntile" {
+			written[at] = w.cast(written[at], catalog.Integer.Type())
+		}
+	case "stddev_samp", "stddev_pop", "var_samp", "var_pop", "covar_samp", "covar_pop", "bit_and", "bit_or", "bit_xor", "count_if",
+		"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "first_value", "last_value", "first", "last", "median":
+	default:
+		name = d.untranslated(w, name)
+	}
+	return w.cast(apply(name, written...), result)
+}
