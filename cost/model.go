@@ -39,6 +39,9 @@ func (m *Model) Fits(step *search.Step) bool { return m.Usage(step).Memory <= m.
 
 // Floor implements [search.Floor]: the work shared evenly, with no memory.
 func (m *Model) Floor(step *search.Step) float64 {
+	if _, ok := step.Op.(plan.Remote); ok {
+		return 0
+	}
 	even := 1 / m.workers
 	return m.weights.CPU * min(work(step, shares{out: even, first: even, second: even}).CPU, ceiling)
 }
