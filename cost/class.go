@@ -67,33 +67,6 @@ func newClass(members []member, nullSafe bool) *class {
 	return c
 }
 
-// A table is far wider than its join partner if the partner's range covers at
-// most narrowCoverage of its own. A column that has at least leastTrendValues
-// values to that range is then taken to rise with the key.
-const (
-	narrowCoverage   = 0.6
-	leastTrendValues = 2
-)
-
-// trends reports whether a column of l with so many values is taken to rise
-// with a column of which a join covers only a share.
-func (l *leaf) trends(values, covered float64) bool {
-	return l.entity() && covered <= narrowCoverage && values*covered >= leastTrendValues
-}
-
-// aim returns how many times more of the member's rows lie in the covered part
-// of its range than would by chance.
-//
-// A calendar spans 200 years and the sales five. A filter on the year keeps
-// 1/200 of the calendar but a fifth of the sales, since people ask about years
-// for which they have data. A filter on the month is too coarse to aim with.
-func (m member) aim(covered float64) float64 {
-	if f := m.leaf.focus; m.kept == 1 && m.leaf.trends(f.values, covered) {
-		return 1 / max(covered, f.share)
-	}
-	return 1
-}
-
 // readBy reports whether a condition reads a member of the class.
 func (c *class) readBy(cond *condition) bool {
 	return slices.ContainsFunc(c.members, func(m member) bool { return cond.reads.Has(m.id) })

@@ -17,6 +17,9 @@ type column struct {
 	kept float64
 	// truth is the share of the rows in which a boolean is true.
 	truth float64
+	// decay, unless zero, is the distance over which the rows thin out by a factor
+	// of e, going up from Min.
+	decay float64
 	// guessed is set if no statistic stands behind Domain.
 	guessed bool
 }
@@ -83,7 +86,28 @@ func storedColumn(stored *catalog.Column, rows float64, unique bool) column {
 	e.Distinct = min(e.Distinct, rows)
 	c := newColumn(e)
 	c.guessed = guessed
+	if stored.Type.Kind == catalog.Decimal && stored.Distinct != nil && !unique {
+		c.decay = amountDecay(&c, rows*c.present(), math.Pow10(int(stored.Type.Scale)))
+	}
 	return c
+}
+
+// amountDecay recognises amounts, of which most are small and a few huge. They
+// start near zero, and repeat far more often than rows spread evenly over the
+// range would. It takes them to be exponential, with Max the largest of so many
+// rows. For any other column it returns zero.
+func amountDecay(c *column, rows, stepsPerUnit float64) float64 {
+	const (
+		nearZero = 0.001
+		crowded  = 0.85
+		// Fewer values than this, or than there are whole units, are more likely a coarse grid.
+		leastValues = 1000
+	)
+	if !c.Bounded || c.Min < 0 || c.Min > nearZero*c.Max || c.Distinct < max(leastValues, c.Max+2) ||
+		c.Distinct > crowded*drawn((c.Max-c.Min)*stepsPerUnit+1, rows) {
+		return 0
+	}
+	return (c.Max - c.Min) / math.Log(max(rows, c.Distinct))
 }
 
 func (c column) named(id props.ColID) column {
@@ -161,15 +185,19 @@ func (c *column) keepBelow(x float64, orEqual bool) float64 {
 	if orEqual {
 		last = math.Floor(c.position(x) + slack)
 	}
+	share, span := (last+1)/c.Domain, c.Max-c.Min
+	if c.decay != 0 && span > 0 {
+		share = math.Expm1(-clampShare(share)*span/c.decay) / math.Expm1(-span/c.decay)
+	}
 	c.Max = c.point(last)
-	return c.keep((last + 1) / c.Domain)
+	return c.keep(share)
 }
 
 // keepAbove is keep for the values greater than x, or equal to it too.
 func (c *column) keepAbove(x float64, orEqual bool) float64 {
-	c.Min, c.Max = -c.Max, -c.Min
+	c.Min, c.Max, c.decay = -c.Max, -c.Min, -c.decay
 	rows := c.keepBelow(-x, orEqual)
-	c.Min, c.Max = -c.Max, -c.Min
+	c.Min, c.Max, c.decay = -c.Max, -c.Min, -c.decay
 	return rows
 }
 

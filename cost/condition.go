@@ -78,7 +78,7 @@ func probeCondition(j *plan.Join, right *props.Logical) *condition {
 func (c *condition) weighed(s *summary) *condition {
 	out := *c
 	if c.probe == nil {
-		out.factor = factorOf(max(selectivity(c.filter, s), leastShare))
+		out.factor = factorOf(max(min(1, selectivity(c.filter, s)/s.applied(c.filter)), leastShare))
 		return &out
 	}
 	out.matched, out.matches = c.probe.match(s)
@@ -91,6 +91,29 @@ func (c *condition) weighed(s *summary) *condition {
 		out.factor = factorOf(max(1, out.matches+1-out.matched))
 	}
 	return &out
+}
+
+// applied returns the part of an OR's selectivity that the leaves' own filters
+// already account for. Normalisation gives each table what the OR implies of it.
+func (s *summary) applied(or *plan.Scalar) float64 {
+	if or.Func != plan.Or {
+		return 1
+	}
+	share := 1.0
+	for _, l := range s.leaves {
+		if !l.disjoined.Intersects(or.Cols()) {
+			continue
+		}
+		foreign := func(term *plan.Scalar) bool {
+			return !term.Cols().SubsetOf(l.disjoined) || s.classOf(term.Cols().First()) != nil
+		}
+		implied := make([]*plan.Scalar, len(or.Args))
+		for i, arg := range or.Args {
+			implied[i] = plan.AllOf(slices.DeleteFunc(plan.Conjuncts(arg), foreign)...)
+		}
+		share *= selectivity(plan.AnyOf(implied...), s)
+	}
+	return max(share, leastShare)
 }
 
 // leastShare keeps a condition that seems impossible from hiding all the rest.

@@ -40,26 +40,6 @@ func (s *summary) column(id props.ColID) column {
 	return c
 }
 
-// followTrend narrows an attribute of l as the joins narrow l's key: five years
-// of a calendar's days hold five of its years.
-func (s *summary) followTrend(c *column, l *leaf) {
-	if !l.entity() || c.kept < 1 {
-		return
-	}
-	key, class := l.find(l.key[0]), s.classOf(l.key[0])
-	if class == nil || key == nil || !class.values.Bounded {
-		return
-	}
-	covered := key.coverage(class.values.Min, class.values.Max)
-	if !l.trends(c.Domain, covered) {
-		return
-	}
-	first := key.position(class.values.Min) / key.Domain * c.Domain
-	c.Min, c.Max = c.point(first), c.point(first+covered*c.Domain)
-	c.Domain *= covered
-	c.Distinct = min(c.Distinct, c.Domain)
-}
-
 // probed returns the most values that semi joins leave in a column.
 func (s *summary) probed(id props.ColID) float64 {
 	most := float64(maxRows)
@@ -76,6 +56,15 @@ func (s *summary) probed(id props.ColID) float64 {
 	return most
 }
 
+// matched returns the most values that inner and semi joins leave in a column.
+func (s *summary) matched(id props.ColID) float64 {
+	values := s.probed(id)
+	if class := s.classOf(id); class != nil {
+		return min(values, class.values.Distinct)
+	}
+	return values
+}
+
 // same reports whether two columns are one, or equated.
 func (s *summary) same(a, b props.ColID) bool {
 	if a == b {
@@ -90,11 +79,7 @@ func (s *summary) alive(l *leaf) float64 {
 	rows := l.rows
 	for i := range l.columns {
 		c := &l.columns[i]
-		values := s.probed(c.id)
-		if class := s.classOf(c.id); class != nil {
-			values = min(values, class.values.Distinct)
-		}
-		rows *= min(1, values/c.Distinct)
+		rows *= min(1, s.matched(c.id)/c.Distinct)
 	}
 	return max(1, min(rows, s.unthinned))
 }
@@ -107,10 +92,15 @@ type part struct {
 	count float64
 }
 
-// Distinct implements [props.ValueEstimates]. Leaves are independent of each
-// other, but no leaf gives more combinations than it has rows, even together
-// with the leaves that it refers to by their keys.
+// Distinct implements [props.ValueEstimates].
 func (s *summary) Distinct(cols []props.ColID) float64 {
+	return s.clustered(cols, s.combinations(cols))
+}
+
+// combinations takes leaves to be independent of each other. But no leaf gives
+// more combinations than it has rows, even together with the leaves that it
+// refers to by their keys.
+func (s *summary) combinations(cols []props.ColID) float64 {
 	if len(cols) == 1 {
 		c := s.column(cols[0])
 		return min(c.groups(), s.unthinned)
@@ -141,22 +131,26 @@ func (s *summary) Distinct(cols []props.ColID) float64 {
 // leaf that it is the key of, or else to the one that can take most of cols.
 func (s *summary) split(cols []props.ColID) []part {
 	var classes [][]member
-	takes := map[*leaf]int{}
 	for i, id := range cols {
 		members := s.members(id)
 		if members == nil || slices.ContainsFunc(cols[:i], func(other props.ColID) bool { return s.same(id, other) }) {
 			continue
 		}
 		classes = append(classes, members)
-		for _, m := range members {
-			takes[m.leaf]++
-		}
 	}
 	merit := func(m member) int {
-		if takes[m.leaf] > 1 && m.leaf.entity() && m.leaf.key[0] == m.id {
-			return len(cols) + takes[m.leaf]
+		takes := 0
+		for _, members := range classes {
+			for _, other := range members {
+				if other.leaf == m.leaf {
+					takes++
+				}
+			}
 		}
-		return takes[m.leaf]
+		if takes > 1 && m.leaf.entity() && m.leaf.key[0] == m.id {
+			return len(cols) + takes
+		}
+		return takes
 	}
 	var parts []part
 	for _, members := range classes {

@@ -19,8 +19,12 @@ type leaf struct {
 	columns []column
 	// key holds columns that are unique together, or none.
 	key []props.ColID
+	// lines describes a table with a composite key.
+	lines lines
 	// focus is the sharpest of the filters applied.
 	focus focus
+	// disjoined are the columns that filters with an OR have read.
+	disjoined props.ColSet
 	// source, if set, counts the combinations of columns in sourceRows rows,
 	// from what the leaf was computed from.
 	source     func(cols []props.ColID) float64
@@ -51,7 +55,7 @@ func scanLeaf(scan *plan.Scan) *leaf {
 		columns[i] = storedColumn(&t.Columns[c.Index], rows, len(key) == 1 && key[0] == c.Col).named(c.Col)
 	}
 	l := newLeaf(rows, columns)
-	l.key = key
+	l.key, l.lines = key, linesOf(scan, rows)
 	return l
 }
 
@@ -139,6 +143,9 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 func (l *leaf) restrict(s *plan.Scalar) float64 {
 	var share float64
 	var f focus
+	if s.Func == plan.Or {
+		l.disjoined = l.disjoined.Union(s.Cols())
+	}
 	if c := l.find(s.Cols().First()); c != nil && s.Cols().Len() == 1 {
 		share = narrow(c, s)
 		f = focus{share: c.kept, values: c.Domain / c.kept}

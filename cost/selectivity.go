@@ -245,7 +245,7 @@ func (t test) pick(c *column) float64 {
 		}
 	}
 	if bounded && low <= high {
-		c.Min, c.Max, c.Bounded = low, high, true
+		c.Min, c.Max, c.Bounded, c.decay = low, high, true, 0
 	}
 	return c.keepValues(max(1, n))
 }

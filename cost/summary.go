@@ -15,6 +15,7 @@ import (
 //	the rows of each leaf
 //	× the selectivity of each class of equated columns
 //	× a correction for leaves that meet on several columns
+//	× a correction for calendars that a join narrows
 //	× the factor of each other condition
 //
 // and each term is a function of those sets alone. A condition that reads a
@@ -81,7 +82,7 @@ func merged[T any](a, b []T, room int, compare func(T, T) int) []T {
 
 // finish works out the row count.
 func (s *summary) finish() *summary {
-	total := s.product + s.composite
+	total := s.product + s.composite + s.aimedByJoins()
 	for _, c := range s.conditions {
 		total += c.factor
 	}
