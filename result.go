@@ -59,8 +59,16 @@ func withoutNoOps(n *plan.Node) *plan.Node {
 	}
 	copied := *n
 	copied.Inputs = make([]*plan.Node, len(n.Inputs))
+	stale := false
 	for i, in := range n.Inputs {
 		copied.Inputs[i] = withoutNoOps(in)
+		stale = stale || copied.Inputs[i].Logical != in.Logical
+	}
+	// A placeholder hid equalities of its input, which operators above now need.
+	if stale {
+		derived := n.Op.Derive(copied.InputLogicals())
+		derived.Estimate = n.Logical.Estimate
+		copied.Logical = &derived
 	}
 	return &copied
 }

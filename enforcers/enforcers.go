@@ -67,10 +67,10 @@ func broadcast(site *search.Site, want *props.Required) {
 	}
 }
 
-// roundRobin deals the rows of one node out to the workers.
+// roundRobin deals out the rows of one node, or rows that come a bucket at a time.
 func roundRobin(site *search.Site, want *props.Required) {
 	if want.Kind == props.Any && want.Lifespans == 0 && movable(want) {
-		site.Offer(routed(plan.RoundRobin), props.Required{Distribution: props.OnSingleNode(), Bare: true})
+		offer(site, routed(plan.RoundRobin), props.OnSingleNode())
 	}
 }
 

@@ -41,6 +41,9 @@ func (p *planner) mapColumns(n *plan.Node, parent preference, pass props.ColSet,
 	case *plan.Expand, *plan.GroupLimit, *plan.Aggregate, *plan.Limit:
 		out.actual = out.unordered()
 	}
+	if expand, ok := n.Op.(*plan.Expand); ok && expand.Present != 0 {
+		out.actual = actual{single: in.single} // Not even a constant key holds of the added rows.
+	}
 	return out, nil
 }
 

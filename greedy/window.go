@@ -15,7 +15,7 @@ func (p *planner) window(n *plan.Node, op *plan.Window, parent preference, parti
 	if err != nil {
 		return placed{}, err
 	}
-	if !in.together(op.Partition) {
+	if !in.together(op.Partition) || len(op.Partition) == 0 && !in.single {
 		if _, limited := in.node.Op.(*plan.GroupLimit); partial != nil && !limited {
 			in.node = search.NewNode(p.estimator, partial, in.node)
 		}

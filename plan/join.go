@@ -109,6 +109,9 @@ type Join struct {
 	// Mirrored is set on a Left join that the query wrote as a right one, for
 	// planners that keep the written sides.
 	Mirrored bool `json:"-"`
+	// Reducer is set on a semi join that only drops, early, rows that a join above
+	// would. Its other input repeats a part of the plan, with the same column ids.
+	Reducer bool `json:"-"`
 }
 
 // Name implements [Operator].
@@ -128,7 +131,7 @@ func (j *Join) Mirror() *Join {
 	if j.Kind.Mirror() == "" {
 		return nil
 	}
-	m := &Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit}
+	m := &Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit, Reducer: j.Reducer}
 	for i, k := range j.Keys {
 		m.Keys[i].Left, m.Keys[i].Right = k.Right, k.Left
 	}
@@ -220,12 +223,35 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	if len(j.Keys) > 1 && j.Kind.Outputs(0) {
 		wide.Layouts = withHint(wide.Layouts, j.KeyCols(0))
 	}
+	if !holds && len(wide.BucketCounts) > 0 {
+		wide.Layouts = append(wide.Layouts, j.followedLayouts(sides)...)
+	}
 	if j.Kind == Mark && j.Test == nil {
 		wide.NotNull = wide.NotNull.With(j.Mark)
 	}
 	wide.Cols = wide.Cols.Union(j.added())
 	wide.Keys = j.uniqueKeys(left, right)
 	return wide, j.OutputCols(sides[:])
+}
+
+// followedLayouts returns the buckets that each input would have if it were
+// lined up with a table under the other.
+func (j *Join) followedLayouts(sides [2]*props.Logical) []props.Partitioning {
+	var followed []props.Partitioning
+	for side, in := range sides {
+		for _, layout := range in.Layouts {
+			other := props.Partitioning{Func: layout.Func}
+			for _, c := range layout.Keys {
+				if at := slices.IndexFunc(j.Keys, func(k JoinKey) bool { return in.Equal.Same(k.Side(side), c) }); at >= 0 {
+					other.Keys = append(other.Keys, j.Keys[at].Side(1-side))
+				}
+			}
+			if layout.Func != nil && len(other.Keys) == len(layout.Keys) && j.Kind.Outputs(1-side) && !slices.ContainsFunc(sides[1-side].Layouts, other.Equal) {
+				followed = append(followed, other)
+			}
+		}
+	}
+	return followed
 }
 
 // added returns the columns that the join defines.

@@ -87,11 +87,18 @@ func (*Ref) Name() string { return "Ref" }
 func (r *Ref) Uses() props.ColSet { _, out := r.widen(); return out }
 
 // Derive implements [Operator]. Of the facts that decide whether a requirement
-// is met, it claims only those that a [SharedScan] shows too.
+// is met, it claims only those that both the copy and a [SharedScan] show.
 func (r *Ref) Derive(inputs []*props.Logical) props.Logical {
 	wide, out := r.widen()
 	l, copied := wide.Restrict(out), inputs[0].Restrict(out)
 	l.Keys, l.Hints = copied.Keys, copied.Hints
+	// The copy may hide what its filter shows, as when that is pushed into a union.
+	l.Constant, l.NotNull = l.Constant.Intersect(copied.Constant), l.NotNull.Intersect(copied.NotNull)
+	read := l.Equal
+	l.Equal = nil
+	for _, class := range read {
+		l.Equal = append(l.Equal, copied.Equal.Restrict(class)...)
+	}
 	if !r.Once {
 		l.Reads |= copied.Reads
 	}

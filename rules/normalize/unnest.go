@@ -162,9 +162,16 @@ func (c *Context) onlyRow(n *plan.Node) *plan.Node {
 	several := plan.Test(plan.Gt, c.Columns.Ref(count.Col), plan.Int(1))
 	message := plan.Literal("More than one row returned by a subquery used as an expression", catalog.Varchar.Type())
 	all := &plan.Aggregate{Calls: []plan.AggCall{count}}
+	// The result takes over the ids of n, which may yet be pulled up beside it.
+	cols, names := n.Logical.Cols, c.fresh(n.Logical.Cols)
+	if renamed, err := names.tree(n); err == nil {
+		n = renamed
+	} else {
+		names = nil // Nothing is pulled out of an operator that cannot be copied.
+	}
 	var checked []plan.Item
-	for col := range n.Logical.Cols.All() {
-		call := c.anyValue(col)
+	for col := range cols.All() {
+		call := c.anyValue(names.col(col))
 		value := c.Columns.Ref(call.Col)
 		all.Calls = append(all.Calls, call)
 		checked = append(checked, plan.Item{Col: col, Expr: plan.Call(plan.Case, call.Type, several, plan.VolatileCall("error", call.Type, message), value)})
