@@ -20,6 +20,8 @@ type data struct {
 	Greedy  *drawing `json:"greedy"`
 	Memo    excerpt  `json:"memo"`
 	Samples samples  `json:"samples"`
+	// Exchanges say why the winner has each.
+	Exchanges []explain.Exchange `json:"exchanges"`
 }
 
 func gather(ctx context.Context, o *weir.Optimizer, q *plan.Query, options Options) (*data, error) {
@@ -42,6 +44,14 @@ func gather(ctx context.Context, o *weir.Optimizer, q *plan.Query, options Optio
 		d.Winner = draw(winner.Plan, winner.Plan, links)
 	} else {
 		d.Winner, d.Greedy = draw(winner.Plan, greedy.Plan, links), draw(greedy.Plan, winner.Plan, links)
+	}
+	// An incomplete search may have given way to greedy's plan, which has other exchanges.
+	if winner.Plan.Fragments[0].Root.Goal == winner.Search.Root {
+		exchanges, err := explainer.Exchanges(ctx)
+		if err != nil {
+			return nil, err
+		}
+		d.Exchanges = exchanges.List
 	}
 	if d.Samples, err = sample(ctx, winner, options); err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 // and expressions of each group besides those that a choice names.
 const (
 	mostGoals  = 600
-	mostLosers = 8
+	mostLosers = 12
 	mostExprs  = 24
 )
 

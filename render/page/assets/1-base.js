@@ -34,12 +34,13 @@ const rows = (x) => (number(x) === "1" ? "1 row" : `${number(x)} rows`);
 const ratio = (cost, base) => (cost === base ? 1 : cost / base);
 const times = (x) => `${x < 100 ? Number(x.toPrecision(3)) : number(x)}×`;
 
-// margin spells how much dearer a cost is than another.
+// margin spells how far a cost is from another.
 function margin(cost, base) {
   const x = ratio(cost, base);
   if (Math.abs(x - 1) < 1e-12) return "tie";
   if (x >= 2) return base > 0 ? times(x) : `+${number(cost)}`;
-  return x < 1.0001 ? "+<0.01%" : `+${Number((100 * (x - 1)).toPrecision(2))}%`;
+  const percent = 100 * Math.abs(x - 1);
+  return `${x < 1 ? "−" : "+"}${percent < 0.01 ? "<0.01" : Number(percent.toPrecision(2))}%`;
 }
 
 // arrows lets the arrow keys, Home and End move among the items of a container.

@@ -64,7 +64,23 @@ function stepView(side, step) {
       ["Own cost", `${number(step.cost)}, ${Math.round((100 * step.cost) / (data[side].cost || 1))}% of the plan`],
       ...(found ? goalFacts(found) : []),
     ),
+    side === "winner" && exchangeView(data.exchanges?.find((exchange) => exchange.fragment === step.from)),
     found ? choicesView(found.goal) : sameRowsView(step.group),
+  ];
+}
+
+// exchangeView says who needs an exchange of the winner, and what the best plans without it cost.
+function exchangeView(exchange) {
+  const outcome = ({ illegal, cost = 0 }) => (illegal ? `no plan: ${illegal}` : `${number(cost)} for the whole plan (${margin(cost, data.memo.cost)})`);
+  return exchange && [
+    el("h3", {}, "Why this exchange is here"),
+    facts(
+      ["Needed by", exchange.needed_by ?? "nothing; it only saves cost"],
+      ["Which needs", exchange.needed && `${exchange.input} ${exchange.needed}`],
+      ["Rows were", exchange.had],
+      ["Without it", outcome(exchange.without)],
+      ["Left in place", outcome(exchange.in_place)],
+    ),
   ];
 }
 
@@ -104,7 +120,7 @@ function choiceView(goal, choice) {
       el("b", {}, won ? "won" : margin(choice.total, best.total))),
     choice.arguments && el("code", { title: choice.arguments }, choice.arguments),
     el("div", { class: "bar", style: `--even: ${share(best.total)}; --share: ${share(choice.total)}` }),
-    choice.lost && el("p", { class: "verdict" }, choice.lost),
+    choice.lost && el("p", { class: "verdict" }, choice.lost.replace(/^\+[^:]*: /, "Lost: ")), // the margin is shown above
     el("ul", {}, choice.inputs?.map(inputView)));
 }
 
@@ -112,7 +128,7 @@ function inputView(input) {
   const found = goals.get(input.goal);
   const text = `G${input.group} ${groups.get(input.group)?.subject ?? ""}`;
   const label = found ? link(() => goalView(found), text) : span("", text);
-  return el("li", { title: `${text}: ${input.required}` }, label, span("need quiet", input.required), span("quiet", number(input.cost)));
+  return el("li", {}, el("span", { class: "input", title: text }, label, span("quiet", input.required)), span("quiet", number(input.cost)));
 }
 
 // requirementsView lists a group's goals, each with its winner.

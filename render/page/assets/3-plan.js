@@ -18,7 +18,7 @@ class Drawing {
     this.lines = svg("svg", { class: "edges", "aria-hidden": true });
     this.body = el("div", { class: "drawing" }, this.lines, this.plan.sections.map((section) => this.section(section)));
     const differences = steps.filter((step) => step.differs).length;
-    const summary = `${count(this.plan.fragments.length, "fragment")}, cost ${number(this.plan.cost)}${differences ? `, ${differences} ◆` : ""}`;
+    const summary = `${count(this.plan.fragments.length, "fragment")}, cost ${number(this.plan.cost)}${differences ? `, ◆ ${count(differences, "difference")}` : ""}`;
     this.element = el("section", { class: `plan ${side}` }, el("h2", {}, title, " ", el("span", {}, summary)), this.body);
     arrows(this.body, ".step");
     this.rove(this.body.querySelector(".step"));
@@ -35,7 +35,7 @@ class Drawing {
   section({ id, root, table, needs }) {
     const role = table ? `writes temporary table ${table}` : "returns the result";
     const after = needs ? `, after section${needs.length > 1 ? "s" : ""} ${needs.join(", ")}` : "";
-    return el("div", { class: "stage" }, el("h3", {}, `Section ${id} `, el("span", {}, role + after)), this.fragments(root));
+    return el("div", { class: "stage" }, el("h3", {}, `Section ${id} `, span("grow", role + after), span("heads", "rows cost")), this.fragments(root));
   }
 
   // fragments returns a fragment's card, and those that stream into it. The

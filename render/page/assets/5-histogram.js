@@ -7,8 +7,8 @@ function showSamples() {
   const base = data.winner.cost || 1;
   const markers = ["winner", "greedy"].filter((side) => data[side]).map((side) => ({ side, cost: data[side].cost }));
   const beaten = data.greedy && costs.filter((cost) => cost < data.greedy.cost * (1 - 1e-9)).length;
-  const summary = `Of ${count(costs.length, "plan")} drawn uniformly, the median costs ${times(costs[costs.length >> 1] / base)} the winner` +
-    (data.greedy ? `, and ${beaten || "none"} beat greedy.` : ".");
+  const summary = `${count(costs.length, "uniform sample")}. The median is ${times(costs[costs.length >> 1] / base)} the winner` +
+    (data.greedy ? `; ${beaten || "none"} beat greedy.` : ".");
 
   const level = (cost) => Math.log10((cost || base) / base);
   const levels = [costs[0], costs.at(-1), ...markers.map(({ cost }) => cost)].map(level);
