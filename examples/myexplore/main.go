@@ -1,0 +1,21 @@
+// Command myexplore is explore with a further rule and a parallel sort.
+package main
+
+import (
+	"os"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/cli"
+	"github.com/weir/weir/examples/newrule"
+	"github.com/weir/weir/examples/rangesort"
+	"github.com/weir/weir/settings"
+)
+
+func optimizer(s settings.Settings) *weir.Optimizer {
+	o := weir.New(s)
+	o.Rules = append(o.Rules, newrule.SemiToInner())
+	rangesort.Install(o)
+	return o
+}
+
+func main() { os.Exit(cli.Main(optimizer)) }
