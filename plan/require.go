@@ -36,6 +36,9 @@ func passThrough(site *search.Site, op search.Physical, want *props.Required, wi
 	}
 	in := site.Inputs[0]
 	need, ok := needing(want.Distribution), true
+	if p, may := op.(search.Placeholder); may {
+		need.Bare = p.HoldsPlace(in)
+	}
 	if need.Grouped, ok = respell(want.Grouped, wide, in.Cols); !ok {
 		return
 	}

@@ -19,7 +19,7 @@ func (w *With) Require(site *search.Site, want *props.Required) {
 		op := *w
 		op.Stored, op.Useful = stored, nil
 		body := *want
-		body.Bare = false
+		body.Bare = true // an enforcer makes the same fragments above a With as below it
 		body.Shared = append(slices.Clip(want.Shared), props.Shared{ID: w.ID, Stored: stored, Logical: producer})
 		site.Offer(&op, needing(stored), body)
 		for _, n := range site.Cluster.Lifespans(producer) {

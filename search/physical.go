@@ -22,7 +22,8 @@ type Physical interface {
 }
 
 // Placeholder is an operator with one input that may do nothing but give that
-// input a group of its own. It is then left out of the finished plan.
+// input a group of its own. It is then left out of the finished plan, and asks
+// for a Bare input, as an enforcer below it would only repeat one above.
 type Placeholder interface {
 	// HoldsPlace reports whether the operator does nothing to such an input.
 	HoldsPlace(input *props.Logical) bool

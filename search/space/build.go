@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 )
 
@@ -19,10 +20,8 @@ var ErrTooLarge = fmt.Errorf("the memo has more than %d choices, which is too ma
 // builder turns goals into sets.
 type builder struct {
 	labeller
-	ctx    context.Context
-	result *search.Result
-	// won holds the goals of the winning plan.
-	won       map[*memo.Goal]bool
+	ctx       context.Context
+	result    *search.Result
 	goals     map[*memo.Goal]*survey
 	divisions map[division]halves
 	choices   int
@@ -37,14 +36,10 @@ type survey struct {
 }
 
 func newBuilder(ctx context.Context, r *search.Result) *builder {
-	b := &builder{
-		labeller: newLabeller(r.Memo), ctx: ctx, result: r,
-		won: map[*memo.Goal]bool{}, goals: map[*memo.Goal]*survey{}, divisions: map[division]halves{},
+	return &builder{
+		labeller: labeller{known: map[shape][]labelled{}}, ctx: ctx, result: r,
+		goals: map[*memo.Goal]*survey{}, divisions: map[division]halves{},
 	}
-	for n := range r.Plan.All() {
-		b.won[n.Goal] = true
-	}
-	return b
 }
 
 // spend counts choices against the limit, and reports whether to go on.
@@ -68,68 +63,50 @@ func (b *builder) survey(g *memo.Goal) *survey {
 	if g.State() == memo.Impossible || b.err != nil {
 		return s
 	}
-	// The winner goes first, so that it is plan 0 and keeps all of its plans.
 	s.ways = b.waysTo(g)
-	first := slices.IndexFunc(s.ways, func(w way) bool { return b.wins(&w) })
-	var winning label
-	if first >= 0 {
-		winning = s.ways[first].label
-		s.ways[0], s.ways[first] = s.ways[first], s.ways[0]
-	}
-	slices.SortStableFunc(s.ways, func(v, w way) int { return cmp.Compare(v.label, w.label) })
-
 	parts := make([]part, 0, len(s.ways))
 	for i := range s.ways {
 		w := &s.ways[i]
 		whole := part{w, make([]*set, len(w.choice.Inputs))}
 		for k, in := range w.choice.Inputs {
-			whole.inputs[k] = b.plansFor(in)
+			whole.inputs[k] = b.plansForInput(g, in)
 		}
 		_, unclaimed := b.divideAmong(whole, withLabel(s.ways[:i], w.label))
 		parts = append(parts, unclaimed...)
-	}
-	if at := slices.IndexFunc(parts, func(p part) bool { return p.label == winning }); at > 0 {
-		parts[0], parts[at] = parts[at], parts[0]
 	}
 	s.plans = newSet(parts, g.Required.Placement())
 	return s
 }
 
-// waysTo returns the ways to meet g whose inputs all have plans.
+// waysTo returns the choices for g whose inputs all have plans, by label.
 func (b *builder) waysTo(g *memo.Goal) []way {
 	choices, err := b.result.Choices(b.ctx, g)
 	if b.err = cmp.Or(b.err, err); !b.spend(len(choices)) {
 		return nil
 	}
-	choices = slices.DeleteFunc(choices, func(c memo.Choice) bool {
-		return slices.ContainsFunc(c.Inputs, func(in *memo.Goal) bool { return b.plansFor(in) == nil })
-	})
-	ways := make([]way, 0, len(choices))
+	var ways []way
 	for i := range choices {
-		s := step{g, &choices[i]}
-		if inputs := s.choice.Inputs; len(inputs) != 1 || !holdsPlace(s.choice.Op, inputs[0].Group()) {
-			ways = append(ways, way{step: s, label: b.labelOf(s)})
-			continue
-		}
-		for _, below := range b.survey(s.choice.Inputs[0]).ways {
-			below.placeholders = append(slices.Clip(below.placeholders), s)
-			ways = append(ways, below)
+		c := &choices[i]
+		if !slices.ContainsFunc(c.Inputs, func(in *memo.Goal) bool { return b.plansForInput(g, in) == nil }) {
+			ways = append(ways, way{g, c, b.labelOf(g, c)})
 		}
 	}
+	slices.SortStableFunc(ways, func(v, w way) int { return cmp.Compare(v.label, w.label) })
 	return ways
 }
 
-// wins reports whether the winning plan takes w.
-func (b *builder) wins(w *way) bool {
-	loses := func(s step) bool {
-		if !b.won[s.goal] {
-			return true
+// plansForInput returns the plans for an input of a choice for g. If the choice
+// computes a shared subplan for that input, they are only those that read it.
+func (b *builder) plansForInput(g, in *memo.Goal) *set {
+	plans := b.plansFor(in)
+	for i, shared := range in.Required.Shared {
+		if plans != nil && !slices.ContainsFunc(g.Required.Shared, func(s props.Shared) bool { return s.ID == shared.ID }) {
+			unread := in.Required
+			unread.Shared = slices.Delete(slices.Clone(unread.Shared), i, i+1)
+			plans = b.divide(plans, b.result.Memo.Goal(in.Group(), unread)).out
 		}
-		winner := s.goal.Winner()
-		return winner.Expr != s.choice.Expr || !slices.Equal(winner.Inputs, s.choice.Inputs) ||
-			b.labelOf(step{s.goal, winner}) != b.labelOf(s)
 	}
-	return !loses(w.step) && !slices.ContainsFunc(w.placeholders, loses)
+	return plans
 }
 
 // withLabel returns the ways that have l, from a list that is sorted by label.

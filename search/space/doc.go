@@ -17,9 +17,8 @@
 //
 // # Each plan once
 //
-// Two choices can lead to one plan. An input may meet two requirements at once,
-// and an exchange may go above or below a [search.Placeholder], which is not in
-// the finished plan. So before the sum is taken, each choice gives up the plans
-// that an earlier choice of the same operator has. Two plans are distinct if
-// their trees differ once placeholders are taken out.
+// Two choices of one operator can lead to one plan, since a plan for an input may
+// meet two requirements at once. So before the sum is taken, each choice gives up
+// the plans that an earlier one has. Plans that compute a shared subplan and never
+// read it are left out in the same way.
 package space

@@ -62,11 +62,12 @@ func (r ranker) addSuccessors(s *set, state *ranking, last ranked) {
 	p := s.parts[last.part]
 	for i, in := range slices.Backward(p.inputs) {
 		if r.at(in, last.ranks[i]+1) != nil {
-			next := ranked{p.cost(), last.part, slices.Clone(last.ranks)}
+			next := ranked{0, last.part, slices.Clone(last.ranks)}
 			next.ranks[i]++
 			for k, rank := range next.ranks {
 				next.cost += r.at(p.inputs[k], rank).cost
 			}
+			next.cost += p.choice.Cost
 			state.frontier.ReplaceOrInsert(next)
 		}
 		if last.ranks[i] > 0 {

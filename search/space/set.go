@@ -3,6 +3,7 @@ package space
 import (
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -24,6 +25,13 @@ type set struct {
 type part struct {
 	*way
 	inputs []*set
+}
+
+// way is a choice for a goal.
+type way struct {
+	goal   *memo.Goal
+	choice *memo.Choice
+	label  label
 }
 
 // newSet returns the union of parts.
@@ -52,14 +60,13 @@ func (p part) size(scratch *big.Int) *big.Int {
 	return size
 }
 
-// least adds in the order that the search does, so that equal plans cost the
-// same to the last bit.
+// least adds in the order of [search.Price], to agree with it to the last bit.
 func (p part) least() float64 {
-	total := p.cost()
+	total := 0.0
 	for _, in := range p.inputs {
 		total += in.least
 	}
-	return total
+	return total + p.choice.Cost
 }
 
 // plan returns the set's plan number n, and uses n up. Within a part, the
@@ -82,13 +89,28 @@ func (s *set) plan(n *big.Int) (*memo.Node, error) {
 			return nil, err
 		}
 	}
-	node, err := search.Node(p.goal, p.choice, inputs)
-	for _, above := range p.placeholders {
-		if err == nil {
-			node, err = search.Node(above.goal, above.choice, []*memo.Node{node})
+	return search.Node(p.goal, p.choice, inputs)
+}
+
+// find returns the number of a plan, or nil if the set lacks it.
+func (s *set) find(n *memo.Node) *big.Int {
+	for at, p := range s.parts {
+		if p.goal.Group() != n.Goal.Group() || len(p.inputs) != len(n.Inputs) || !reflect.DeepEqual(p.choice.Op, n.Op) {
+			continue
+		}
+		var digits []*big.Int
+		for i, in := range p.inputs {
+			digit := in.find(n.Inputs[i])
+			if digit == nil {
+				break
+			}
+			digits = append(digits, digit)
+		}
+		if len(digits) == len(p.inputs) {
+			return s.number(at, digits)
 		}
 	}
-	return node, err
+	return nil
 }
 
 // number is the inverse of plan, given the part and the inputs' numbers.

@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -14,7 +15,10 @@ import (
 // Space is the set of valid, distinct physical plans in a memo. It does not
 // change once made, and is safe for concurrent use.
 type Space struct {
-	root     *set
+	root *set
+	// winner is the winning plan's place in root. It trades numbers with the
+	// plan at place 0.
+	winner   *big.Int
 	complete bool
 }
 
@@ -30,7 +34,19 @@ func New(ctx context.Context, r *search.Result) (*Space, error) {
 	if root == nil {
 		return nil, search.ErrNoPlan
 	}
-	return &Space{root: root, complete: r.Complete}, nil
+	// A search in a hurry may settle for a plan that never reads what it shares.
+	return &Space{root: root, winner: cmp.Or(root.find(r.Plan), new(big.Int)), complete: r.Complete}, nil
+}
+
+// traded turns a plan's number into its place in the root set, and back.
+func (s *Space) traded(n *big.Int) *big.Int {
+	switch {
+	case n.Sign() == 0:
+		return new(big.Int).Set(s.winner)
+	case n.Cmp(s.winner) == 0:
+		return new(big.Int)
+	}
+	return new(big.Int).Set(n)
 }
 
 // Complete is false if the budget cut the search short. The space is then that
@@ -47,7 +63,7 @@ func (s *Space) Plan(n *big.Int) (*memo.Node, error) {
 	if n.Sign() < 0 || n.Cmp(&s.root.count) >= 0 {
 		return nil, fmt.Errorf("there is no plan %v: they run from 0 to %v", n, new(big.Int).Sub(&s.root.count, big.NewInt(1)))
 	}
-	return s.root.plan(new(big.Int).Set(n))
+	return s.root.plan(s.traded(n))
 }
 
 // Sample yields plan numbers without end, each drawn uniformly and on its own,
@@ -67,9 +83,13 @@ func (s *Space) Sample(seed int64) iter.Seq[*big.Int] {
 // each is in proportion to the size of a plan, not of the space.
 func (s *Space) Cheapest() iter.Seq[*big.Int] {
 	return func(yield func(*big.Int) bool) {
+		// The winner of a complete search goes before the plans that tie with it.
+		if s.complete && !yield(new(big.Int)) {
+			return
+		}
 		r := ranker{}
 		for rank := 0; r.at(s.root, rank) != nil; rank++ {
-			if !yield(r.number(s.root, rank)) {
+			if n := s.traded(r.number(s.root, rank)); (n.Sign() != 0 || !s.complete) && !yield(n) {
 				return
 			}
 		}

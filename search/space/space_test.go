@@ -19,6 +19,8 @@ import (
 	"github.com/weir/weir/catalog/builtin"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/search/space"
 	"github.com/weir/weir/settings"
@@ -106,11 +108,33 @@ func enumerate(t testing.TB, r *search.Result, g *memo.Goal, known map[*memo.Goa
 	return plans
 }
 
+func readsWhatItShares(root *memo.Node) bool {
+	var shared, read props.SharedSet
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.With:
+			shared = shared.With(op.ID)
+		case *plan.SharedScan:
+			read = read.With(op.ID)
+		}
+	}
+	return shared == read
+}
+
+// fragments spells a plan as a user gets it.
+func fragments(t *testing.T, r *weir.Result, root *memo.Node) (text string, cost float64) {
+	p, err := r.Cut(root)
+	require.NoError(t, err)
+	data, err := json.Marshal(p)
+	require.NoError(t, err)
+	return string(data), p.Cost
+}
+
 func TestSpaceEqualsEnumeration(t *testing.T) {
 	for _, c := range []struct {
 		name, sql string
 		disabled  []string
-		// overlaps is set where different choices lead to one plan.
+		// overlaps is set where there are fewer plans than sequences of choices.
 		overlaps bool
 	}{
 		{name: "one plan", sql: "select 1", disabled: []string{"RoundRobin"}},
@@ -124,13 +148,17 @@ func TestSpaceEqualsEnumeration(t *testing.T) {
 			sql: "select * from (select k, j from (select x.k, y.k as j from a x full join b y on x.k = y.k) f where k is not distinct from j) f join b on f.k = b.k and f.j = b.j"},
 		{name: "CTE", overlaps: true, disabled: []string{"RoundRobin", "SplitAggregate", "SwapHashJoin", "ReduceBySemiJoin", "AggregateEarly"},
 			sql: "with w as (select k, max(j) j from b group by k) select * from w x left join w y on x.k = y.j"},
+		{name: "two CTEs", overlaps: true, disabled: []string{"RoundRobin", "SplitAggregate"},
+			sql: "with v as (select max(k) k from b), w as (select max(k) k from a) select * from v union all select * from v union all select * from w union all select * from w"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r, s := small(t, c.sql, c.disabled...)
 			all := enumerate(t, r.Search, r.Search.Root, map[*memo.Goal][]*memo.Node{})
 			costs := map[string]float64{}
 			for _, n := range all {
-				costs[spell(t, n)] = n.TotalCost()
+				if readsWhatItShares(n) {
+					costs[spell(t, n)] = n.TotalCost()
+				}
 			}
 			t.Logf("%d sequences of choices, %d plans", len(all), len(costs))
 			require.Equal(t, fmt.Sprint(len(costs)), s.Count().String())
@@ -140,6 +168,7 @@ func TestSpaceEqualsEnumeration(t *testing.T) {
 
 			sorted, numbers := slices.Sorted(maps.Values(costs)), slices.Collect(s.Cheapest())
 			require.Len(t, numbers, len(sorted))
+			cut := map[string]bool{}
 			for rank, number := range numbers {
 				n, err := s.Plan(number)
 				require.NoError(t, err)
@@ -148,9 +177,10 @@ func TestSpaceEqualsEnumeration(t *testing.T) {
 				require.True(t, fresh, "plan %v is a duplicate, or not in the memo", number)
 				delete(costs, text)
 				require.InDelta(t, sorted[rank], n.TotalCost(), 1e-9*sorted[rank], "rank %d", rank)
-				p, err := r.Cut(n)
-				require.NoError(t, err)
-				require.InDelta(t, n.TotalCost(), p.Cost, 1e-9*p.Cost, "plan %v", number)
+				text, cost := fragments(t, r, n)
+				require.InDelta(t, n.TotalCost(), cost, 1e-9*cost, "plan %v", number)
+				require.False(t, cut[text], "plan %v is cut into the same fragments as another", number)
+				cut[text] = true
 			}
 		})
 	}
@@ -207,9 +237,10 @@ func TestTPCH(t *testing.T) {
 					assert.Zero(t, number.Sign())
 					assert.Equal(t, spell(t, r.Search.Plan), spell(t, n))
 				}
-				require.False(t, seen[spell(t, n)])
-				require.GreaterOrEqual(t, n.TotalCost(), last)
-				seen[spell(t, n)], last = true, n.TotalCost()
+				text, cost := fragments(t, r, n)
+				require.False(t, seen[text])
+				require.GreaterOrEqual(t, cost*(1+1e-12), last)
+				seen[text], last = true, cost
 			}
 			for _, number := range first(30, s.Sample(1)) {
 				n, err := s.Plan(number)
