@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,7 +47,11 @@ func decode(data []byte) (*pb.Plan, error) {
 	return p, decodeJSON(text, p)
 }
 
+// renamed matches the types of join that older releases had only for the left side.
+var renamed = regexp.MustCompile(`("type"\s*:\s*"JOIN_TYPE_)(SEMI"|ANTI"|SINGLE")`)
+
 func decodeJSON(text string, p *pb.Plan) error {
+	text = renamed.ReplaceAllString(text, "${1}LEFT_$2")
 	var loose struct{ Relations []any }
 	err := json.Unmarshal([]byte(text), &loose)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -3,6 +3,7 @@ package substrait
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
@@ -198,8 +199,11 @@ func (r *reader) values(table *pb.ReadRel_VirtualTable, schema []catalog.Column)
 			row[i] = r.cast(row[i], c.Type)
 		}
 	}
-	for _, c := range schema {
+	out := relation{node: lower.Draft(values)}
+	for i, c := range schema {
 		values.Cols = append(values.Cols, r.columns.New(c.Name, c.Type))
+		hasValue := slices.ContainsFunc(values.Rows, func(row []*plan.Scalar) bool { return !row[i].Null })
+		out.fields = append(out.fields, &lower.Source{ID: values.Cols[i], Null: c.Type.Kind == catalog.Unknown && !hasValue})
 	}
-	return relation{node: lower.Draft(values), fields: sources(values.Cols)}
+	return out
 }

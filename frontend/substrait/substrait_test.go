@@ -125,6 +125,7 @@ func joins() []example {
 		{join("RIGHT", "T", "U", on), "select * from t right join u on t.a = u.a"},
 		{join("OUTER", "T", "U", on), "select * from t full join u on t.a = u.a"},
 		{join("LEFT_SEMI", "T", "U", on), "select * from t semi join u on t.a = u.a"},
+		{join("SEMI", "T", "U", on), "select * from t where a in (select a from u)"},
 		{join("LEFT_ANTI", "T", "U", on), "select * from t anti join u on t.a = u.a"},
 		{join("RIGHT_SEMI", "T", "U", on), "select * from u semi join t on t.a = u.a"},
 		{join("RIGHT_ANTI", "T", "U", on), "select * from u anti join t on t.a = u.a"},
@@ -218,15 +219,21 @@ func TestAnswers(t *testing.T) {
 	cat, db := tables(t), database(t)
 	_, err := db.ExecContext(t.Context(), schema)
 	require.NoError(t, err)
-	for i, e := range examples() {
-		t.Run(e.sql, func(t *testing.T) {
-			data := []byte(e.plan)
-			if i%3 == 0 {
-				data = binary(t, e.plan)
-			}
-			answers(t, db, cat, data, e.sql)
-		})
+	for _, e := range examples() {
+		t.Run(e.sql, func(t *testing.T) { answers(t, db, cat, []byte(e.plan), e.sql) })
 	}
+}
+
+func TestBinaryPlans(t *testing.T) {
+	text := spellOut(rooted(ofT(call("add", "$0", "#1"))), "")
+	want, err := substrait.Parse([]byte(text), nil)
+	require.NoError(t, err)
+	data := binary(t, text)
+	got, err := substrait.Parse(data, nil)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+	_, err = substrait.Parse(data[:len(data)-1], nil)
+	assert.ErrorContains(t, err, "not a Substrait plan")
 }
 
 func TestOwnSchemasServeWithoutACatalog(t *testing.T) {

@@ -23,6 +23,8 @@ func (b *binder) from(env environment, blk *block, items []*pg.Node) relation {
 		return nothing()
 	}
 	left := b.fromItem(env, blk, items[0])
+	const usualWidth = 24
+	left.fields = slices.Grow(left.fields, usualWidth*(len(items)-1))
 	for _, n := range items[1:] {
 		right, lateral := b.beside(env, blk, left, n)
 		var op plan.Operator = &plan.Join{Kind: plan.Inner}

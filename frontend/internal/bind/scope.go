@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -54,6 +55,26 @@ type scope struct {
 	item *item
 	// reads collects the columns that subqueries take from this scope.
 	reads props.ColSet
+	// byName indexes the fields by their names in lower case, once searching
+	// has cost more than that would.
+	byName   map[string][]field
+	searches int
+}
+
+// candidates returns the fields that may have a name.
+func (sc *scope) candidates(name string) []field {
+	const manyFields, manySearches = 256, 32
+	if sc.searches++; len(sc.fields) < manyFields || sc.searches < manySearches {
+		return sc.fields
+	}
+	if sc.byName == nil {
+		sc.byName = map[string][]field{}
+		for _, f := range sc.fields {
+			key := strings.ToLower(f.name)
+			sc.byName[key] = append(sc.byName[key], f)
+		}
+	}
+	return sc.byName[strings.ToLower(name)]
 }
 
 // inner returns the environment of a subquery in the scope.
@@ -73,7 +94,9 @@ func (r relation) sources() []*lower.Source {
 
 // sameName reports whether a name in the query means the declared one.
 func sameName(declared, used string) bool {
-	return len(declared) == len(used) && strings.EqualFold(declared, used)
+	// Names that differ mostly do so at the end, which is quick to test in any letter case.
+	last := len(used) - 1
+	return len(declared) == len(used) && (last < 0 || used[last] >= utf8.RuneSelf || declared[last]|0x20 == used[last]|0x20) && strings.EqualFold(declared, used)
 }
 
 // columnName is a column reference. Any catalog and schema are dropped.
@@ -119,7 +142,7 @@ func (b *binder) find(fields []field, c columnName) (*field, error) {
 	for i := range fields {
 		f := &fields[i]
 		switch {
-		case !sameName(f.name, c.name) || !f.visibleFrom(c.table):
+		case len(f.name) != len(c.name) || !f.visibleFrom(c.table) || !sameName(f.name, c.name):
 		case found != nil && found.table == f.table && f.table != "":
 			return nil, fmt.Errorf("column %q is ambiguous: %q has two of that name, or names two tables", c, f.table)
 		case found != nil:
@@ -166,7 +189,7 @@ func (sc *scope) borrow(owner *scope, s *plan.Scalar) *plan.Scalar {
 // columnIn resolves c in one scope, or returns nil. A column comes before an
 // alias of the select list, unless grouping has made the column unusable.
 func (b *binder) columnIn(sc *scope, c columnName, at int32) (*plan.Scalar, error) {
-	f, err := b.find(sc.fields, c)
+	f, err := b.find(sc.candidates(c.name), c)
 	if sc.aliases && c.table == "" && (f == nil || sc.block.prefersAlias(sc, f.source.ID)) {
 		if it := sc.block.alias(c.name); it != nil {
 			return b.aliased(sc, it)
