@@ -11,5 +11,7 @@
 // [Reassign] and [TagGrouped] are Presto's passes for bucketed tables. They are
 // for trees that a greedy planner made; the memo decides both by cost.
 //
+// A [Finished] leaf carries a section that has run into a plan made again.
+//
 // A [Plan] is saved with [encoding/json] and loaded with [Read].
 package fragmenter

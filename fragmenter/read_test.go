@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"math/rand/v2"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,24 +124,46 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
-// Whatever Read accepts can be printed, checked and saved again.
+// survives requires that whatever Read accepts can be printed, checked and saved
+// again, and reports whether it accepted data.
+func survives(t *testing.T, data []byte) bool {
+	p, err := fragmenter.Read(data)
+	if err != nil {
+		return false
+	}
+	require.NoError(t, p.Validate())
+	_ = check.Plan(p)
+	require.NoError(t, render.Text(io.Discard, p))
+	require.NoError(t, render.DOT(io.Discard, p))
+	require.NoError(t, render.Diff(io.Discard, render.Side{Plan: p}, render.Side{Plan: p}))
+	if again, err := json.Marshal(p); err == nil {
+		_, err = fragmenter.Read(again)
+		require.NoError(t, err)
+	}
+	return true
+}
+
 func FuzzRead(f *testing.F) {
 	for _, data := range format1(f) {
 		f.Add(data)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		p, err := fragmenter.Read(data)
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, data []byte) { survives(t, data) })
+}
+
+// Edits to one value reach deeper than edits to bytes, which mostly break the syntax.
+func TestSurvivesEditedValues(t *testing.T) {
+	values := regexp.MustCompile(`"[^"]*"[,\]}]|-?\d+[,\]}]|true[,}]|\[[\d,]*\][,\]}]`)
+	edits := []string{"null", "0", "1", "2", "3", "7", "-1", "1e99", "[]", "[1]", "[2,1]", "{}", `""`, "false",
+		`"not"`, `"case"`, `"cast"`, `"hash"`, `"gather"`, `"mark"`, `"full"`, `"final"`, `"avg"`, `"Filter"`, `"Values"`, `"single"`}
+	random, accepted := rand.New(rand.NewPCG(1, 1)), 0
+	for _, data := range format1(t) {
+		spans := values.FindAllIndex(data[:bytes.Index(data, []byte(`"sections"`))], -1)
+		for range 80 {
+			at := spans[random.IntN(len(spans))]
+			if survives(t, slices.Concat(data[:at[0]], []byte(edits[random.IntN(len(edits))]), data[at[1]-1:])) {
+				accepted++
+			}
 		}
-		require.NoError(t, p.Validate())
-		_ = check.Plan(p)
-		require.NoError(t, render.Text(io.Discard, p))
-		require.NoError(t, render.DOT(io.Discard, p))
-		require.NoError(t, render.Diff(io.Discard, render.Side{Plan: p}, render.Side{Plan: p}))
-		if again, err := json.Marshal(p); err == nil {
-			_, err = fragmenter.Read(again)
-			require.NoError(t, err)
-		}
-	})
+	}
+	assert.Greater(t, accepted, 20)
 }

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/weir/weir/fragmenter"
-	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/internal/naming"
+	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
 )
 

@@ -180,7 +180,7 @@ func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *
 	if best.moved > worthReducing*g.Logical().Rows {
 		return nil
 	}
-	semi, from := &plan.Join{Kind: plan.Semi, Keys: best.keys}, best.group
+	semi, from := &plan.Join{Kind: plan.Semi, Keys: best.keys, Reducer: true}, best.group
 	switch cols := props.Cols(semi.KeyCols(1)...); {
 	case repeats(from.Logical(), cols.List()):
 		from = r.c.Add(&plan.Aggregate{Keys: cols.List()}, from)

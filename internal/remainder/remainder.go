@@ -18,10 +18,10 @@ type Sizes map[fragmenter.TableID]props.Estimate
 // Of returns what is left of p, in normal form, and an estimator that extends e
 // to the leaves that stand for temporary tables.
 //
-// Exchanges, sorts and the choice of join method are undone. What the plan's
-// rules rewrote stays, as does each shared subplan.
+// Exchanges, sorts, reducing semi joins and the choice of join method are undone.
+// Whatever else the rules rewrote stays, as does each shared subplan.
 func Of(p *fragmenter.Plan, finished Sizes, e search.Estimator) (*plan.Query, search.Estimator, error) {
-	b := builder{plan: p, estimator: estimator{e, finished}}
+	b := builder{plan: p, columns: p.Columns.Clone(), estimator: estimator{e, finished}}
 	root := b.logical(p.Fragments[0].Root)
 	if len(b.shared) > props.MaxShared {
 		return nil, nil, fmt.Errorf("the plan has %d shared subplans yet to run, and at most %d can be planned again", len(b.shared), props.MaxShared)
@@ -30,11 +30,12 @@ func Of(p *fragmenter.Plan, finished Sizes, e search.Estimator) (*plan.Query, se
 	for _, s := range slices.Backward(b.shared) {
 		body = b.node(s.with, s.producer, body)
 	}
-	return &plan.Query{Root: b.node(root.Op, body), Columns: p.Columns.Clone()}, b.estimator, nil
+	return &plan.Query{Root: b.node(root.Op, body), Columns: b.columns}, b.estimator, nil
 }
 
 type builder struct {
 	plan      *fragmenter.Plan
+	columns   *plan.Columns
 	estimator estimator
 	// shared are the shared subplans yet to run, each after those that it reads.
 	shared []shared
@@ -59,6 +60,10 @@ func (b *builder) logical(n *plan.Node) *plan.Node {
 		return b.table(op)
 	case *plan.LocalExchange, *plan.Sort:
 		return b.logical(n.Inputs[0])
+	case *plan.HashJoin:
+		if op.Reducer {
+			return b.reduced(op.Join, n.Inputs[0], n.Inputs[1])
+		}
 	case *plan.Scan:
 		return b.node(&plan.Scan{Table: op.Table, Alias: op.Alias, Cols: op.Cols})
 	}
@@ -91,6 +96,42 @@ func (b *builder) join(j plan.Join, left, right *plan.Node) *plan.Node {
 	return b.node(&j, left, right)
 }
 
+// reduced returns the input of a reducer, for the rules to reduce anew. A reducer
+// that reads a table which must stay in the plan stays too. Its keys then get
+// new ids, since a tree of joins cannot have one id in two inputs.
+func (b *builder) reduced(j plan.Join, rows, keys *plan.Node) *plan.Node {
+	if j.Kind == plan.RightSemi {
+		j, rows, keys = *j.Mirror(), keys, rows
+	}
+	if !b.readsTable(keys) {
+		return b.logical(rows)
+	}
+	rename := &plan.Project{}
+	j.Keys = slices.Clone(j.Keys)
+	for i, k := range j.Keys {
+		j.Keys[i].Right = b.columns.Add(b.columns.Get(k.Right))
+		rename.Items = append(rename.Items, plan.Item{Col: j.Keys[i].Right, Expr: b.columns.Ref(k.Right)})
+	}
+	return b.node(&j, b.logical(rows), b.node(rename, b.logical(keys)))
+}
+
+// readsTable reports whether a finished or a shared table feeds root.
+func (b *builder) readsTable(root *plan.Node) bool {
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *fragmenter.RemoteSource:
+			if b.readsTable(b.plan.Fragments[op.Fragment].Root) {
+				return true
+			}
+		case *fragmenter.TempScan:
+			if _, done := b.estimator.finished[op.Table]; done || !isExchange(op) || b.readsTable(b.plan.Written(op.Table)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // aggregate makes one step of a final one and the partial one directly below it.
 func (b *builder) aggregate(op plan.Aggregate, in *plan.Node) *plan.Node {
 	op.Streaming = false
@@ -120,7 +161,7 @@ func (b *builder) table(scan *fragmenter.TempScan) *plan.Node {
 		return b.node(leaf)
 	}
 	written := b.plan.Written(scan.Table)
-	if !slices.ContainsFunc(scan.Cols, func(m plan.Mapping) bool { return m.In != m.Out }) && scan.Label == "" {
+	if isExchange(scan) {
 		return b.logical(written)
 	}
 	at := slices.IndexFunc(b.shared, func(s shared) bool { return s.table == scan.Table })
@@ -134,6 +175,11 @@ func (b *builder) table(scan *fragmenter.TempScan) *plan.Node {
 	read.ID = b.shared[at].with.ID
 	copied := b.estimator.read(read, b.shared[at].producer.Logical)
 	return b.node(&plan.Ref{SharedRead: read, Once: true}, b.node(&described{copied}))
+}
+
+// isExchange reports whether scan is the end of a materialized exchange.
+func isExchange(scan *fragmenter.TempScan) bool {
+	return scan.Label == "" && !slices.ContainsFunc(scan.Cols, func(m plan.Mapping) bool { return m.In != m.Out })
 }
 
 func readOf(scan *fragmenter.TempScan) plan.SharedRead {
