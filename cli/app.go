@@ -28,6 +28,7 @@ type app struct {
 	outputPath  string
 	settings    settings.Settings
 	disabled    []string
+	target      string
 
 	// out takes a command's results, for standard output or the file of -o.
 	out *bufio.Writer
@@ -41,6 +42,11 @@ func (a *app) action(body func(ctx context.Context, args []string) error) func(*
 	return func(cmd *cobra.Command, args []string) error {
 		a.started = true
 		defer a.bar.clear()
+		if a.target == targetSpark {
+			if err := a.narrow(a.newOptimizer(a.settings)); err != nil {
+				return err
+			}
+		}
 		return a.withOutput(func() error {
 			return guard(func() error { return body(cmd.Context(), args) })
 		})

@@ -16,6 +16,7 @@ import (
 func (a *app) emitters() map[string]func(*weir.Result) error {
 	return map[string]func(*weir.Result) error{
 		"substrait": a.emitSubstrait,
+		toSparkSQL:  a.emitSpark,
 	}
 }
 
@@ -25,10 +26,16 @@ func (a *app) emitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "emit --to " + strings.Join(targets, "|") + " QUERY",
 		Short: "Write the winning plan for another engine",
-		Long:  "Write the winning plan for another engine.\n\nSubstrait is written as JSON, or in binary to a file whose name ends in .pb.",
+		Long:  "Write the winning plan for another engine.\n\nSubstrait is written as JSON, or in binary to a file whose name ends in .pb.\nSpark SQL is a script for spark-sql -f, and implies --target spark.",
 		Example: `  explore emit --to substrait tpch:q05 -o q05.json
-  explore plan --catalog tpch q05.json`,
+  explore plan --catalog tpch q05.json
+  explore emit --to spark-sql tpch:q05 --data data -o q05.sql`,
 		Args: needs(1, 1, "one QUERY"),
+		PreRun: func(*cobra.Command, []string) {
+			if target == toSparkSQL {
+				a.target = targetSpark
+			}
+		},
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			if target == "" {
 				return usagef("emit needs --to %s", strings.Join(targets, " or "))

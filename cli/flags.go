@@ -40,6 +40,7 @@ func (a *app) takesQueries(cmd *cobra.Command) {
 	completeFlag(cmd, "data", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	a.settingsFlags(cmd)
 	a.disableFlag(cmd)
+	a.targetFlag(cmd)
 }
 
 // settingsFlags gives cmd --workers and --set, which change a.settings.

@@ -49,7 +49,7 @@ beside the planner's estimate.`,
 	a.outputFlags(cmd, formatCSV, formatJSON)
 	cmd.Flags().StringVar(&r.planPath, "plan", "", "run the plan saved in `FILE` in place of a query")
 	cmd.Flags().BoolVar(&r.unchecked, "unchecked", false, "run even a plan that 'explore check' refuses")
-	cmd.Flags().BoolVar(&r.profile, "profile", false, "also count the rows of every operator, which is slower")
+	cmd.Flags().BoolVar(&r.profile, "profile", false, "also count the rows of every operator, and their sum on each worker")
 	cmd.Flags().BoolVar(&r.adaptive, "adaptive", false, "plan the rest again after each section; materializes exchanges unless --set says otherwise")
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -114,6 +115,9 @@ func (r *runReport) writeText(out io.Writer) error {
 			line("fragment", fmt.Sprintf(figures, "estimated", "actual", "busiest"), "operator")
 		}
 		line(fmt.Sprint(o.Fragment), fmt.Sprintf(figures, count(o.Estimated), humanize.Comma(o.Actual), humanize.Comma(o.Busiest)), strings.Repeat("  ", o.Depth)+o.Operator)
+	}
+	if len(r.Work) > 0 {
+		fmt.Fprintf(w, "\nrows processed on the busiest worker: %s\n", humanize.Comma(slices.Max(r.Work)))
 	}
 	return w.Flush()
 }

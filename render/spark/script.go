@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/sqlgen"
@@ -39,7 +40,7 @@ type Source struct {
 // NewScript writes p for Spark. If locate is set, it is asked for each table's
 // data, and the script makes a temporary view of it. Otherwise the tables must
 // be in Spark's catalog. NewScript fails if p has something that Spark lacks.
-func NewScript(p *fragmenter.Plan, locate func(table string) (Source, error)) (*Script, error) {
+func NewScript(p *fragmenter.Plan, locate func(*catalog.Table) (Source, error)) (*Script, error) {
 	s := &Script{Setup: sessionSettings(p.Workers)}
 	if locate != nil {
 		for _, table := range tablesOf(p) {
@@ -47,7 +48,7 @@ func NewScript(p *fragmenter.Plan, locate func(table string) (Source, error)) (*
 			if err != nil {
 				return nil, err
 			}
-			s.Setup = append(s.Setup, source.view(table))
+			s.Setup = append(s.Setup, source.view(table.Name))
 		}
 	}
 	w := &writer{plan: p, names: p.Columns.Namer(), stored: map[fragmenter.TableID]placement{}}
@@ -118,17 +119,17 @@ func sessionSettings(workers int) []string {
 	return pairs
 }
 
-func tablesOf(p *fragmenter.Plan) []string {
-	var tables []string
+func tablesOf(p *fragmenter.Plan) []*catalog.Table {
+	var tables []*catalog.Table
 	for _, f := range p.Fragments {
 		for n := range f.Root.All() {
 			if scan, ok := n.Op.(*plan.Scan); ok {
-				tables = append(tables, scan.Table.Name)
+				tables = append(tables, scan.Table)
 			}
 		}
 	}
-	slices.Sort(tables)
-	return slices.Compact(tables)
+	slices.SortFunc(tables, func(a, b *catalog.Table) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(tables, func(a, b *catalog.Table) bool { return a.Name == b.Name })
 }
 
 func (s Source) view(table string) string {

@@ -16,25 +16,22 @@ import (
 )
 
 // Target narrows o to the plans that Spark can be made to follow. It changes
-// the built-in parts, which it knows by name, and leaves any others. It fails
-// if a setting asks for something that Spark lacks.
+// the built-in parts, which it knows by name, and leaves any others. A setting
+// that asks for something that Spark lacks is overridden, and reported as an error.
 func Target(o *weir.Optimizer) error {
 	s := &o.Settings
-	switch {
-	case s.TaskConcurrency > 1:
-		return errors.New("task_concurrency must be 1 for Spark, which has no local exchanges")
-	case s.GroupedExecution == settings.On:
-		return errors.New("grouped_execution cannot be true for Spark, which has no lifespans")
-	case s.ExchangeMaterialization == settings.MaterializeAll:
-		return errors.New("exchange_materialization_strategy cannot be ALL for Spark, which has no bucketed temporary tables")
-	}
-	s.GroupedExecution, s.ExchangeMaterialization = settings.Off, settings.MaterializeNone
+	err := contradiction(s)
+	s.TaskConcurrency, s.GroupedExecution, s.ExchangeMaterialization = 1, settings.Off, settings.MaterializeNone
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
-	o.Rules = slices.DeleteFunc(slices.Clone(o.Rules), func(r rules.Rule) bool {
-		// SQL cannot ask for a step that runs within each partition alone.
-		return r.Name == "AggregateEarly" || r.Name == "LimitRanks"
-	})
+	for _, name := range []string{
+		"AggregateEarly", "LimitRanks", // SQL cannot ask for a step that runs within each partition alone.
+		"ReduceGroupingKeys", // Spark sorts, rather than hashes, to keep any_value of a string.
+		"MergingGather", "BucketHash",
+	} {
+		_ = o.Disable(name) // fails only if the part is gone already
+	}
+	o.Rules = slices.Clone(o.Rules)
 	for i, r := range o.Rules {
 		switch {
 		case r.Name == "SwapHashJoin":
@@ -44,10 +41,19 @@ func Target(o *weir.Optimizer) error {
 		}
 	}
 	s.PartialAggregation = settings.SplitNever // The other rules and greedy would put partial steps anywhere.
-	o.Enforcers = slices.DeleteFunc(slices.Clone(o.Enforcers), func(e search.Enforcer) bool {
-		return e.Name == "MergingGather" || e.Name == "BucketHash"
-	})
 	o.Model = model{o.Model}
+	return err
+}
+
+func contradiction(s *settings.Settings) error {
+	switch {
+	case s.TaskConcurrency > 1:
+		return errors.New("task_concurrency must be 1 for Spark, which has no local exchanges")
+	case s.GroupedExecution == settings.On:
+		return errors.New("grouped_execution cannot be true for Spark, which has no lifespans")
+	case s.ExchangeMaterialization == settings.MaterializeAll:
+		return errors.New("exchange_materialization_strategy cannot be ALL for Spark, which has no bucketed temporary tables")
+	}
 	return nil
 }
 

@@ -54,7 +54,7 @@ func TestText(t *testing.T) {
 		q, err := frontend.Parse(d.Input, cat)
 		require.NoError(t, err)
 		requireMeans(t, db, q, d.Input)
-		text, err := sqlgen.DuckDB.Query(q)
+		text, err := sqlgen.DuckDB.Tree(q.Root, q.Columns)
 		require.NoError(t, err)
 		return text
 	})

@@ -25,8 +25,8 @@ import (
 	"github.com/weir/weir/catalog/dataset"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/internal/sparktest"
 	"github.com/weir/weir/render/spark"
-	"github.com/weir/weir/render/spark/internal/cluster"
 	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify"
@@ -39,7 +39,7 @@ type trial struct {
 	workers, repeats int
 	verbose          bool
 
-	spark *cluster.Cluster
+	spark *sparktest.Cluster
 }
 
 func main() {
@@ -69,7 +69,7 @@ func (t *trial) run(mode func(*trial, context.Context, []*query) error, timed bo
 	if err != nil {
 		return err
 	}
-	if t.spark, err = cluster.Start(ctx, t.workers, timed); err != nil {
+	if t.spark, err = sparktest.Start(ctx, t.workers, timed); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.spark.Close()) }()

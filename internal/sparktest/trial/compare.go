@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weir/weir/internal/sparktest"
 	"github.com/weir/weir/render/spark"
-	"github.com/weir/weir/render/spark/internal/cluster"
 	"github.com/weir/weir/render/sqlgen"
 )
 
@@ -27,12 +27,12 @@ func (f figures) plus(g figures) figures {
 }
 
 // contender runs a query in one way.
-type contender func() (*cluster.Outcome, error)
+type contender func() (*sparktest.Outcome, error)
 
 // measure runs each contender once to warm up and to check its outcome, and then
 // all in turn, so that a change in the machine's load falls on each alike.
-func (t *trial) measure(contenders []contender, check func(*cluster.Outcome) error) ([]figures, error) {
-	runs := make([][]*cluster.Outcome, len(contenders))
+func (t *trial) measure(contenders []contender, check func(*sparktest.Outcome) error) ([]figures, error) {
+	runs := make([][]*sparktest.Outcome, len(contenders))
 	for round := range 1 + t.repeats {
 		for k := range contenders {
 			i := (k + round) % len(contenders)
@@ -50,16 +50,16 @@ func (t *trial) measure(contenders []contender, check func(*cluster.Outcome) err
 	medians := make([]figures, len(runs))
 	for i, outcomes := range runs {
 		medians[i] = figures{
-			shuffled:  median(outcomes, func(o *cluster.Outcome) int64 { return o.ShuffleBytes }),
-			broadcast: median(outcomes, func(o *cluster.Outcome) int64 { return o.BroadcastBytes }),
-			wall:      median(outcomes, func(o *cluster.Outcome) time.Duration { return o.Wall }),
-			cpu:       median(outcomes, func(o *cluster.Outcome) time.Duration { return o.CPU }),
+			shuffled:  median(outcomes, func(o *sparktest.Outcome) int64 { return o.ShuffleBytes }),
+			broadcast: median(outcomes, func(o *sparktest.Outcome) int64 { return o.BroadcastBytes }),
+			wall:      median(outcomes, func(o *sparktest.Outcome) time.Duration { return o.Wall }),
+			cpu:       median(outcomes, func(o *sparktest.Outcome) time.Duration { return o.CPU }),
 		}
 	}
 	return medians, nil
 }
 
-func median[T ~int64](outcomes []*cluster.Outcome, of func(*cluster.Outcome) T) T {
+func median[T ~int64](outcomes []*sparktest.Outcome, of func(*sparktest.Outcome) T) T {
 	values := make([]T, len(outcomes))
 	for i, o := range outcomes {
 		values[i] = of(o)
@@ -88,10 +88,10 @@ func (t *trial) compare(ctx context.Context, queries []*query) error {
 		}
 		own := strings.TrimSuffix(strings.TrimSpace(q.SQL), ";")
 		row, err := t.measure([]contender{
-			func() (*cluster.Outcome, error) { return t.spark.RunScript(q.name, script) },
-			func() (*cluster.Outcome, error) { return t.spark.Run(q.name+defaults, own) },
-			func() (*cluster.Outcome, error) { return t.spark.Run(q.name+analyzed, own) },
-		}, func(o *cluster.Outcome) error {
+			func() (*sparktest.Outcome, error) { return t.spark.RunScript(q.name, script) },
+			func() (*sparktest.Outcome, error) { return t.spark.Run(q.name+defaults, own) },
+			func() (*sparktest.Outcome, error) { return t.spark.Run(q.name+analyzed, own) },
+		}, func(o *sparktest.Outcome) error {
 			if len(o.Rows) != len(oracle.Reference.Rows) { // Spark's own decimals round otherwise.
 				return fmt.Errorf("got %d rows, want %d", len(o.Rows), len(oracle.Reference.Rows))
 			}

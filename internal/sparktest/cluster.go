@@ -1,6 +1,6 @@
-// Package cluster runs Spark on this machine, with each executor in a process
+// Package sparktest runs Spark on this machine, with each executor in a process
 // of its own and every port bound to loopback.
-package cluster
+package sparktest
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package cluster
+package sparktest
 
 import (
 	"encoding/json"
@@ -151,4 +151,9 @@ func exchangeName(r plan.Routing, workers int) string {
 	default:
 		return string(r.Kind)
 	}
+}
+
+// Unplanned is [Outcome.Departures] without the steps that Spark found needless.
+func (o *Outcome) Unplanned(p *fragmenter.Plan) []string {
+	return slices.DeleteFunc(o.Departures(p), func(step string) bool { return step[0] == '-' })
 }

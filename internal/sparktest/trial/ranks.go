@@ -11,9 +11,9 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/cost"
+	"github.com/weir/weir/internal/sparktest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/spark"
-	"github.com/weir/weir/render/spark/internal/cluster"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/search/space"
 	"github.com/weir/weir/settings"
@@ -95,9 +95,9 @@ func (t *trial) candidates(ctx context.Context, q *query) ([]candidate, error) {
 	}
 	contenders := make([]contender, len(found))
 	for i, c := range found {
-		contenders[i] = func() (*cluster.Outcome, error) { return t.spark.RunScript(q.name, c.script) }
+		contenders[i] = func() (*sparktest.Outcome, error) { return t.spark.RunScript(q.name, c.script) }
 	}
-	measured, err := t.measure(contenders, func(o *cluster.Outcome) error { return oracle.Admit(ctx, o.Answer()) })
+	measured, err := t.measure(contenders, func(o *sparktest.Outcome) error { return oracle.Admit(ctx, o.Answer()) })
 	for i := range measured {
 		found[i].figures = measured[i]
 	}

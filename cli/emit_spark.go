@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/render/spark"
+)
+
+const (
+	targetSpark = "spark"
+	toSparkSQL  = "spark-sql"
+)
+
+// targetFlag gives cmd --target, which [app.optimizerFor] obeys.
+func (a *app) targetFlag(cmd *cobra.Command) {
+	choiceFlag(cmd, &a.target, "target", "plan only what this engine can run", "any", targetSpark)
+}
+
+// narrow applies --target to o. It fails if a setting contradicts the target.
+func (a *app) narrow(o *weir.Optimizer) error {
+	if a.target != targetSpark {
+		return nil
+	}
+	if err := spark.Target(o); err != nil {
+		return usagef("%v", err)
+	}
+	return nil
+}
+
+func (a *app) emitSpark(result *weir.Result) error {
+	locate := a.sparkSource
+	if a.dataDir == "" {
+		locate = nil
+	}
+	script, err := spark.NewScript(result.Plan, locate)
+	if err != nil {
+		return err
+	}
+	for _, note := range script.Notes {
+		a.warnf("%s: %s", result.Plan.Query, note)
+	}
+	_, err = io.WriteString(a.out, script.String())
+	return err
+}
+
+// sparkSource finds a table in --data.
+func (a *app) sparkSource(t *catalog.Table) (spark.Source, error) {
+	at, err := dataset.Locate(a.dataDir, t.Name)
+	if err != nil {
+		return spark.Source{}, err
+	}
+	source := spark.Source{Format: "parquet", Options: map[string]string{}}
+	if source.Path, err = filepath.Abs(at.Path); err != nil {
+		return source, err
+	}
+	if nested := func(f string) bool { return f != at.Path && filepath.Dir(f) != at.Path }; slices.ContainsFunc(at.Files, nested) &&
+		!strings.Contains(strings.TrimPrefix(at.Files[0], at.Path), "=") {
+		source.Options["recursiveFileLookup"] = "true"
+	}
+	if len(at.Files) > 1 {
+		source.Options["pathGlobFilter"] = "*" + filepath.Ext(at.Files[0])
+	}
+	if !at.CSV {
+		return source, nil
+	}
+	source.Format = "csv"
+	for name, value := range map[string]string{"header": "true", "multiLine": "true", "escape": `"`, "enforceSchema": "false", "mode": "FAILFAST"} {
+		source.Options[name] = value
+	}
+	for _, file := range at.Files {
+		if err := checkPlainCSV(file, t); err != nil {
+			return source, fmt.Errorf("%s: %w: for Spark, save it as Parquet, or as UTF-8 CSV with commas", file, err)
+		}
+	}
+	return source, nil
+}
+
+// checkPlainCSV fails for a file that Weir can read but Spark would misread.
+func checkPlainCSV(path string, t *catalog.Table) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer f.Close()
+	r := csv.NewReader(f)
+	r.LazyQuotes = true // A byte-order mark may come before a quote.
+	for first := true; ; first = false {
+		fields, err := r.Read()
+		switch line := strings.Join(fields, ""); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case !utf8.ValidString(line):
+			return errors.New("is not in UTF-8")
+		case line == "" && slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.NotNull }):
+			return errors.New("has a row of empty cells")
+		case !first:
+			continue
+		}
+		fields[0] = strings.Trim(fields[0], "\ufeff\"")
+		for _, c := range t.Columns {
+			if !slices.ContainsFunc(fields, func(name string) bool { return strings.EqualFold(name, c.Name) }) && !strings.Contains(path, c.Name+"=") {
+				return fmt.Errorf("has no heading %q between commas", c.Name)
+			}
+		}
+	}
+}
