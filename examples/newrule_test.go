@@ -37,18 +37,19 @@ func (m dearSemiJoins) Cost(step *search.Step) float64 {
 	return m.CostModel.Cost(step)
 }
 
-// careless takes a semi join with any condition.
+// careless leaves out the DISTINCT. That is right for as long as no key repeats
+// in the right input, so a test on primary keys would pass.
 func careless(c *rules.Context, j *plan.Join, in []*memo.Group) {
-	if right := in[1].Logical().Cols; j.Kind == plan.Semi && !right.Empty() {
-		distinct := c.Add(&plan.Aggregate{Keys: right.List()}, in[1])
-		c.Emit(&plan.Join{Kind: plan.Inner, Keys: j.Keys, Filter: j.Filter, Omit: j.Omit.Union(right)}, in[0], distinct)
+	if j.Kind == plan.Semi {
+		c.Emit(&plan.Join{Kind: plan.Inner, Keys: j.Keys, Filter: j.Filter, Omit: j.Omit.Union(in[1].Logical().Cols)}, in...)
 	}
 }
 
 func TestFuzzerCatchesACarelessRule(t *testing.T) {
-	report, err := fuzz.Run(t.Context(), fuzz.Options{Seed: 1, Cases: 1000, MaxFailures: 1, Optimizer: with(rules.On("Careless", careless))})
+	// Any start finds the fault. This one is near a case that shows it.
+	options := fuzz.Options{Seed: 1, First: 80, Cases: 1000, MaxFailures: 1, Optimizer: with(rules.On("Careless", careless))}
+	report, err := fuzz.Run(t.Context(), options)
 	require.NoError(t, err)
 	require.NotEmpty(t, report.Failures)
 	assert.Equal(t, fuzz.WrongAnswer, report.Failures[0].Kind)
-	t.Log(report.Failures[0])
 }

@@ -55,6 +55,13 @@ func repeated(n int, separator, format string) string {
 
 func BenchmarkLarge(b *testing.B) {
 	cat := readCatalog(b, traps)
+	var pairs []string
+	for i := 1; i < 100; i++ {
+		pairs = append(pairs, repeated(i, " AND ", fmt.Sprintf("t$h.k = t%d.j", i)))
+	}
+	b.Run("clique100", func(b *testing.B) {
+		benchmark(b, cat, "SELECT t0.v FROM a t0, "+repeated(99, ", ", "a t$i")+" WHERE t0.k < 5 AND "+strings.Join(pairs, " AND "))
+	})
 	for _, n := range []int{100, 500} {
 		from := "SELECT t0.v FROM a t0, " + repeated(n-1, ", ", "a t$i") + " WHERE "
 		for _, shape := range [][2]string{

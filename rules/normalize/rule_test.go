@@ -26,7 +26,8 @@ func parse(t *testing.T, text string) *plan.Query {
 func TestOwnRuleRunsUntilItStopsFiring(t *testing.T) {
 	merge := normalize.On("MergeLimits", func(_ *normalize.Context, l *plan.Limit, n *plan.Node) *plan.Node {
 		below, ok := n.Inputs[0].Op.(*plan.Limit)
-		if !ok {
+		plain := func(l *plan.Limit) bool { return l.Offset == 0 && len(l.Order) == 0 }
+		if !ok || !plain(l) || !plain(below) {
 			return nil
 		}
 		return plan.NewNode(&plan.Limit{Count: min(l.Count, below.Count)}, n.Inputs[0].Inputs...)
@@ -91,7 +92,9 @@ type opaque struct{}
 
 func (opaque) Name() string { return "Opaque" }
 
-func (opaque) Derive(inputs []*props.Logical) props.Logical { return props.Logical{Cols: inputs[0].Cols} }
+func (opaque) Derive(inputs []*props.Logical) props.Logical {
+	return props.Logical{Cols: inputs[0].Cols}
+}
 
 func TestUnknownOperatorKeepsItsInput(t *testing.T) {
 	q := parse(t, "SELECT k, j FROM a WHERE v > 1 + 1")
