@@ -109,7 +109,7 @@ func (r *reader) scalarCall(sc *scope, call *pb.Expression_ScalarFunction) *plan
 		return placeholder()
 	}
 	// DuckDB keeps its own meaning for the names that it shares with Substrait.
-	inv.native = inv.native || r.byDuckDB && slices.Contains([]string{"concat", "least", "greatest"}, inv.name)
+	inv.native = inv.native || r.byDuckDB && slices.Contains([]string{"concat", "extract", "least", "greatest"}, inv.name)
 	s := r.checked(inv.scalar())
 	// Types follow DuckDB, but for a date that Substrait keeps a date.
 	if s.Type.Kind == catalog.Unknown || s.Type.Kind == catalog.Timestamp && inv.result.Kind == catalog.Date {
@@ -282,7 +282,7 @@ func (inv invocation) extract() (*plan.Scalar, error) {
 	}[inv.words[0]], inv.words[0])
 	// first is the least value of each part, as DuckDB counts it.
 	first, indexed := map[string]int64{"quarter": 1, "month": 1, "day": 1, "doy": 1, "week": 1, "isodow": 1, "dow": 0}[part]
-	if !indexed && !slices.Contains([]string{"year", "isoyear", "decade", "century", "millennium", "hour", "minute", "second"}, part) {
+	if !indexed && !inv.native && !slices.Contains([]string{"year", "isoyear", "decade", "century", "millennium", "hour", "minute", "second"}, part) {
 		return nil, fmt.Errorf("extracting %s is not supported", strings.ToUpper(inv.words[0]))
 	}
 	s, err := typing.Call("date_part", typing.String(part), inv.args[0])

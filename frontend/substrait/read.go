@@ -37,7 +37,12 @@ func (r *reader) read(read *pb.ReadRel) relation {
 	all := out.fields
 	out.fields = nil
 	for _, item := range read.Projection.GetSelect().GetStructItems() {
-		if out.fields = append(out.fields, r.at(all, item.Field)); item.Child != nil {
+		position := item.Field
+		if r.byDuckDB && position == -1 {
+			// DuckDB scans the row id when it needs no column.
+			position = 0
+		}
+		if out.fields = append(out.fields, r.at(all, position)); item.Child != nil {
 			r.failf("a projection of nested fields is not supported")
 		}
 	}
@@ -77,14 +82,20 @@ func nestedNames(t *pb.Type) int {
 	return n
 }
 
-// fileTable returns the name of the table that one file or folder stands for.
+// fileTable returns the name of the table that a file stands for, or the folder of several.
 func (r *reader) fileTable(items []*pb.ReadRel_LocalFiles_FileOrFiles) string {
-	if len(items) != 1 || items[0].Start != 0 {
-		r.failf("a read of local files must name one whole file or folder")
-		return ""
+	var place string
+	for i, item := range items {
+		uri := cmp.Or(item.GetUriFile(), item.GetUriPath(), item.GetUriFolder(), item.GetUriPathGlob())
+		if len(items) > 1 || item.GetUriPathGlob() != "" {
+			uri = path.Dir(uri)
+		}
+		if item.Start != 0 || i > 0 && uri != place {
+			r.failf("a read of local files must name whole files of one folder")
+		}
+		place = uri
 	}
-	uri := cmp.Or(items[0].GetUriFile(), items[0].GetUriPath(), items[0].GetUriFolder(), path.Dir(items[0].GetUriPathGlob()))
-	name, _, _ := strings.Cut(path.Base(uri), ".")
+	name, _, _ := strings.Cut(path.Base(place), ".")
 	return name
 }
 

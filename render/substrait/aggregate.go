@@ -39,7 +39,7 @@ func invocation(distinct bool) pb.AggregateFunction_AggregationInvocation {
 }
 
 func (w *writer) aggregate(a *plan.Aggregate, in relation) relation {
-	rel, set := &pb.AggregateRel{Input: in.rel}, &pb.AggregateRel_Grouping{}
+	rel, set := &pb.AggregateRel{Common: direct(), Input: in.rel}, &pb.AggregateRel_Grouping{}
 	for i, key := range a.Keys {
 		rel.GroupingExpressions, set.ExpressionReferences = append(rel.GroupingExpressions, w.field(in.cols, key)), append(set.ExpressionReferences, uint32(i))
 	}
@@ -122,7 +122,7 @@ func aggregateFunction(f plan.Func, args []catalog.Type) (declaration, []*pb.Fun
 // copy, which it adds, is the set's.
 func (w *writer) expand(e *plan.Expand, in relation) relation {
 	pass := e.Pass.List()
-	rel, out := &pb.ExpandRel{}, relation{cols: slices.Clone(pass)}
+	rel, out := &pb.ExpandRel{Common: direct()}, relation{cols: slices.Clone(pass)}
 	in = w.project(in, slices.Concat(pass, each(e.Keys, func(k plan.Mapping) props.ColID { return k.In })))
 	for _, c := range pass {
 		rel.Fields = append(rel.Fields, &pb.ExpandRel_ExpandField{FieldType: &pb.ExpandRel_ExpandField_ConsistentField{ConsistentField: w.field(in.cols, c)}})

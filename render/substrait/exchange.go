@@ -18,9 +18,9 @@ import (
 // exchange returns a fragment's rows, routed as its output says.
 func (w *writer) exchange(f *fragmenter.Fragment) relation {
 	in, route := w.node(f.Root), f.Output.Routing
-	e := &pb.ExchangeRel{Input: in.rel, PartitionCount: int32(w.source.Workers)}
+	e := &pb.ExchangeRel{Common: direct(), Input: in.rel, PartitionCount: int32(w.source.Workers)}
 	if estimate := f.Root.Logical.Estimate; estimate.Rows > 0 {
-		e.Common = &pb.RelCommon{Hint: &pb.RelCommon_Hint{Stats: &pb.RelCommon_Hint_Stats{RowCount: estimate.Rows, RecordSize: estimate.Width}}}
+		e.Common.Hint = &pb.RelCommon_Hint{Stats: &pb.RelCommon_Hint_Stats{RowCount: estimate.Rows, RecordSize: estimate.Width}}
 	}
 	toWorker := func(target *plan.Scalar) *pb.ExchangeRel_SingleTarget {
 		return &pb.ExchangeRel_SingleTarget{SingleTarget: &pb.ExchangeRel_SingleBucketExpression{Expression: w.expr(in.cols, target)}}

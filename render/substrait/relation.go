@@ -20,6 +20,11 @@ type relation struct {
 	order props.Ordering
 }
 
+// direct says that a relation emits all its fields. Some consumers take no default for that.
+func direct() *pb.RelCommon {
+	return &pb.RelCommon{EmitKind: &pb.RelCommon_Direct_{Direct: &pb.RelCommon_Direct{}}}
+}
+
 // node returns a relation with exactly the columns of n, in any order.
 func (w *writer) node(n *plan.Node) relation {
 	out := w.operator(n)
@@ -93,7 +98,7 @@ func (w *writer) scan(s *plan.Scan) relation {
 		selected.StructItems = append(selected.StructItems, &pb.Expression_MaskExpression_StructItem{Field: int32(c.Index)})
 	}
 	out.rel = &pb.Rel{RelType: &pb.Rel_Read{Read: &pb.ReadRel{
-		BaseSchema: w.schema(s.Table.Columns), Projection: &pb.Expression_MaskExpression{Select: selected, MaintainSingularStruct: true},
+		Common: direct(), BaseSchema: w.schema(s.Table.Columns), Projection: &pb.Expression_MaskExpression{Select: selected, MaintainSingularStruct: true},
 		ReadType:          &pb.ReadRel_NamedTable_{NamedTable: &pb.ReadRel_NamedTable{Names: []string{s.Table.Name}}},
 		AdvancedExtension: w.layout(s),
 	}}}
@@ -107,13 +112,13 @@ func (w *writer) values(v *plan.Values) relation {
 	rows := each(v.Rows, func(row []*plan.Scalar) *pb.Expression_Nested_Struct {
 		return &pb.Expression_Nested_Struct{Fields: w.exprs(nil, row)}
 	})
-	read := &pb.ReadRel{BaseSchema: w.schema(columns), ReadType: &pb.ReadRel_VirtualTable_{VirtualTable: &pb.ReadRel_VirtualTable{Expressions: rows}}}
+	read := &pb.ReadRel{Common: direct(), BaseSchema: w.schema(columns), ReadType: &pb.ReadRel_VirtualTable_{VirtualTable: &pb.ReadRel_VirtualTable{Expressions: rows}}}
 	return relation{rel: &pb.Rel{RelType: &pb.Rel_Read{Read: read}}, cols: v.Cols}
 }
 
 func (w *writer) filter(in relation, conjuncts ...*plan.Scalar) relation {
 	if len(conjuncts) > 0 {
-		in.rel = &pb.Rel{RelType: &pb.Rel_Filter{Filter: &pb.FilterRel{Input: in.rel, Condition: w.expr(in.cols, plan.AllOf(conjuncts...))}}}
+		in.rel = &pb.Rel{RelType: &pb.Rel_Filter{Filter: &pb.FilterRel{Common: direct(), Input: in.rel, Condition: w.expr(in.cols, plan.AllOf(conjuncts...))}}}
 	}
 	return in
 }
@@ -163,13 +168,13 @@ func (w *writer) sortFields(cols []props.ColID, order props.Ordering) []*pb.Sort
 // sorted returns the relation in an order, with a SortRel unless one has given it already.
 func (w *writer) sorted(in relation, order props.Ordering) relation {
 	if len(order) > len(in.order) || !slices.Equal(in.order[:len(order)], order) {
-		in.rel, in.order = &pb.Rel{RelType: &pb.Rel_Sort{Sort: &pb.SortRel{Input: in.rel, Sorts: w.sortFields(in.cols, order)}}}, order
+		in.rel, in.order = &pb.Rel{RelType: &pb.Rel_Sort{Sort: &pb.SortRel{Common: direct(), Input: in.rel, Sorts: w.sortFields(in.cols, order)}}}, order
 	}
 	return in
 }
 
 func (w *writer) limit(l *plan.Limit, in relation) relation {
-	fetch := &pb.FetchRel{Input: in.rel}
+	fetch := &pb.FetchRel{Common: direct(), Input: in.rel}
 	if l.Count != plan.NoLimit {
 		fetch.CountMode = &pb.FetchRel_CountExpr{CountExpr: w.expr(nil, plan.Int(l.Count))}
 	}
@@ -181,7 +186,7 @@ func (w *writer) limit(l *plan.Limit, in relation) relation {
 }
 
 func (w *writer) union(u *plan.UnionAll, inputs []relation) relation {
-	set := &pb.SetRel{Op: pb.SetRel_SET_OP_UNION_ALL}
+	set := &pb.SetRel{Common: direct(), Op: pb.SetRel_SET_OP_UNION_ALL}
 	for i, in := range inputs {
 		set.Inputs = append(set.Inputs, w.project(in, u.From[i]).rel)
 	}
@@ -208,7 +213,7 @@ func (w *writer) join(j *plan.Join, left, right relation) relation {
 	out := relation{cols: both}
 	switch {
 	case j.Kind == plan.Inner && len(terms) == 0:
-		return relation{rel: &pb.Rel{RelType: &pb.Rel_Cross{Cross: &pb.CrossRel{Left: left.rel, Right: right.rel}}}, cols: both}
+		return relation{rel: &pb.Rel{RelType: &pb.Rel_Cross{Cross: &pb.CrossRel{Common: direct(), Left: left.rel, Right: right.rel}}}, cols: both}
 	case j.Kind == plan.Mark:
 		// Substrait's mark is NULL if the condition is. Only the test may make it so.
 		terms = each(terms, func(s *plan.Scalar) *plan.Scalar { return plan.Test(plan.NotDistinct, s, plan.Bool(true)) })
@@ -224,7 +229,7 @@ func (w *writer) join(j *plan.Join, left, right relation) relation {
 		plan.Semi: pb.JoinRel_JOIN_TYPE_LEFT_SEMI, plan.RightSemi: pb.JoinRel_JOIN_TYPE_RIGHT_SEMI,
 		plan.Anti: pb.JoinRel_JOIN_TYPE_LEFT_ANTI, plan.RightAnti: pb.JoinRel_JOIN_TYPE_RIGHT_ANTI,
 	}[j.Kind]
-	out.rel = &pb.Rel{RelType: &pb.Rel_Join{Join: &pb.JoinRel{Left: left.rel, Right: right.rel, Type: kind, Expression: w.expr(both, plan.AllOf(terms...))}}}
+	out.rel = &pb.Rel{RelType: &pb.Rel_Join{Join: &pb.JoinRel{Common: direct(), Left: left.rel, Right: right.rel, Type: kind, Expression: w.expr(both, plan.AllOf(terms...))}}}
 	return w.extend(out, each(j.Merged, func(m plan.Merged) plan.Item {
 		return plan.Item{Col: m.Col, Expr: plan.Call(plan.Coalesce, w.columns.Get(m.Col).Type, w.columns.Ref(m.Left), w.columns.Ref(m.Right))}
 	})...)

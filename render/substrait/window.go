@@ -13,7 +13,7 @@ import (
 
 func (w *writer) window(op *plan.Window, in relation) relation {
 	rel := &pb.ConsistentPartitionWindowRel{
-		Input: in.rel, Sorts: w.sortFields(in.cols, op.Order),
+		Common: direct(), Input: in.rel, Sorts: w.sortFields(in.cols, op.Order),
 		PartitionExpressions: each(op.Partition, func(c props.ColID) *pb.Expression { return w.field(in.cols, c) }),
 	}
 	out := relation{rel: &pb.Rel{RelType: &pb.Rel_Window{Window: rel}}, cols: slices.Clone(in.cols)}
