@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/search"
 )
 
@@ -75,6 +76,9 @@ func (e *Explainer) stepsOf(out []Step, g *memo.Goal, p *pick) []Step {
 
 func (e *Explainer) stepOf(g *memo.Goal, c *memo.Choice) Step {
 	it := Step{Operator: e.phrase(g, c), Rows: g.Group().Logical().Rows, Cost: c.Cost}
+	if _, shares := c.Op.(*plan.With); shares {
+		it.Rows = c.Inputs[0].Group().Logical().Rows
+	}
 	for _, in := range c.Inputs {
 		it.tables += braced(tableNames(e.sourceOf(in.Group()).tables))
 	}
@@ -106,9 +110,7 @@ func differ(from, to []Step, alike func(a, b Step) bool) Difference {
 			d.Added = append(d.Added, it)
 		}
 	}
-	for _, it := range from {
-		d.Removed = append(d.Removed, it)
-	}
+	d.Removed = from
 	dearer := func(a, b Step) int { return cmp.Compare(b.Cost, a.Cost) }
 	slices.SortStableFunc(d.Added, dearer)
 	slices.SortStableFunc(d.Removed, dearer)

@@ -74,8 +74,9 @@ type placed struct {
 	fragment fragmenter.FragmentID
 }
 
-// exchanges returns those of the winning plan. Fragments are numbered from the
-// top down, and each remote source keeps the logical properties of its exchange.
+// exchanges returns those of the winning plan, by fragment. A remote source keeps
+// the logical properties of its exchange, and several that have the same are
+// numbered from the top down.
 func (e *Explainer) exchanges() []*placed {
 	var sources []*plan.Node
 	for _, f := range e.winner.Fragments {
@@ -101,6 +102,7 @@ func (e *Explainer) exchanges() []*placed {
 		}
 	}
 	walk(&placed{node: e.search.Plan})
+	slices.SortFunc(all, func(a, b *placed) int { return int(a.fragment - b.fragment) })
 	return all
 }
 

@@ -53,7 +53,7 @@ func (v *vocabulary) phrase(g *memo.Goal, c *memo.Choice) string {
 	case *plan.Exchange:
 		return op.Describe(v.names) + " of " + input(0)
 	case *plan.With:
-		return fmt.Sprintf("With %s, stored %s", op.Label, op.Stored.Format(v.names))
+		return fmt.Sprintf("sharing of %s, stored %s", op.Label, op.Stored.Format(v.names))
 	case *plan.Sort:
 		return fmt.Sprintf("%s by (%s) of %s", name, op.Describe(v.names), input(0))
 	case *plan.SharedScan:

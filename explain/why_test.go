@@ -183,6 +183,7 @@ func TestEveryExchangeOfTPCHIsExplained(t *testing.T) {
 				}
 			}
 			require.Len(t, all.List, exchanges, q.Name)
+			assert.True(t, slices.IsSortedFunc(all.List, func(a, b explain.Exchange) int { return int(a.Fragment - b.Fragment) }), q.Name)
 			for _, x := range all.List {
 				sender := r.Plan.Fragments[x.Fragment]
 				assert.Equal(t, sender.Root.Logical.Rows, x.Rows, q.Name)

@@ -13,17 +13,23 @@ import (
 	"github.com/weir/weir/verify"
 )
 
-func TestTPCH(t *testing.T) { verifyBenchmark(t, "tpch", 0.01) }
+func TestTPCH(t *testing.T) {
+	opts := verify.Options{Sampled: 1}
+	if exhaustive {
+		opts.Sampled = 20
+	}
+	verifyBenchmark(t, "tpch", 0.01, opts)
+}
 
 func TestTPCDS(t *testing.T) {
 	if !exhaustive {
 		t.Skip("takes minutes: set WEIR_EXHAUSTIVE=1")
 	}
-	verifyBenchmark(t, "tpcds", 0.01)
+	verifyBenchmark(t, "tpcds", 0.01, verify.Options{})
 }
 
 // verifyBenchmark runs, on small data, the plans made for scale 1.
-func verifyBenchmark(t *testing.T, name string, scale float64) {
+func verifyBenchmark(t *testing.T, name string, scale float64, opts verify.Options) {
 	dir := t.TempDir()
 	require.NoError(t, dataset.Generate(t.Context(), name, scale, dir, nil))
 	own, err := catalog.Parse(readFile(t, filepath.Join(dir, dataset.CatalogFile)))
@@ -40,7 +46,7 @@ func verifyBenchmark(t *testing.T, name string, scale float64) {
 			require.NoError(t, err)
 			oracle, err := verify.NewOracle(t.Context(), db, q.SQL, bound)
 			require.NoError(t, err)
-			requireRight(t, oracle, "", verify.Options{})
+			requireRight(t, oracle, "", opts)
 		})
 	}
 }
