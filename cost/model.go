@@ -2,6 +2,7 @@ package cost
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -141,10 +142,18 @@ func (m *Model) skew(step *search.Step) float64 {
 	return 0
 }
 
+// evenFrom is the number of values for each worker from which a hash is even.
+const evenFrom = 64
+
 // keyShare returns the share of the busiest worker under a hash of keys.
 func (m *Model) keyShare(l *props.Logical, keys []props.ColID) float64 {
 	if len(keys) == 0 {
 		return 1
+	}
+	// One column with enough values spares counting the combinations.
+	if enough := evenFrom * m.workers; len(keys) > 1 && l.Rows >= enough && l.Values != nil &&
+		slices.ContainsFunc(keys, func(c props.ColID) bool { return l.Values.Column(c).Distinct >= enough }) {
+		return 1 / m.workers
 	}
 	return m.valueShare(l.Distinct(keys))
 }
@@ -152,7 +161,6 @@ func (m *Model) keyShare(l *props.Logical, keys []props.ColID) float64 {
 // valueShare returns the share of the busiest worker when that many equally
 // common values are hashed: its even share, and about one value more.
 func (m *Model) valueShare(values float64) float64 {
-	const evenFrom = 64
 	even := 1 / m.workers
 	if values >= evenFrom*m.workers {
 		return even

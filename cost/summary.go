@@ -204,7 +204,13 @@ func (s *summary) equate(key plan.JoinKey) *class {
 }
 
 func (s *summary) binding(id props.ColID) (int, bool) {
-	return slices.BinarySearchFunc(s.equated, binding{id: id}, compareBindings)
+	// The list is short, and a scan beats a binary search through a function.
+	for i := range s.equated {
+		if s.equated[i].id >= id {
+			return i, s.equated[i].id == id
+		}
+	}
+	return len(s.equated), false
 }
 
 // classOf returns the class of a column, or nil if it is equated with none.

@@ -13,7 +13,7 @@ const eagerName = "AggregateEarly"
 
 // worthReducing is the largest share of its input's rows that a step may keep
 // and still be worth adding to the memo.
-const worthReducing = 0.75
+const worthReducing = 0.8
 
 // AggregateEarly takes a partial aggregate below joins and grouping sets, by
 // grouping on the columns that those read as well:
@@ -40,7 +40,7 @@ func aggregateEarly() Rule {
 		groupOnAnyValues(partial, merge)
 		var best *descent
 		for d := (&descent{partial: partial, input: match.Inputs[0]}).next(c); d != nil; d = d.next(c) {
-			if d.reduces() && (best == nil || d.size.Bytes() < best.size.Bytes()) {
+			if d.reduces() && (best == nil || d.beats(best)) {
 				best = d
 			}
 		}
@@ -108,8 +108,7 @@ type descent struct {
 	side  int
 }
 
-// next returns the place one operator further down that leaves the fewest
-// bytes, or nil.
+// next returns the best place one operator further down, or nil.
 func (d *descent) next(c *Context) *descent {
 	var best *descent
 	for _, e := range d.input.Exprs() {
@@ -119,9 +118,12 @@ func (d *descent) next(c *Context) *descent {
 			if partial == nil || len(partial.Keys) == 0 {
 				continue
 			}
-			size := estimate(c, partial, in.Logical()).Estimate
-			if best == nil || size.Bytes() < best.size.Bytes() {
-				best = &descent{partial: partial, input: in, size: size, above: d, expr: e, side: side}
+			if in.Logical().Unique(props.Cols(partial.Keys...)) {
+				continue
+			}
+			below := descent{partial: partial, input: in, size: estimate(c, partial, in.Logical()).Estimate, above: d, expr: e, side: side}
+			if best == nil || below.beats(best) {
+				best = &below
 			}
 		}
 	}
@@ -140,6 +142,14 @@ func estimate(c *Context, op plan.Operator, inputs ...*props.Logical) *props.Log
 func (d *descent) reduces() bool {
 	_, projected := d.expr.Op.(*plan.Project)
 	return !projected && d.size.Rows <= worthReducing*d.input.Logical().Rows
+}
+
+// beats prefers a place that reduces, and then the one that leaves fewer bytes.
+func (d *descent) beats(other *descent) bool {
+	if d.reduces() != other.reduces() {
+		return d.reduces()
+	}
+	return d.size.Bytes() < other.size.Bytes()
 }
 
 // partialBelow returns the form that partial takes over one input of e, or nil
@@ -213,17 +223,17 @@ func callsBelowExpand(calls []plan.AggCall, e *plan.Expand) []plan.AggCall {
 	return calls
 }
 
-// mayFail reports whether s could raise an error, other than an overflow, on a
-// row that a join would have dropped.
+// mayFail reports whether s could raise an error on a row that a join would have
+// dropped. Decimal arithmetic widens its result, and is taken not to overflow.
 func mayFail(s *plan.Scalar) bool {
-	if s == nil {
+	if s == nil || s.Constant() {
 		return false
 	}
 	switch s.Func {
 	case "", plan.And, plan.Or, plan.Not, plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge, plan.NotDistinct, plan.IsNull,
-		plan.In, plan.Like, plan.Case, plan.Coalesce, plan.TryCast, plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, plan.Neg:
-	case plan.Cast:
-		if !s.Args[0].Type.Numeric() && !s.Args[0].Constant() {
+		plan.In, plan.Like, plan.Case, plan.Coalesce, plan.TryCast:
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, plan.Neg, plan.Cast:
+		if s.Type.Integral() || !s.Type.Numeric() || !s.Args[0].Type.Numeric() {
 			return true
 		}
 	default:

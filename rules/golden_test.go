@@ -10,18 +10,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/builtin"
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 )
 
-// TestGoldenRules runs the cases in testdata over TPC-H's tables. "fires RULE"
-// shows the logical expressions that the rule adds, and "skips RULE" requires
-// that it adds none. Settings may follow. Rewrite them with -rewrite.
+// TestGoldenRules runs the cases in testdata over the TPC-H and trap tables.
+// "fires RULE" shows the expressions that the rule adds, and "skips RULE"
+// requires that it adds none. Settings may follow. Rewrite them with -rewrite.
 func TestGoldenRules(t *testing.T) {
 	tables, err := builtin.Catalog("tpch")
 	require.NoError(t, err)
+	tables = &catalog.Catalog{Tables: slices.Concat(tables.Tables, plantest.Catalog(t).Tables)}
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			pairs := ""

@@ -60,15 +60,23 @@ func keysFrom(j *plan.Join, side int, cols props.ColSet, keys []plan.JoinKey) []
 	}
 	var from []plan.JoinKey
 	for _, k := range keys {
-		at := slices.IndexFunc(j.Keys, func(own plan.JoinKey) bool { return own.Side(1-side) == k.Right })
-		if at >= 0 && (j.Kind == plan.Inner || j.Kind == plan.Semi) {
-			k.Right = j.Keys[at].Side(side)
+		if j.Kind == plan.Inner || j.Kind == plan.Semi {
+			k.Right = equated(j, side, k.Right)
 		}
 		if cols.Has(k.Right) {
 			from = append(from, k)
 		}
 	}
 	return from
+}
+
+// equated returns the column of one input that a key of j equates with col, or
+// else col.
+func equated(j *plan.Join, side int, col props.ColID) props.ColID {
+	if at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return k.Side(1-side) == col }); at >= 0 {
+		return j.Keys[at].Side(side)
+	}
+	return col
 }
 
 // rowsRead returns the rows of the tables below g.

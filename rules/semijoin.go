@@ -66,7 +66,7 @@ func reduceBySemiJoin() Rule {
 		}
 		for side, large := range in {
 			r, direct := reduction{c: c, small: in[1-side]}, side == 1 && j.Kind.Tracks(0)
-			if j.Kind.Tracks(side) && j.Kind != plan.Semi || !direct && !isGrouped(large) {
+			if j.Kind.Tracks(side) && j.Kind != plan.Semi || !direct && !comesFrom(large, grouped) {
 				continue
 			}
 			keys := make([]plan.JoinKey, len(j.Keys))
@@ -82,16 +82,33 @@ func reduceBySemiJoin() Rule {
 	})
 }
 
-// isGrouped reports whether g may be the rows of an aggregate or a window, which
-// join ordering cannot look into.
-func isGrouped(g *memo.Group) bool {
+// comesFrom reports whether any rows of g come straight from a group that fits.
+func comesFrom(g *memo.Group, fits func(*memo.Group) bool) bool {
 	switch e := written(g); e.Op.(type) {
+	case *plan.Filter, *plan.Project, *plan.Ref, *plan.UnionAll:
+		return slices.ContainsFunc(e.Inputs, func(in *memo.Group) bool { return comesFrom(in, fits) })
+	}
+	return fits(g)
+}
+
+// grouped reports whether g is an aggregate or a window, which join ordering
+// cannot look into.
+func grouped(g *memo.Group) bool {
+	switch written(g).Op.(type) {
 	case *plan.Aggregate, *plan.Window:
 		return true
-	case *plan.Filter, *plan.Project, *plan.Ref, *plan.UnionAll:
-		return slices.ContainsFunc(e.Inputs, isGrouped)
 	}
 	return false
+}
+
+// costly reports whether rows are better dropped before g than after: it is
+// grouped, or an inner join that multiplies them.
+func costly(g *memo.Group) bool {
+	e := written(g)
+	if j, ok := e.Op.(*plan.Join); ok && j.Kind == plan.Inner {
+		return g.Logical().Rows*worthReducing > max(e.Inputs[0].Logical().Rows, e.Inputs[1].Logical().Rows)
+	}
+	return grouped(g)
 }
 
 // reduction filters rows by the keys of small.
@@ -101,28 +118,23 @@ type reduction struct {
 }
 
 // push returns g without rows that find no match on keys, whose left columns are
-// g's. It filters as far down as it can, and at the top of g only if that is
-// worthwhile. It returns nil if no filter pays.
+// g's. It filters below every costly operator that it can pass, and else on top
+// of g if that is worthwhile. It returns nil if no filter pays.
 func (r reduction) push(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *memo.Group {
-	e := written(g)
-	switch e.Op.(type) {
-	case *plan.Aggregate, *plan.Window:
-		worthwhile = true
-	default:
-		if !isGrouped(g) {
-			return r.filter(g, keys, worthwhile)
-		}
+	if !comesFrom(g, costly) {
+		return r.filter(g, keys, worthwhile)
 	}
+	e := written(g)
 	inputs, changed := slices.Clone(e.Inputs), false
 	for i, in := range inputs {
-		if below := keysBelow(e.Op, i, keys); len(below) > 0 {
-			if reduced := r.push(in, below, worthwhile); reduced != nil {
+		if below := keysBelow(e, i, keys); len(below) > 0 {
+			if reduced := r.push(in, below, worthwhile || costly(g)); reduced != nil {
 				inputs[i], changed = reduced, true
 			}
 		}
 	}
 	if !changed {
-		return nil
+		return r.filter(g, keys, worthwhile)
 	}
 	if _, ok := e.Op.(*plan.Ref); ok {
 		return inputs[0]
@@ -130,12 +142,12 @@ func (r reduction) push(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *me
 	return r.c.Add(e.Op, inputs...)
 }
 
-// keysBelow returns those of keys on which input i of op can be filtered in
-// place of its output.
-func keysBelow(op plan.Operator, i int, keys []plan.JoinKey) []plan.JoinKey {
+// keysBelow returns those of keys on which input i of e can be filtered in place
+// of its output.
+func keysBelow(e *memo.Expr, i int, keys []plan.JoinKey) []plan.JoinKey {
 	var below []plan.JoinKey
 	for _, k := range keys {
-		if k.Left = sourceOf(op, i, k.Left); k.Left != 0 {
+		if k.Left = sourceOf(e.Op, i, k.Left); e.Inputs[i].Logical().Cols.Has(k.Left) {
 			below = append(below, k)
 		}
 	}
@@ -156,6 +168,10 @@ func sourceOf(op plan.Operator, i int, col props.ColID) props.ColID {
 		kept = slices.Contains(op.Keys, col)
 	case *plan.Window:
 		kept = slices.Contains(op.Partition, col)
+	case *plan.Join:
+		if op.Kind == plan.Inner {
+			return equated(op, i, col)
+		}
 	case *plan.UnionAll:
 		return op.From[i][slices.Index(op.Cols, col)]
 	case *plan.Project:
