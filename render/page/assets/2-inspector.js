@@ -144,6 +144,7 @@ function requirementsView(group) {
 function groupFacts(group) {
   return facts(
     ["Rows", `${number(group.rows)}, of ${number(group.width)} bytes each`],
+    ["Tables", group.tables?.join(", ")],
     ["Columns", group.columns?.join(", ")],
     ["Keys", group.keys?.map((key) => `(${key.join(", ")})`).join(", ")],
     ["Equal", group.equal?.map((same) => same.join(" = ")).join(", ")],
