@@ -86,25 +86,18 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("explore {{.Version}}\n")
-	root.AddCommand(
-		a.planCommand(),
-		a.compareCommand(),
-		a.runCommand(),
-		a.verifyCommand(),
-		a.checkCommand(),
-		a.fuzzCommand(),
-		a.memoCommand(),
-		a.spaceCommand(),
-		a.whyCommand(),
-		a.traceCommand(),
-		a.sweepCommand(),
-		a.benchCommand(),
-		a.emitCommand(),
-		a.generateCommand(),
-		a.analyzeCommand(),
-		a.settingsCommand(),
-		a.versionCommand(),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Plan:", a.planCommand(), a.compareCommand(), a.benchCommand(), a.emitCommand())
+	group("See the plan space:", a.memoCommand(), a.spaceCommand(), a.whyCommand(), a.traceCommand(), a.sweepCommand())
+	group("Run and prove:", a.runCommand(), a.verifyCommand(), a.checkCommand(), a.fuzzCommand())
+	group("Data:", a.generateCommand(), a.analyzeCommand())
+	root.AddCommand(a.settingsCommand(), a.versionCommand())
 	refuseUnknownTopics(root)
 	return root
 }
