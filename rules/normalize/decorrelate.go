@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -126,45 +126,25 @@ func supplier(n *plan.Node, cols props.ColSet) *plan.Node {
 	default:
 		return n
 	}
-	if !cols.SubsetOf(n.Inputs[side].Logical.Cols) || filters && operators(n) <= maxCopied && repeatable(n) {
+	if !cols.SubsetOf(n.Inputs[side].Logical.Cols) || filters && small(n) && repeatable(n) {
 		return n
 	}
 	return supplier(n.Inputs[side], cols)
 }
 
-func operators(n *plan.Node) int {
-	count := 1
-	for _, in := range n.Inputs {
-		count += operators(in)
-	}
-	return count
+// small reports whether n has no more than maxCopied operators.
+func small(n *plan.Node) bool {
+	count := 0
+	return !contains(n, func(*plan.Node) bool { count++; return count > maxCopied })
 }
 
 // repeatable reports whether every copy of n returns the very same values. An
 // aggregate that depends on the order of its rows, if only by rounding, does not.
 func repeatable(n *plan.Node) bool {
-	unordered := func(f plan.Func, t catalog.Type) bool {
-		switch f {
-		case "count", "min", "max", "bool_and", "bool_or", "rank", "dense_rank", "row_number":
-			return true
-		}
-		return f == "sum" && isExact(t)
+	if ref, ok := n.Op.(*plan.Ref); ok && ref.Once {
+		return true
 	}
-	switch op := n.Op.(type) {
-	case *plan.Ref:
-		if op.Once {
-			return true
-		}
-	case *plan.Aggregate:
-		if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return !unordered(c.Func, c.Type) }) {
-			return false
-		}
-	case *plan.Window:
-		if slices.ContainsFunc(op.Calls, func(c plan.WindowCall) bool { return !unordered(c.Func, c.Type) }) {
-			return false
-		}
-	}
-	return !n.Logical.Volatile && !slices.ContainsFunc(n.Inputs, func(in *plan.Node) bool { return !repeatable(in) })
+	return !n.Logical.Volatile && drift.Within(n) == drift.None
 }
 
 // share returns a read of a new producer that computes n once.

@@ -95,7 +95,7 @@ func (c *Context) dependencies(facts []dependency, n *plan.Node, padded bool) []
 		return c.dependencies(facts, n.Inputs[0], padded)
 	case *plan.Project:
 		for _, item := range op.Items {
-			if !padded && c.isFunctionOfColumns(item.Expr) {
+			if !padded && item.Expr.RespectsEquality() {
 				facts = append(facts, dependency{item.Expr.Cols(), props.Cols(item.Col)})
 			}
 		}
@@ -114,14 +114,4 @@ func (c *Context) dependencies(facts []dependency, n *plan.Node, padded bool) []
 		}
 	}
 	return facts
-}
-
-// isFunctionOfColumns reports whether s has one value wherever its columns are equal.
-func (c *Context) isFunctionOfColumns(s *plan.Scalar) bool {
-	for col := range s.Cols().All() {
-		if !oneSpelling(c.Columns.Get(col).Type) {
-			return false
-		}
-	}
-	return !s.Volatile
 }

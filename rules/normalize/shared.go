@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/settings"
@@ -11,12 +12,10 @@ import (
 //	With(producer, ... Ref(copy) ...)   =>   ... copy ...
 //
 // or marks it as computed once. If the setting is unset, the memo chooses. A
-// volatile producer is always computed once.
+// producer is always computed once if it is volatile, or if its copies could
+// differ with the order of their rows, as sums of floating-point numbers do.
 func chooseSharing(c *Context, root *plan.Node) *plan.Node {
 	strategy := c.Settings.CTEMaterialization
-	if strategy == "" {
-		return root
-	}
 	// A With comes after those in its body, whose producers may read its own.
 	return bottomUp(root, func(n *plan.Node) *plan.Node {
 		w, ok := n.Op.(*plan.With)
@@ -24,6 +23,12 @@ func chooseSharing(c *Context, root *plan.Node) *plan.Node {
 			return n
 		}
 		producer, body := n.Inputs[0], n.Inputs[1]
+		if drift.Within(producer) > drift.Steps {
+			return computedOnce(*w, producer, body)
+		}
+		if strategy == "" {
+			return n
+		}
 		often := len(refsTo(nil, w.ID, body)) >= c.Settings.CTEThreshold
 		if strategy == settings.MaterializeAll || strategy == settings.MaterializeHeuristic && often ||
 			strategy == settings.MaterializeHeuristicComplex && often && isComplex(producer) {
