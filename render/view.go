@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -56,11 +57,10 @@ func (v view) sender(n *plan.Node) *fragmenter.Fragment {
 
 // routing says how a fragment's rows are routed, and by whose operator.
 func (v view) routing(s fragmenter.Scheme) string {
-	text := s.Describe(v.names)
-	if s.Via != nil {
-		text += " via " + s.Via.Name()
+	if s.Via == nil {
+		return s.Describe(v.names)
 	}
-	return text
+	return cmp.Or(plan.Describe(s.Via, v.names), s.Describe(v.names)) + " via " + s.Via.Name()
 }
 
 // heading names a fragment and says where and how it runs.
