@@ -46,8 +46,8 @@ func careless(c *rules.Context, j *plan.Join, in []*memo.Group) {
 }
 
 func TestFuzzerCatchesACarelessRule(t *testing.T) {
-	// Any start finds the fault. This one is near a case that shows it.
-	options := fuzz.Options{Seed: 1, First: 80, Cases: 1000, MaxFailures: 1, Optimizer: with(rules.On("Careless", careless))}
+	// Any start finds the fault. This one finds it soon.
+	options := fuzz.Options{Seed: 1, First: 82, Cases: 1000, MaxFailures: 1, Optimizer: with(rules.On("Careless", careless))}
 	report, err := fuzz.Run(t.Context(), options)
 	require.NoError(t, err)
 	require.NotEmpty(t, report.Failures)
