@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weir/weir/internal/textfile"
 )
@@ -71,8 +72,11 @@ func copyText(from, to string) error {
 		return err
 	}
 	r, w := bufio.NewReader(textfile.NewReader(in)), bufio.NewWriter(out)
-	for quotes := 0; ; {
+	for number, quotes := 1, 0; ; number++ {
 		line, err := r.ReadBytes('\n')
+		if !utf8.Valid(line) {
+			return errors.Join(fmt.Errorf("line %d is not valid UTF-8: save the file in that encoding", number), out.Close())
+		}
 		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
 			line = append(text, '\n')
 		}

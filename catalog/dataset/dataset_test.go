@@ -149,6 +149,7 @@ func TestLoadRefuses(t *testing.T) {
 
 func TestAnalyzeRefuses(t *testing.T) {
 	for text, want := range map[string]string{
+		"a\ncaf\xe9\n":               "line 2 is not valid UTF-8",
 		"Sales by day,,,,\n" + sales: "the first line has no name for column",
 		"a,b\n1,2\n3\n4,5\n":         "line 3 does not have the header's 2 fields, but 1",
 		"a;b\n1;2\n3;\"x\n4;5\n":     `line 3: extraneous or missing " in quoted-field`,
