@@ -68,6 +68,12 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestOddSpacesStayInQuotes(t *testing.T) {
+	q, err := frontend.Parse(strings.ReplaceAll(`select_1.5_as_"a_b",_'c_d'`, "_", "\u00a0"), nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a\u00a0b", "'c\u00a0d'"}, outputOf(q).Names)
+}
+
 func TestErrorsNameTheirPlaceInTheFile(t *testing.T) {
 	statements, err := frontend.Split("q.sql", "select 'é'; select 'é', nope;\r\n\r\n-- note\r\nselect 1,\r\n\t'日本' +;\nselect\n nope")
 	require.NoError(t, err)

@@ -55,20 +55,42 @@ func Align(columns *plan.Columns, names []string, branches []Branch) ([]Table, e
 }
 
 // UnionAll returns the rows of all the aligned tables.
+//
+// Where a column's type is unknown, the engine may convert the branches, whose
+// equal values then hash and compare differently before the union and after it.
+// A cast to the unknown type, which changes no value, keeps the planners from
+// taking such a column's partitioning or aggregation into the branches.
 func UnionAll(columns *plan.Columns, names []string, tables []Table) Table {
-	union := &plan.UnionAll{}
-	inputs := make([]*plan.Node, len(tables))
-	for i, t := range tables {
-		inputs[i], union.From = t.Node, append(union.From, t.Cols)
+	union, stages := &plan.UnionAll{}, make([]Stage, len(tables))
+	for _, t := range tables {
+		union.From = append(union.From, slices.Clone(t.Cols))
 	}
+	var after Stage
+	var cols []props.ColID
 	for c, name := range names {
+		untyped := func(s *Stage, col props.ColID) props.ColID {
+			return s.Compute(columns, name, plan.Call(plan.Cast, catalog.Type{}, columns.Ref(col)))
+		}
 		typ := columns.Get(tables[0].Cols[c]).Type
 		if slices.ContainsFunc(tables, func(t Table) bool { return columns.Get(t.Cols[c]).Type != typ }) {
 			typ = catalog.Type{}
 		}
-		union.Cols = append(union.Cols, columns.New(name, typ))
+		for i, from := range union.From {
+			if columns.Get(from[c]).Type != typ {
+				from[c] = untyped(&stages[i], from[c])
+			}
+		}
+		col := columns.New(name, typ)
+		if union.Cols = append(union.Cols, col); typ.Kind == catalog.Unknown {
+			col = untyped(&after, col)
+		}
+		cols = append(cols, col)
 	}
-	return Table{Draft(union, inputs...), union.Cols}
+	inputs := make([]*plan.Node, len(tables))
+	for i, t := range tables {
+		inputs[i] = stages[i].Over(t.Node)
+	}
+	return Table{after.Over(Draft(union, inputs...)), cols}
 }
 
 // Distinct returns each row of t once.

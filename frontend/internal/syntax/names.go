@@ -3,8 +3,8 @@ package syntax
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
@@ -74,17 +74,16 @@ func plainSpaces(text string) (string, *Error) {
 	if !strings.ContainsAny(text, oddSpaces) {
 		return text, nil
 	}
-	tokens, err := scan(text)
 	out := []byte(text)
+	for at, r := range text {
+		if r >= utf8.RuneSelf && strings.ContainsRune(oddSpaces, r) {
+			copy(out[at:], strings.Repeat(" ", utf8.RuneLen(r)))
+		}
+	}
+	// Only a quoted token can span a space, and it gets its own back.
+	tokens, err := scan(string(out))
 	for _, t := range tokens {
-		if t.Token != pg.Token_IDENT || text[t.Start] == '"' {
-			continue
-		}
-		for at, r := range text[t.Start:t.End] {
-			if strings.ContainsRune(oddSpaces, r) {
-				copy(out[int(t.Start)+at:], strings.Repeat(" ", len(string(r))))
-			}
-		}
+		copy(out[t.Start:t.End], text[t.Start:t.End])
 	}
 	return string(out), err
 }
