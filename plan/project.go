@@ -63,7 +63,7 @@ func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet
 		if e.NeverNull(in.NotNull) {
 			wide.NotNull = wide.NotNull.With(c)
 		}
-		if !e.Volatile && e.Cols().SubsetOf(in.Constant) {
+		if e.Cols().SubsetOf(in.Constant) && e.RespectsEquality() {
 			wide.Constant = wide.Constant.With(c)
 		}
 		if in.Cols.Has(e.Col) {

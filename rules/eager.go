@@ -158,7 +158,7 @@ func partialBelow(partial *plan.Aggregate, e *memo.Expr, side int) *plan.Aggrega
 	keys, calls, available := props.Cols(partial.Keys...), partial.Calls, e.Inputs[side].Logical().Cols
 	switch op := e.Op.(type) {
 	case *plan.Join:
-		if !op.Kind.Outputs(side) || op.Kind == plan.Full || slices.ContainsFunc(calls, func(call plan.AggCall) bool {
+		if !op.Kind.Outputs(side) || op.Kind == plan.Full || tellsEqualsApart(op) || slices.ContainsFunc(calls, func(call plan.AggCall) bool {
 			return !call.Uses().SubsetOf(available) || mayFail(call.Filter) || slices.ContainsFunc(call.Args, mayFail) ||
 				op.Kind.Pads(side) && (len(call.Args) == 0 || call.Args[0].NullOn().Empty())
 		}) {
@@ -168,6 +168,9 @@ func partialBelow(partial *plan.Aggregate, e *memo.Expr, side int) *plan.Aggrega
 	case *plan.Project:
 		for _, item := range op.Items {
 			if keys.Has(item.Col) {
+				if !item.Expr.RespectsEquality() {
+					return nil
+				}
 				keys = keys.Union(item.Expr.Cols())
 			}
 		}
@@ -221,25 +224,6 @@ func callsBelowExpand(calls []plan.AggCall, e *plan.Expand) []plan.AggCall {
 		}
 	}
 	return calls
-}
-
-// mayFail reports whether s could raise an error on a row that a join would have
-// dropped. Decimal arithmetic widens its result, and is taken not to overflow.
-func mayFail(s *plan.Scalar) bool {
-	if s == nil || s.Constant() {
-		return false
-	}
-	switch s.Func {
-	case "", plan.And, plan.Or, plan.Not, plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge, plan.NotDistinct, plan.IsNull,
-		plan.In, plan.Like, plan.Case, plan.Coalesce, plan.TryCast:
-	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, plan.Neg, plan.Cast:
-		if s.Type.Integral() || !s.Type.Numeric() || !s.Args[0].Type.Numeric() {
-			return true
-		}
-	default:
-		return true
-	}
-	return slices.ContainsFunc(s.Args, mayFail)
 }
 
 // rebuild adds the partial aggregate and, over its states, the operators that

@@ -35,7 +35,7 @@ func onQueryJoins(name string, apply func(c *Context, j *plan.Join, inputs []*me
 func distinctMatches() Rule {
 	return onQueryJoins("DistinctMatches", func(c *Context, j *plan.Join, in []*memo.Group) {
 		right := in[1].Logical()
-		if j.Kind.Outputs(1) || right.Cols.Empty() || plan.AnyVolatile(j.Filter...) || plan.AnyVolatile(j.Test) || !repeats(right, right.Cols.List()) {
+		if j.Kind.Outputs(1) || right.Cols.Empty() || tellsEqualsApart(j) || !repeats(right, right.Cols.List()) {
 			return
 		}
 		c.Emit(j, in[0], c.Add(&plan.Aggregate{Keys: right.Cols.List()}, in[1]))
@@ -193,7 +193,7 @@ func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *
 		return nil
 	}
 	best := bestReducer(r.c, g.Logical(), r.small, keys)
-	if best.moved > worthReducing*g.Logical().Rows {
+	if best.moved > worthReducing*g.Logical().Rows || drifts(best.group) {
 		return nil
 	}
 	semi, from := &plan.Join{Kind: plan.Semi, Keys: best.keys, Reducer: true}, best.group

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/verify/check"
@@ -147,6 +148,10 @@ func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
 		if r == nil && err == nil {
 			return asSets
 		}
+		// SQL past PostgreSQL's grammar has only the plan to say what its order is.
+		if err != nil && o.query != nil && (asSets == nil || !limited(o.query.Root)) {
+			return sim.Compare(got, want)
+		}
 		if err == nil {
 			o.ties, err = findTies(ctx, o.db, r, want)
 		}
@@ -157,9 +162,26 @@ func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
 	return o.ties.admit(got.Rows)
 }
 
+// limited reports whether the query's outermost block has a LIMIT or an OFFSET.
+func limited(n *plan.Node) bool {
+	switch n.Op.(type) {
+	case *plan.Output, *plan.With, *plan.Project:
+		return limited(n.Inputs[len(n.Inputs)-1])
+	case *plan.Limit:
+		return true
+	}
+	return false
+}
+
 // leavesChoice reports whether anything but the outermost LIMIT may have several
-// results: a volatile function, or a LIMIT or a window over rows that may tie.
+// results: a volatile function, or a LIMIT, a window or an aggregate such as
+// string_agg over rows that may tie.
 func leavesChoice(n *plan.Node) bool {
+	for n := range n.All() {
+		if len(n.Inputs) > 0 && drift.Of(n.Op, n.Inputs[0].Logical) == drift.Choice {
+			return true
+		}
+	}
 	for {
 		switch op := n.Op.(type) {
 		case *plan.Output:
