@@ -149,8 +149,9 @@ func (p *probe) match(left *summary) (matched, matches float64) {
 		passing += factorOf(selectivity(s, pair{left, p.right}))
 	}
 	groups := p.right.distinct(cols)
-	matched = min(1, groups*chance) * anyOf(passing.value(), p.right.rows/groups)
-	return matched, p.right.rows * chance * passing.value()
+	// A row agrees with at most one group.
+	found, size := min(1, groups*chance), p.right.rows/groups
+	return found * anyOf(passing.value(), size), found * size * passing.value()
 }
 
 // pair is the scope of a probe's filter.

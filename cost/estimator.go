@@ -13,9 +13,8 @@ import (
 // relations is the same, to the last bit, in whichever order they are joined.
 //
 // Values are taken to be spread evenly over their range, and columns to be
-// independent, with three exceptions: the columns of a composite key, the
-// attributes of a table with a one-column key, and a filter on a table that
-// spans far more keys than the table it is joined to, as a calendar does.
+// independent. docs/cost.md lists the exceptions, such as composite keys and
+// calendars, and the guesses that stand in for missing statistics.
 //
 // An operator that the estimator does not know returns as many rows as its
 // largest input. To do better, wrap the estimator: it builds on whatever

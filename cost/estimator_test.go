@@ -1,6 +1,7 @@
 package cost_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -79,6 +80,16 @@ func TestEstimatesAreNearTheTruth(t *testing.T) {
 			assert.LessOrEqual(t, max(got/c.rows, c.rows/got), 1.5, "estimated %.0f rows of %.0f", got, c.rows)
 		})
 	}
+}
+
+func TestALeftJoinOnAKeyKeepsItsRowCount(t *testing.T) {
+	const sales = `(SELECT d_year y, %[1]s_item_sk i, %[1]s_%[2]s c, count(*) n FROM %[3]s, date_dim
+		WHERE %[1]s_sold_date_sk = d_date_sk AND d_year = 2000 GROUP BY 1, 2, 3)`
+	cat := benchmarkCatalog(t, "tpcds")
+	store, mail := fmt.Sprintf(sales, "ss", "customer_sk", "store_sales"), fmt.Sprintf(sales, "cs", "bill_customer_sk", "catalog_sales")
+	alone := optimize(t, cat, "SELECT * FROM "+store+" a").Root.Logical.Rows
+	joined := optimize(t, cat, "SELECT * FROM "+store+" a LEFT JOIN "+mail+" b USING (y, i, c)").Root.Logical.Rows
+	assert.InEpsilon(t, alone, joined, 1e-6)
 }
 
 func TestDefaultsWithoutStatistics(t *testing.T) {
