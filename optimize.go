@@ -16,7 +16,8 @@ import (
 // with the context's error if that is cancelled.
 //
 // If the budget cuts the search short, the plan is marked incomplete, and is
-// the greedy planner's where that is cheaper.
+// the greedy planner's where that is cheaper. So it is, though complete, if all
+// exchanges are to be materialized: Presto's semi joins stream theirs even then.
 func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error) {
 	normal, err := o.normalized(ctx, q, o.Settings)
 	if err != nil {
@@ -40,10 +41,11 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 			r = stored
 		}
 	}
-	if r.Search.Complete {
+	mayInline := o.Settings.CTEMaterialization == "" && choosesSharing(normal.Root)
+	if r.Search.Complete && !mayInline && o.Settings.ExchangeMaterialization != settings.MaterializeAll {
 		return r, nil
 	}
-	return o.noDearerThanGreedy(ctx, q, r)
+	return o.noDearerThanGreedy(ctx, q, r, mayInline)
 }
 
 func (o *Optimizer) search(ctx context.Context, q *plan.Query, cluster search.Cluster) (*Result, error) {
@@ -65,17 +67,41 @@ func (o *Optimizer) search(ctx context.Context, q *plan.Query, cluster search.Cl
 	return o.result(found.Plan, q.Columns, found)
 }
 
-// noDearerThanGreedy returns r with the greedy plan if that is cheaper. Greedy
-// may fail on an operator from another package, which leaves r as it is.
-func (o *Optimizer) noDearerThanGreedy(ctx context.Context, q *plan.Query, r *Result) (*Result, error) {
-	if g, err := o.Greedy(ctx, q); err == nil && g.Plan.Cost < r.Plan.Cost {
+// noDearerThanGreedy returns r unless the greedy plan is cheaper. Greedy may fail
+// on an operator from another package, which leaves r as it is.
+//
+// A CTE that the memo inlines is still a wall to rewrites and join order, and one
+// that greedy inlines is not. If that may be why it wins, the search runs again
+// with every CTE inlined first.
+func (o *Optimizer) noDearerThanGreedy(ctx context.Context, q *plan.Query, r *Result, mayInline bool) (*Result, error) {
+	const rounding = 1e-12 // The planners add the same costs in different orders.
+	g, err := o.Greedy(ctx, q)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil || g.Plan.Cost*(1+rounding) >= r.Plan.Cost:
+	case mayInline && r.Search.Complete:
+		inlining := *o
+		inlining.Settings.CTEMaterialization = settings.MaterializeNone
+		inlined, err := inlining.Optimize(ctx, q)
+		if err != nil || inlined.Plan.Cost < r.Plan.Cost {
+			return inlined, err
+		}
+	default:
 		r.Root, r.Plan = g.Root, g.Plan
-		r.Plan.Complete = false
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+		r.Plan.Complete = r.Search.Complete
 	}
 	return r, nil
+}
+
+// choosesSharing reports whether a plan has a CTE that may be shared or inlined.
+func choosesSharing(root *plan.Node) bool {
+	for n := range root.All() {
+		if _, ok := n.Op.(*plan.With); ok {
+			return true
+		}
+	}
+	return false
 }
 
 // clusterFor returns what the settings let an engine do with the tables of q.

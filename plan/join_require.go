@@ -150,6 +150,10 @@ func (a *aligner) usableKeys(out []int) []int {
 	var within props.ColSet
 	if a.want.Kind == props.Together {
 		within = a.site.Out.Closure(props.Cols(a.want.Keys...))
+		// Keys that share a column equate more than the output may show.
+		if len(a.keys) > 1 && (a.join.Kind == Inner || a.join.Kind == Semi || a.join.Kind == RightSemi) {
+			within = a.equated(within)
+		}
 	}
 	for i := range a.keys {
 		if a.want.Kind == props.Any || a.carried(i, within) {
@@ -157,6 +161,20 @@ func (a *aligner) usableKeys(out []int) []int {
 		}
 	}
 	return out
+}
+
+// equated returns cols and the key columns that a chain of keys makes equal to one.
+func (a *aligner) equated(cols props.ColSet) props.ColSet {
+	left, right := a.site.Inputs[0].Equal, a.site.Inputs[1].Equal
+	for before := (props.ColSet{}); before != cols; {
+		before, cols = cols, right.Closure(left.Closure(cols))
+		for _, k := range a.keys {
+			if cols.Has(k.Left) != cols.Has(k.Right) {
+				cols = cols.With(k.Left, k.Right)
+			}
+		}
+	}
+	return cols
 }
 
 // carried reports whether output rows that agree on cols agree on key i.
