@@ -95,7 +95,7 @@ func (b browser) visitAll() []string {
 
 func TestInBrowser(t *testing.T) {
 	chromium := startBrowser(t)
-	small := builtinPage(t, "tpch", 3, "", page.Options{Samples: 200})
+	small := builtinPage(t, "tpch", 3, "join_distribution_type=BROADCAST", page.Options{Samples: 200})
 
 	t.Run("plans and histogram", func(t *testing.T) {
 		b := chromium.open(t, builtinPage(t, "tpch", 13, "", page.Options{Samples: 200}))
