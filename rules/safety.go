@@ -2,29 +2,24 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 )
 
-// mayFail reports whether s could raise an error, other than an overflow in
-// arithmetic, on a row that a join would have dropped.
+// mayFail reports whether s could raise an error on a row that a join would have
+// dropped. Decimal arithmetic widens its result, and is taken not to overflow.
 func mayFail(s *plan.Scalar) bool {
 	if s == nil || s.Constant() {
 		return false
 	}
 	switch s.Func {
 	case "", plan.And, plan.Or, plan.Not, plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge, plan.NotDistinct, plan.IsNull,
-		plan.In, plan.Like, plan.Case, plan.Coalesce, plan.TryCast, plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Neg:
-	case plan.Mod:
-		if divisor := s.Args[1]; !divisor.IsLiteral() || strings.Trim(divisor.Value, "-0.") == "" {
-			return true
-		}
-	case plan.Cast:
-		if from := s.Args[0].Type; !from.Numeric() || s.Type.Kind < from.Kind && s.Type.Kind != catalog.Boolean {
+		plan.In, plan.Like, plan.Case, plan.Coalesce, plan.TryCast:
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Neg, plan.Cast:
+		from := s.Args[0].Type
+		if s.Type.Integral() || !s.Type.Numeric() || !from.Numeric() || s.Func == plan.Cast && s.Type.Kind < from.Kind {
 			return true
 		}
 	default:
