@@ -98,6 +98,6 @@ func writeFuzzReport(w io.Writer, r *fuzz.Report) {
 		fmt.Fprintf(w, "In %d more, DuckDB gives the plans' answer only with its optimizer off: cases %v.\n", len(r.Disputed), r.Disputed)
 	}
 	if len(r.Unanswered) > 0 {
-		fmt.Fprintf(w, "In %d more, DuckDB fails on the SQL: cases %v.\n", len(r.Unanswered), r.Unanswered)
+		fmt.Fprintf(w, "In %d more, DuckDB cannot answer the SQL, and the bound query stood in: cases %v.\n", len(r.Unanswered), r.Unanswered)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -91,7 +92,8 @@ func (v *verifier) verify(ctx context.Context, q *query) error {
 		return err
 	}
 	if oracle.Refusal != nil {
-		v.warnf("%s: DuckDB cannot answer this SQL, so the reference is Weir's own reading of it, run on one node", q.name)
+		cause, _, _ := strings.Cut(oracle.Refusal.Error(), "\n")
+		v.warnf("%s: DuckDB cannot answer this SQL, so the reference is Weir's own reading of it, run on one node (%s)", q.name, cause)
 	}
 	opts := v.others
 	opts.Progress = func(name string, done, total int) { v.progress(q.name+", "+name, done, total) }

@@ -47,7 +47,9 @@ func passThrough(site *search.Site, op search.Physical, want *props.Required, wi
 	}
 	switch want.Kind {
 	case props.Together:
-		if need.Keys, ok = determined(want.Keys, wide, in); ok {
+		// With no key left, rows are still together if a filter has fixed their bucket.
+		if need.Keys, ok = determined(want.Keys, wide, in); ok || len(in.BucketCounts) > 0 {
+			need.AsFound = need.AsFound || !ok
 			site.Offer(op, need)
 		}
 	case props.Exact:

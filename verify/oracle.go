@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/verify/check"
 	"github.com/weir/weir/verify/sim"
@@ -36,7 +37,7 @@ var (
 type Oracle struct {
 	// Reference is the answer on one node.
 	Reference *sim.Answer
-	// Refusal, if set, is why DuckDB could not answer the query's SQL. The
+	// Refusal, if set, is why DuckDB cannot answer the query's SQL. The
 	// reference then comes from the bound query, and so trusts the frontend.
 	Refusal error
 	// Determinate promises that the query has one answer, but for ties in its
@@ -58,7 +59,9 @@ type Oracle struct {
 func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Oracle, error) {
 	o := &Oracle{db: db, sql: text, query: q, runs: map[[sha256.Size]byte]error{}}
 	var err error
-	if text != "" {
+	if text != "" && q != nil && losesEmptySet(q.Root, props.ColSet{}) {
+		o.Refusal = errEmptySet
+	} else if text != "" {
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
 	}
 	if o.Reference == nil || o.Refusal != nil {
@@ -70,6 +73,29 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 		return nil, fmt.Errorf("the query fails on one node: %w", cmp.Or(o.Refusal, err))
 	}
 	return o, nil
+}
+
+var errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
+
+// losesEmptySet reports whether a plan has an empty grouping set over rows that
+// depend on the outer columns. The set has a row even if there are none.
+func losesEmptySet(n *plan.Node, outer props.ColSet) bool {
+	if expand, ok := n.Op.(*plan.Expand); ok && expand.Present != 0 {
+		for below := range n.All() {
+			if reader, ok := below.Op.(plan.Reader); ok && reader.Uses().Intersects(outer) {
+				return true
+			}
+		}
+	}
+	for _, in := range n.Inputs {
+		if losesEmptySet(in, outer) {
+			return true
+		}
+		if _, ok := n.Op.(*plan.Apply); ok {
+			outer = outer.Union(in.Logical.Cols)
+		}
+	}
+	return false
 }
 
 // Runs returns how many different plans the oracle has run.

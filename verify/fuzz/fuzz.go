@@ -64,8 +64,8 @@ type Report struct {
 	// Disputed are the cases in which DuckDB's answer changes when its optimizer is
 	// turned off, and every plan gives the second answer.
 	Disputed []int `json:"disputed"`
-	// Unanswered are the cases in which DuckDB fails on the SQL. Their plans must
-	// still pass the checker, and agree with each other.
+	// Unanswered are the cases in which DuckDB fails on the SQL, or is known to be
+	// wrong. Their plans must give the answer of the bound query, if it has one.
 	Unanswered []int      `json:"unanswered"`
 	Failures   []*Failure `json:"failures"`
 

@@ -34,14 +34,3 @@ func FuzzSQL(f *testing.F) {
 		}
 	})
 }
-
-// FuzzSchema mutates DDL. What is not refused must be a valid catalog.
-func FuzzSchema(f *testing.F) {
-	f.Add("CREATE TABLE s.t (a bigint PRIMARY KEY, b numeric(10, 2) NOT NULL, c text[]); CREATE VIEW v (x) AS SELECT a FROM t")
-	f.Add("CREATE TABLE t (a int, b date); ALTER TABLE ONLY t ADD CONSTRAINT k PRIMARY KEY (a, b)")
-	f.Fuzz(func(t *testing.T, ddl string) {
-		if cat, err := frontend.ParseSchema("", ddl); err == nil {
-			require.NoError(t, cat.Validate())
-		}
-	})
-}

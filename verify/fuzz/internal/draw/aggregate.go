@@ -3,6 +3,7 @@ package draw
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // rounded makes a whole number of a quotient, whose last bits depend on the
@@ -52,7 +53,7 @@ func (g *generator) group(s scope) (*text, scope) {
 			above.columns, keys = append(above.columns, key), append(keys, key.text)
 		}
 	}
-	if len(keys) == 0 || g.percent(78) {
+	if len(keys) == 0 || g.percent(78) || speltTwoWays(keys) {
 		above.key = keys
 		return clause(" GROUP BY %s", list(", ", keys...)), above
 	}
@@ -61,6 +62,15 @@ func (g *generator) group(s scope) (*text, scope) {
 		above.columns = append(above.columns, column{phrase("GROUPING(%s)", list(", ", shuffled(g.dice, keys)...)), whole, 4, true})
 	}
 	return clause(" GROUP BY %s", g.groupingSets(keys)), above
+}
+
+// speltTwoWays reports whether keys may name one column both as USING does and
+// by its table. In grouping sets DuckDB wrongly takes those for two columns.
+func speltTwoWays(keys []*text) bool {
+	spelt := strings.Split((&speller{done: map[*text]string{}}).spell(list(";", keys...)), ";")
+	return slices.ContainsFunc(spelt, func(bare string) bool {
+		return slices.ContainsFunc(spelt, func(other string) bool { return strings.HasSuffix(other, "."+bare) })
+	})
 }
 
 func (g *generator) groupKey(s scope) (column, bool) {
