@@ -44,8 +44,13 @@ func aggregateEarly() Rule {
 				best = d
 			}
 		}
-		if best != nil {
-			c.Emit(merge, best.rebuild(c))
+		if best == nil {
+			return
+		}
+		c.Emit(merge, best.rebuild(c, best.partial))
+		if len(best.partial.Calls) == 0 {
+			// With no state to keep, the repeats on different workers can go too.
+			c.Emit(merge, best.rebuild(c, &plan.Aggregate{Keys: best.partial.Keys}))
 		}
 	}}
 }
@@ -226,14 +231,14 @@ func callsBelowExpand(calls []plan.AggCall, e *plan.Expand) []plan.AggCall {
 	return calls
 }
 
-// rebuild adds the partial aggregate and, over its states, the operators that
-// it has passed.
-func (d *descent) rebuild(c *Context) *memo.Group {
+// rebuild adds a at this place and, over its states, the operators passed on the
+// way down.
+func (d *descent) rebuild(c *Context, a *plan.Aggregate) *memo.Group {
 	var states props.ColSet
-	for _, call := range d.partial.Calls {
+	for _, call := range a.Calls {
 		states = states.With(call.Col)
 	}
-	g := c.Add(d.partial, d.input)
+	g := c.Add(a, d.input)
 	for ; d.above != nil; d = d.above {
 		inputs := slices.Clone(d.expr.Inputs)
 		inputs[d.side] = g

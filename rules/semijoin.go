@@ -101,15 +101,19 @@ func grouped(g *memo.Group) bool {
 	return false
 }
 
-// costly reports whether rows are better dropped before g than after: it is
-// grouped, or an inner join that multiplies them.
-func costly(g *memo.Group) bool {
+// multiplies reports whether g is a tree of inner joins of which one returns many
+// more rows than it reads from either input.
+func multiplies(g *memo.Group) bool {
 	e := written(g)
-	if j, ok := e.Op.(*plan.Join); ok && j.Kind == plan.Inner {
-		return g.Logical().Rows*worthReducing > max(e.Inputs[0].Logical().Rows, e.Inputs[1].Logical().Rows)
+	if j, ok := e.Op.(*plan.Join); !ok || j.Kind != plan.Inner {
+		return false
 	}
-	return grouped(g)
+	return g.Logical().Rows*worthReducing > max(e.Inputs[0].Logical().Rows, e.Inputs[1].Logical().Rows) ||
+		comesFrom(e.Inputs[0], multiplies) || comesFrom(e.Inputs[1], multiplies)
 }
+
+// costly reports whether rows are better dropped before g than after.
+func costly(g *memo.Group) bool { return grouped(g) || multiplies(g) }
 
 // reduction filters rows by the keys of small.
 type reduction struct {
