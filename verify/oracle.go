@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/weir/weir/fragmenter"
-	"github.com/weir/weir/internal/drift"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
@@ -59,10 +58,13 @@ type Oracle struct {
 func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Oracle, error) {
 	o := &Oracle{db: db, sql: text, query: q, runs: map[[sha256.Size]byte]error{}}
 	var err error
-	if text != "" && q != nil && losesEmptySet(q.Root, props.ColSet{}) {
-		o.Refusal = errEmptySet
-	} else if text != "" {
+	if text != "" {
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
+	}
+	if o.Reference != nil && q != nil && losesEmptySet(q.Root, props.ColSet{}) {
+		if bound, err := sim.Evaluate(ctx, db, q); err == nil && sim.Compare(bound, o.Reference) != nil {
+			o.Refusal = errEmptySet
+		}
 	}
 	if o.Reference == nil || o.Refusal != nil {
 		if o.sql, err = sqlgen.DuckDB.Query(q); err == nil {
@@ -76,27 +78,6 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 }
 
 var errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
-
-// losesEmptySet reports whether a plan has an empty grouping set over rows that
-// depend on the outer columns. The set has a row even if there are none.
-func losesEmptySet(n *plan.Node, outer props.ColSet) bool {
-	if expand, ok := n.Op.(*plan.Expand); ok && expand.Present != 0 {
-		for below := range n.All() {
-			if reader, ok := below.Op.(plan.Reader); ok && reader.Uses().Intersects(outer) {
-				return true
-			}
-		}
-	}
-	for _, in := range n.Inputs {
-		if losesEmptySet(in, outer) {
-			return true
-		}
-		if _, ok := n.Op.(*plan.Apply); ok {
-			outer = outer.Union(in.Logical.Cols)
-		}
-	}
-	return false
-}
 
 // Runs returns how many different plans the oracle has run.
 func (o *Oracle) Runs() int { return len(o.runs) }
@@ -154,10 +135,16 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 	switch {
 	case err == nil || errors.Is(err, ErrUndecided):
 		return err
-	case !o.Determinate && leavesChoice(o.query.Root):
+	case !o.Determinate && (leavesChoice(o.query.Root) || o.changes(ctx)):
 		return fmt.Errorf("%w: the query may have several answers: %w", ErrUndecided, err)
 	}
 	return fmt.Errorf("%w: %w", ErrWrong, err)
+}
+
+// changes reports whether DuckDB now gives other rows, as to a query of the clock.
+func (o *Oracle) changes(ctx context.Context) bool {
+	again, err := sim.Query(ctx, o.db, o.sql)
+	return err == nil && o.differences(ctx, again) != nil
 }
 
 func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
@@ -186,44 +173,4 @@ func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
 		}
 	}
 	return o.ties.admit(got.Rows)
-}
-
-// limited reports whether the query's outermost block has a LIMIT or an OFFSET.
-func limited(n *plan.Node) bool {
-	switch n.Op.(type) {
-	case *plan.Output, *plan.With, *plan.Project:
-		return limited(n.Inputs[len(n.Inputs)-1])
-	case *plan.Limit:
-		return true
-	}
-	return false
-}
-
-// leavesChoice reports whether anything but the outermost LIMIT may have several
-// results: a volatile function, or a LIMIT, a window or an aggregate such as
-// string_agg over rows that may tie.
-func leavesChoice(n *plan.Node) bool {
-	for n := range n.All() {
-		if len(n.Inputs) > 0 && drift.Of(n.Op, n.Inputs[0].Logical) == drift.Choice {
-			return true
-		}
-	}
-	for {
-		switch op := n.Op.(type) {
-		case *plan.Output:
-		case *plan.With:
-			if n.Inputs[0].Logical.Volatile {
-				return true
-			}
-		case *plan.Project:
-			if slices.ContainsFunc(op.Items, func(i plan.Item) bool { return i.Expr.Volatile }) {
-				return true
-			}
-		case *plan.Limit:
-			return n.Inputs[0].Logical.Volatile
-		default:
-			return n.Logical.Volatile
-		}
-		n = n.Inputs[len(n.Inputs)-1]
-	}
 }

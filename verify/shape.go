@@ -1,0 +1,72 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/weir/weir/internal/drift"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// This file tells from a bound query how far one answer to it can be trusted.
+
+// limited reports whether the query's outermost block has a LIMIT or an OFFSET.
+func limited(n *plan.Node) bool {
+	switch n.Op.(type) {
+	case *plan.Output, *plan.With, *plan.Project:
+		return limited(n.Inputs[len(n.Inputs)-1])
+	case *plan.Limit:
+		return true
+	}
+	return false
+}
+
+// leavesChoice reports whether anything but the outermost LIMIT may have several
+// results: a volatile function, or a LIMIT, a window or an aggregate such as
+// string_agg over rows that may tie.
+func leavesChoice(n *plan.Node) bool {
+	for n := range n.All() {
+		if len(n.Inputs) > 0 && drift.Of(n.Op, n.Inputs[0].Logical) == drift.Choice {
+			return true
+		}
+	}
+	for {
+		switch op := n.Op.(type) {
+		case *plan.Output:
+		case *plan.With:
+			if n.Inputs[0].Logical.Volatile {
+				return true
+			}
+		case *plan.Project:
+			if slices.ContainsFunc(op.Items, func(i plan.Item) bool { return i.Expr.Volatile }) {
+				return true
+			}
+		case *plan.Limit:
+			return n.Inputs[0].Logical.Volatile
+		default:
+			return n.Logical.Volatile
+		}
+		n = n.Inputs[len(n.Inputs)-1]
+	}
+}
+
+// losesEmptySet reports whether a plan has an empty grouping set over rows that
+// depend on the outer columns. The set has a row even if there are none.
+func losesEmptySet(n *plan.Node, outer props.ColSet) bool {
+	if expand, ok := n.Op.(*plan.Expand); ok && expand.Present != 0 {
+		for below := range n.All() {
+			if reader, ok := below.Op.(plan.Reader); ok && reader.Uses().Intersects(outer) {
+				return true
+			}
+		}
+	}
+	for _, in := range n.Inputs {
+		if losesEmptySet(in, outer) {
+			return true
+		}
+		if _, ok := n.Op.(*plan.Apply); ok {
+			outer = outer.Union(in.Logical.Cols)
+		}
+	}
+	return false
+}
