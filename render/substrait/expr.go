@@ -44,6 +44,9 @@ func (w *writer) expr(cols []props.ColID, s *plan.Scalar) *pb.Expression {
 			return &pb.Expression{RexType: &pb.Expression_Literal_{Literal: l}}
 		}
 		return w.expr(cols, plan.Call(plan.Cast, s.Type, plan.Literal(s.Value, catalog.Varchar.Type())))
+	case s.Func == plan.Cast && s.Type.Kind == catalog.Unknown:
+		// Such a cast only keeps the planner from relying on the type.
+		return w.expr(cols, s.Args[0])
 	case s.Func == plan.Cast || s.Func == plan.TryCast:
 		cast := &pb.Expression_Cast{Type: w.typ(s.Type), Input: w.expr(cols, s.Args[0]), FailureBehavior: pb.Expression_Cast_FAILURE_BEHAVIOR_THROW_EXCEPTION}
 		if s.Func == plan.TryCast {

@@ -84,8 +84,8 @@ func (b *binder) aggregate(sc *scope, n *pg.Node, name string) (*plan.Scalar, er
 }
 
 // aggregating returns the enclosing scope that an aggregate call belongs to
-// because its arguments read no nearer one, or nil if it is the call's own. It
-// finds out by binding them on trial.
+// because its arguments read no nearer one and have no subquery, or nil if it
+// is the call's own. It finds out by binding them on trial.
 func (b *binder) aggregating(trial scope, args []*pg.Node, filter *pg.Node) *scope {
 	var ungrouped []props.ColID
 	for sc := trial.outer; sc != nil; sc = sc.outer {
@@ -104,7 +104,7 @@ func (b *binder) aggregating(trial scope, args []*pg.Node, filter *pg.Node) *sco
 			owner = sc
 		}
 	}
-	if slices.Contains(b.owners[mark:], &trial) {
+	if !trial.stage.Empty() || slices.Contains(b.owners[mark:], &trial) {
 		return nil
 	}
 	return owner

@@ -146,14 +146,13 @@ func (b *binder) connective(sc *scope, e *pg.BoolExpr) *plan.Scalar {
 }
 
 func (b *binder) booleanTest(sc *scope, t *pg.BooleanTest) *plan.Scalar {
-	s := b.condition(sc, t.Arg)
 	switch kind := t.Booltesttype; kind {
 	case pg.BoolTestType_IS_TRUE, pg.BoolTestType_IS_NOT_TRUE:
-		return negatedIf(kind == pg.BoolTestType_IS_NOT_TRUE, plan.Test(plan.NotDistinct, s, plan.Bool(true)))
+		return negatedIf(kind == pg.BoolTestType_IS_NOT_TRUE, plan.Test(plan.NotDistinct, b.condition(sc, t.Arg), plan.Bool(true)))
 	case pg.BoolTestType_IS_FALSE, pg.BoolTestType_IS_NOT_FALSE:
-		return negatedIf(kind == pg.BoolTestType_IS_NOT_FALSE, plan.Test(plan.NotDistinct, s, plan.Bool(false)))
+		return negatedIf(kind == pg.BoolTestType_IS_NOT_FALSE, plan.Test(plan.NotDistinct, b.condition(sc, t.Arg), plan.Bool(false)))
 	default:
-		return negatedIf(kind == pg.BoolTestType_IS_NOT_UNKNOWN, plan.Test(plan.IsNull, s))
+		return negatedIf(kind == pg.BoolTestType_IS_NOT_UNKNOWN, plan.Test(plan.IsNull, b.expr(sc, t.Arg)))
 	}
 }
 

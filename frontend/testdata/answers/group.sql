@@ -68,3 +68,4 @@ select a from t group by a having exists (select 1 from u where u.id = max(t.id)
 select a, (select count(*) + sum(t.b) from u) from t group by a;
 select (select max(t.a)) from t;
 select (select sum(u.a + t.a) from u) from t;
+select (select max((select t.a))) from t;

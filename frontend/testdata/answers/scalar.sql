@@ -45,3 +45,4 @@ select current_date > date '2020-01-01', random() < 2, typeof(a) from t;
 select array[1, 2], list_sum(array[a, 1]), string_split(s, 'p'), len(string_split(s, 'p')) from t;
 select E'a\nb', $$it's$$, 'é' || '日本';
 select random() between 0 and 1, case random() when 2 then 1 else 0 end, nullif(random(), 2) < 1 from t;
+select s is unknown, a is not unknown from t;

@@ -29,3 +29,4 @@ select (select t.a union select t.a) from t;
 select id from t where exists (select t.a intersect select a from u);
 select id from t where a in (select t.id except select id from u);
 with c as (select a from t) select * from c except all select * from c where a = 1;
+select a from t union select (array[id])[1] from u;
