@@ -95,7 +95,7 @@ func writeFuzzReport(w io.Writer, r *fuzz.Report) {
 	}
 	fmt.Fprintf(w, "%d cases, %d plans run: %d passed, %d failed.\n", r.Cases, r.Plans, r.Passed, len(r.Failures))
 	if len(r.Disputed) > 0 {
-		fmt.Fprintf(w, "In %d more, DuckDB gives the plans' answer only with its optimizer off: cases %v.\n", len(r.Disputed), r.Disputed)
+		fmt.Fprintf(w, "In %d more, DuckDB gives the plans' answer only unoptimized, or to plainer SQL: cases %v.\n", len(r.Disputed), r.Disputed)
 	}
 	if len(r.Unanswered) > 0 {
 		fmt.Fprintf(w, "In %d more, DuckDB cannot answer the SQL, and the bound query stood in: cases %v.\n", len(r.Unanswered), r.Unanswered)

@@ -62,7 +62,8 @@ type Report struct {
 	Cases  int `json:"cases"`
 	Passed int `json:"passed"`
 	// Disputed are the cases in which DuckDB's answer changes when its optimizer is
-	// turned off, and every plan gives the second answer.
+	// turned off, or IN, ANY and ALL are spelt with EXISTS, and every plan gives
+	// the second answer.
 	Disputed []int `json:"disputed"`
 	// Unanswered are the cases in which DuckDB fails on the SQL, or is known to be
 	// wrong. Their plans must give the answer of the bound query, if it has one.

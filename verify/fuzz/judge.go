@@ -121,28 +121,32 @@ func (t *test) refused(ctx context.Context, err error) *fault {
 func (t *test) run(ctx context.Context, db *sql.DB, q *plan.Query, o *weir.Optimizer) *fault {
 	oracle, err := verify.NewOracle(ctx, db, t.sql, q)
 	if err != nil || oracle.Refusal != nil {
-		return t.appeal(ctx, q, o, nil)
+		return t.appeal(ctx, t.sql, q, o, nil)
 	}
 	if t.empty = len(oracle.Reference.Rows) == 0; t.empty && t.wantRows {
 		return nil
 	}
 	f := t.judge(ctx, oracle, o)
-	if f != nil && f.kind == WrongAnswer {
-		return t.appeal(ctx, q, o, f)
+	if f == nil || f.kind != WrongAnswer {
+		return f
 	}
-	return f
+	// DuckDB can lose a NULL in a correlated IN, ANY or ALL, and not in EXISTS.
+	if t.drawn != nil && t.drawn.PlainSQL() != t.sql && t.appeal(ctx, t.drawn.PlainSQL(), q, o, f) == nil {
+		return nil
+	}
+	return t.appeal(ctx, t.sql, q, o, f)
 }
 
 // appeal tries the case again, against DuckDB with its optimizer off. It follows
 // a wrong answer, or else DuckDB's failure to give one.
-func (t *test) appeal(ctx context.Context, q *plan.Query, o *weir.Optimizer, wrong *fault) *fault {
+func (t *test) appeal(ctx context.Context, text string, q *plan.Query, o *weir.Optimizer, wrong *fault) *fault {
 	var plain bench
 	defer plain.close()
 	// The pragma holds for the one pooled connection, which the oracle uses first.
 	err := plain.load(ctx, t.data+"PRAGMA disable_optimizer")
 	var oracle *verify.Oracle
 	if err == nil {
-		oracle, err = verify.NewOracle(ctx, plain.db, t.sql, q)
+		oracle, err = verify.NewOracle(ctx, plain.db, text, q)
 	}
 	switch {
 	case wrong != nil && (err != nil || oracle.Refusal != nil):

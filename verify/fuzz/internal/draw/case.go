@@ -47,6 +47,11 @@ func (c *Case) SQL() string {
 	return (&speller{cut: c.cut, done: map[*text]string{}}).spell(c.root)
 }
 
+// PlainSQL returns the query with IN, ANY and ALL spelt out by their definitions.
+func (c *Case) PlainSQL() string {
+	return (&speller{cut: c.cut, done: map[*text]string{}, plainly: true}).spell(c.root)
+}
+
 // Catalog describes the tables.
 func (c *Case) Catalog() *catalog.Catalog {
 	cat := &catalog.Catalog{}

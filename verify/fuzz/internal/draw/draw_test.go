@@ -16,6 +16,8 @@ func TestCasesAreWellFormedAndRepeatable(t *testing.T) {
 		require.NoError(t, c.Catalog().Validate())
 		_, err := pg.Parse(c.SQL())
 		require.NoError(t, err, c.SQL())
+		_, err = pg.Parse(c.PlainSQL())
+		require.NoError(t, err, c.PlainSQL())
 		assert.Equal(t, c.SQL(), again.SQL())
 		assert.Equal(t, c.Settings, again.Settings)
 		assert.Equal(t, c.Catalog(), again.Catalog())

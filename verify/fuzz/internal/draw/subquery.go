@@ -1,5 +1,7 @@
 package draw
 
+import "strings"
+
 // mayNest reports whether an expression in s may hold a subquery.
 func (g *generator) mayNest(s scope) bool { return !s.flat && g.tables > 0 && g.depth < maxDepth }
 
@@ -23,7 +25,17 @@ func (g *generator) testSubquery(s scope) *text {
 		return phrase(pick(g.dice, "EXISTS (%s)", "(NOT EXISTS (%s))"), sub)
 	}
 	operator := pick(g.dice, "IN", "IN", "IN", "NOT IN", "NOT IN", g.comparator()+" ANY", g.comparator()+" ALL")
-	return phrase("(%s "+operator+" (%s))", g.value(s, c), sub)
+	x := g.value(s, c)
+	return either(phrase("(%s "+operator+" (%s))", x, sub), quantified(x, operator, sub))
+}
+
+// quantified spells IN, NOT IN, ANY or ALL with EXISTS. One row can decide the
+// result; failing that, one unknown comparison makes it unknown.
+func quantified(x *text, operator string, sub *text) *text {
+	comparator, quantifier, _ := strings.Cut(strings.NewReplacer("NOT IN", "<> ALL", "IN", "= ANY").Replace(operator), " ")
+	decisive := map[string]string{"ANY": "TRUE", "ALL": "FALSE"}[quantifier]
+	some := "EXISTS (SELECT 1 FROM (%[2]s) q(y) WHERE (%[1]s " + comparator + " q.y) IS "
+	return phrase("(CASE WHEN "+some+decisive+") THEN "+decisive+" WHEN "+some+"NULL) THEN NULL ELSE NOT "+decisive+" END)", x, sub)
 }
 
 // scalarSubquery draws a subquery that returns at most one row.

@@ -20,6 +20,8 @@ const gone = "\x00"
 type speller struct {
 	cut  map[*text]bool
 	done map[*text]string
+	// plainly picks the second spelling of a text that has two.
+	plainly bool
 }
 
 func (s *speller) spell(t *text) string {
@@ -88,6 +90,16 @@ func given(guard, t *text) *text {
 			return gone
 		}
 		return s.spell(t)
+	}}
+}
+
+// either returns a text with two spellings of one meaning.
+func either(usual, plain *text) *text {
+	return &text{func(s *speller) string {
+		if s.plainly {
+			return s.spell(plain)
+		}
+		return s.spell(usual)
 	}}
 }
 
