@@ -55,8 +55,8 @@ func Command(ctx context.Context, dir, program string, args ...string) (*exec.Cm
 	return cmd, nil
 }
 
-// Start starts a cluster, which the caller must close. Unless it is to be timed,
-// Java does without its optimizing compiler, which costs short tasks more than it saves.
+// Start starts a cluster, which the caller must close. Java's optimizing compiler
+// costs short work more than it saves, so only executors that are timed have it.
 func Start(ctx context.Context, executors int, timed bool) (_ *Cluster, err error) {
 	dir, err := os.MkdirTemp("", "weir-spark-")
 	if err != nil {
@@ -72,12 +72,13 @@ func Start(ctx context.Context, executors int, timed bool) (_ *Cluster, err erro
 		return nil, err
 	}
 	submit := []string{fmt.Sprintf("--master local-cluster[%d,1,2048] --driver-memory 2g", executors)}
-	java := "-XX:+UseSerialGC"
-	if !timed {
-		java += " -XX:TieredStopAtLevel=1"
+	const quick = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+	java := quick
+	if timed {
+		java = "-XX:+UseSerialGC"
 	}
 	for _, pair := range []string{
-		"driver.extraJavaOptions='" + java + "'", "executor.extraJavaOptions='" + java + "'",
+		"driver.extraJavaOptions='" + quick + "'", "executor.extraJavaOptions='" + java + "'",
 		"executor.memory=2g", "ui.enabled=false", "ui.showConsoleProgress=false", "master.rest.enabled=false",
 		"scheduler.minRegisteredResourcesRatio=1", "scheduler.maxRegisteredResourcesWaitingTime=300s", "network.timeout=600s",
 		"locality.wait=0", "sql.catalogImplementation=in-memory",

@@ -59,7 +59,7 @@ func (l live) require(t *testing.T, query string) {
 	oracle, err := verify.NewOracle(t.Context(), l.db, query, q)
 	require.NoError(t, err)
 	require.NoError(t, oracle.Refusal)
-	p := planForSpark(t, l.tables, "workers=3", query)
+	p := planForSpark(t, l.tables, "workers=3 cte_materialization_strategy=ALL", query)
 	script, err := spark.NewScript(p, nil)
 	require.NoError(t, err)
 	outcome, err := l.spark.RunScript("", script)
@@ -85,6 +85,7 @@ func TestSparkMeansTheSame(t *testing.T) {
 		"windows": `SELECT id, rank() OVER (PARTITION BY j), lag(v, 2) OVER w, ntile(3) OVER w, count(*) FILTER (WHERE v > 50) OVER w,
 			avg(v * 0.1) OVER (PARTITION BY j ORDER BY id ROWS 2 PRECEDING) FROM a WINDOW w AS (PARTITION BY j ORDER BY id)`,
 		"in":     "SELECT id, v IN (SELECT k FROM b WHERE b.j = a.j), v > ALL (SELECT v FROM r), EXISTS (SELECT 1 FROM b WHERE b.id = a.v) FROM a",
+		"shared": "WITH w AS MATERIALIZED (SELECT a.k, sum(r.v) AS t FROM a JOIN r ON a.j = r.j GROUP BY a.k) SELECT k FROM w WHERE t = (SELECT max(t) FROM w)",
 		"rollup": "SELECT k, j, count(*) FROM z GROUP BY ROLLUP (k, j)",
 		"values": "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
 	} {

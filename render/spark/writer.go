@@ -132,12 +132,18 @@ func (w *writer) sender(n *plan.Node) *fragmenter.Fragment {
 	return nil
 }
 
-// define adds the CTE of f, with the rows of n, and returns a leaf that reads it.
+// define gives the name of f to the rows of n, and returns a leaf that reads them.
 func (w *writer) define(f *fragmenter.Fragment, n *plan.Node) rows {
 	consumer := w.fragment
 	w.fragment = f
 	r, name := w.visit(n), fmt.Sprint("weir_fragment_", f.ID)
-	w.ctes, w.fragment = append(w.ctes, name+" AS ("+w.sql(r.node)+")"), consumer
+	query := "(" + w.sql(r.node) + ")"
+	if w.fragment = consumer; f.Section == 0 {
+		w.ctes = append(w.ctes, name+" AS "+query)
+	} else {
+		// Spark fails to find a cached table again if its query has a CTE.
+		name = "\n" + query + " AS " + name
+	}
 	r.node = read(name, "*", n.Logical)
 	return r
 }

@@ -39,7 +39,8 @@ func (t *trial) measure(contenders []contender, check func(*sparktest.Outcome) e
 			outcome, err := contenders[i]()
 			if err == nil && round == 0 {
 				err = check(outcome)
-			} else {
+			}
+			if round > 0 || t.repeats == 0 {
 				runs[i] = append(runs[i], outcome)
 			}
 			if err != nil {

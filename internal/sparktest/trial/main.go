@@ -48,10 +48,10 @@ func main() {
 	flag.StringVar(&t.dataDir, "data", "", "`DIR` that keeps the generated data")
 	flag.Float64Var(&t.scale, "scale", 0.1, "scale factor of the data")
 	flag.IntVar(&t.workers, "workers", 3, "number of executors")
-	flag.IntVar(&t.repeats, "repeats", 3, "timed runs of each plan, after one to warm up")
+	flag.IntVar(&t.repeats, "repeats", 3, "timed runs of each plan, after one to warm up; 0 times that one")
 	flag.BoolVar(&t.verbose, "v", false, "print each script and Spark's executed plan")
 	flag.Parse()
-	if flag.NArg() < 2 || modes[flag.Arg(0)] == nil || t.dataDir == "" || t.repeats < 1 {
+	if flag.NArg() < 2 || modes[flag.Arg(0)] == nil || t.dataDir == "" || t.repeats < 0 {
 		fmt.Fprintln(os.Stderr, "usage: scripts/spark [flags] answers|compare|ranks QUERY...")
 		flag.PrintDefaults()
 		os.Exit(2)
