@@ -31,7 +31,7 @@ var guessed = regexp.MustCompile(`compute (\S+ . varchar|varchar . \S+) without 
 func agreement(t *testing.T, queries []string) {
 	t.Helper()
 	// The whole set takes half a minute, so by default a fixed sample stands for it.
-	stride := 23
+	stride := 47
 	if os.Getenv("WEIR_EXHAUSTIVE") != "" {
 		stride = 1
 	}

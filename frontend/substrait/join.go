@@ -75,7 +75,7 @@ func (r *reader) join(j pair, t pb.JoinRel_JoinType, match matcher) relation {
 	if !kind.Outputs(1) {
 		out.fields = slices.Clone(left.fields)
 	}
-	switch ok := true; kind {
+	switch kind {
 	case plan.Single:
 		matches := lower.Filter(sc.stage.Over(right.node), condition)
 		out.node = lower.Draft(&plan.Apply{Kind: kind}, left.node, lower.Trim(matches, nil, right.fields))
@@ -85,6 +85,7 @@ func (r *reader) join(j pair, t pb.JoinRel_JoinType, match matcher) relation {
 		out.node = lower.Draft(mark, left.node, lower.Filter(sc.stage.Over(right.node), filter))
 		out.fields = append(out.fields, &lower.Source{ID: mark.Mark})
 	default:
+		var ok bool
 		if out.node, ok = sc.stage.Join(kind, left.side(), right.side(), condition); !ok {
 			r.failf("the condition of a full join cannot have a subquery that reads both sides")
 		}
