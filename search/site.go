@@ -64,6 +64,8 @@ type Site struct {
 	// goals and step are reused from offer to offer.
 	goals []*memo.Goal
 	step  Step
+	// shares is set once an offer has stored a shared subplan.
+	shares bool
 
 	// listing collects the choices in list, where otherwise they compete in best.
 	listing bool
@@ -79,8 +81,25 @@ func (site *Site) Offer(op Physical, needs ...props.Required) {
 		site.s.fail(fmt.Errorf("%s offers %s with %d needs for %d inputs", site.offerer(), op.Name(), len(needs), len(site.groups)))
 		return
 	}
+	if site.skipsSharing(needs) {
+		return
+	}
 	site.goals = slices.Grow(site.goals[:0], len(needs))[:len(needs)]
 	site.resolve(op, needs, 0)
+}
+
+// skipsSharing bounds the search for a goal that has no plan. That would try
+// every way of storing each shared subplan with every way for the others. At
+// twice the budget, a subplan is stored only if the group has no other
+// expression, and then only in the first way offered.
+func (site *Site) skipsSharing(needs []props.Required) bool {
+	s, known := site.s, len(site.goal.Required.Shared)
+	if !slices.ContainsFunc(needs, func(need props.Required) bool { return len(need.Shared) > known }) {
+		return false
+	}
+	again := site.shares
+	site.shares = true
+	return s.remaining() < -s.config.Budget && (again || len(s.candidates(site.goal.Group())) > 1)
 }
 
 // resolve turns the needs from position i on into goals. An open need is tried
@@ -186,7 +205,7 @@ func (s *searcher) enter(g *memo.Goal) *Site {
 	}
 	site := s.sites[s.depth]
 	s.depth++
-	site.goal, site.Out, site.listing = g, g.Group().Logical(), false
+	site.goal, site.Out, site.listing, site.shares = g, g.Group().Logical(), false, false
 	site.step.Out, site.step.Placement = site.Out, g.Required.Placement()
 	return site
 }
