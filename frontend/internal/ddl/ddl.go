@@ -59,6 +59,9 @@ func Read(script string) (*catalog.Catalog, *syntax.Error) {
 			continue
 		}
 		stmt, err := syntax.Parse(r.text)
+		if err != nil {
+			stmt, err = syntax.Parse(syntax.OlderTable(r.text))
+		}
 		if err != nil && command.MatchString(r.text) && !definition.MatchString(r.text) {
 			continue
 		}
