@@ -21,7 +21,8 @@ type Config struct {
 	Model     CostModel
 	Cluster   Cluster
 	// Budget bounds the work: a unit is an expression added, a match of a deep
-	// pattern tried, or a choice priced. Zero is no bound.
+	// pattern tried, or a choice priced. A choice under many shared subplans takes
+	// several. Zero is no bound.
 	Budget int
 	// NoPruning solves every goal in full. The winner costs the same.
 	NoPruning bool

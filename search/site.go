@@ -150,7 +150,9 @@ func (site *Site) try(op Physical) {
 	if s.err != nil {
 		return
 	}
-	s.spend(1)
+	// Each goal holds and compares the shared subplans in scope.
+	const sharedPerUnit = 4
+	s.spend(1 + len(site.goal.Required.Shared)/sharedPerUnit)
 	site.step.Op, site.step.Inputs, site.step.From = op, site.Inputs, site.step.From[:0]
 	for _, g := range site.goals {
 		site.step.From = append(site.step.From, g.Required.Placement())
