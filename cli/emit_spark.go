@@ -81,6 +81,9 @@ func (a *app) sparkSource(t *catalog.Table) (spark.Source, error) {
 		source.Options[name] = value
 	}
 	for _, file := range at.Files {
+		if strings.ContainsAny(source.Path+file, `*?[]{}\`) {
+			return source, fmt.Errorf(`%s: Spark cannot read a CSV file with any of *?[]{}\ in its path`, file)
+		}
 		if err := checkPlainCSV(file, t); err != nil {
 			return source, fmt.Errorf("%s: %w: for Spark, save it as Parquet, or as UTF-8 CSV with commas", file, err)
 		}

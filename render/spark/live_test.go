@@ -109,7 +109,7 @@ func TestTrapsOnSpark(t *testing.T) {
 func TestSparkSQLRunsTheFile(t *testing.T) {
 	needSpark(t)
 	const name, value = "t'; -- ${env:HOME}", `it's \ "${env:HOME}"; -- /*`
-	data, file := filepath.Join(t.TempDir(), "a [1]'s.csv"), filepath.Join(t.TempDir(), "query.sql")
+	data, file := filepath.Join(t.TempDir(), "it's; a.csv"), filepath.Join(t.TempDir(), "query.sql")
 	require.NoError(t, os.WriteFile(data, []byte("\ufeff"+name+"\n1\n2\n2\n"), 0o600))
 	tables := &catalog.Catalog{Tables: []*catalog.Table{{Name: name, Columns: []catalog.Column{{Name: name, Type: catalog.Integer.Type()}}}}}
 	id := duck.Ident(name)
