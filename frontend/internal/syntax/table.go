@@ -48,9 +48,10 @@ func OlderTable(text string) string {
 func closing(tokens []*pg.ScanToken, open int) int {
 	depth := 0
 	for i := open; i < len(tokens); i++ {
-		if tokens[i].Token == pg.Token_ASCII_40 {
+		switch tokens[i].Token {
+		case pg.Token_ASCII_40:
 			depth++
-		} else if tokens[i].Token == pg.Token_ASCII_41 {
+		case pg.Token_ASCII_41:
 			depth--
 		}
 		if depth == 0 {
