@@ -38,7 +38,7 @@ func (r Routing) Uses() props.ColSet { return r.Order.Cols().With(r.Keys...).Uni
 func (r Routing) Describe(names props.Namer) string {
 	switch {
 	case r.Kind == Hash:
-		return r.Partitioning.Format(names)
+		return r.Format(names)
 	case r.Kind == Computed && r.Target != nil:
 		return "to worker " + r.Target.Format(names)
 	}

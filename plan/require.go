@@ -35,10 +35,11 @@ func passThrough(site *search.Site, op search.Physical, want *props.Required, wi
 		return
 	}
 	in := site.Inputs[0]
-	need, ok := needing(want.Distribution), true
-	if p, may := op.(search.Placeholder); may {
+	need := needing(want.Distribution)
+	if p, ok := op.(search.Placeholder); ok {
 		need.Bare = p.HoldsPlace(in)
 	}
+	var ok bool
 	if need.Grouped, ok = respell(want.Grouped, wide, in.Cols); !ok {
 		return
 	}
