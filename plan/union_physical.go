@@ -63,58 +63,58 @@ func (u *UnionAll) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, e
 			return d, &search.Unmet{Input: i, Need: needing(d.Requirement())}
 		}
 	}
+	var agreed []agreement
 	for _, p := range inputs[0].Delivered.Partitionings {
-		if p, ok := u.common(inputs, p); ok {
-			d.Partitionings = append(d.Partitionings, p)
+		agreed = append(agreed, agreement{p.Func, slices.Repeat([]props.ColSet{props.Cols(u.Cols...)}, len(p.Keys)), props.NullsTogether})
+	}
+	for i, in := range inputs {
+		agreed = u.narrow(agreed, i, in)
+	}
+	for _, a := range agreed {
+		p := props.Partitioning{Func: a.function, Nulls: a.nulls}
+		for _, cols := range a.keys {
+			p.Keys = append(p.Keys, cols.First())
 		}
+		d.Partitionings = append(d.Partitionings, p)
 	}
 	return d, nil
 }
 
-// common returns the output's partitioning by the function of first, if every
-// input has one on columns that become the same output columns.
-func (u *UnionAll) common(inputs []*Node, first props.Partitioning) (props.Partitioning, bool) {
-	// possible holds, for each key, the output columns that it may yet be.
-	possible := slices.Repeat([]props.ColSet{props.Cols(u.Cols...)}, len(first.Keys))
-	out := props.Partitioning{Func: first.Func}
-	for i, in := range inputs {
-		options := in.Delivered.Partitionings
-		if i == 0 {
-			options = []props.Partitioning{first}
-		}
-		at := slices.IndexFunc(options, func(p props.Partitioning) bool {
-			return p.Func.Equal(first.Func) && u.narrow(possible, i, in.Logical, p.Keys)
-		})
-		if at < 0 {
-			return out, false
-		}
-		if p := options[at]; p.Nulls != props.NullsTogether && !in.Logical.NotNull.HasAll(p.Keys) {
-			out.Nulls = props.NullsAnywhere
-		}
-	}
-	for _, cols := range possible {
-		out.Keys = append(out.Keys, cols.First())
-	}
-	return out, true
+// agreement is a partitioning that the inputs so far all have.
+type agreement struct {
+	function *props.Bucketing
+	// keys holds, for each key, the output columns that it may yet be.
+	keys  []props.ColSet
+	nulls props.Nulls
 }
 
-// narrow keeps in possible the columns that the keys of input i become. If
-// that would leave a key with none, it changes nothing and fails.
-func (u *UnionAll) narrow(possible []props.ColSet, i int, in *props.Logical, keys []props.ColID) bool {
-	if len(keys) != len(possible) {
-		return false
-	}
-	narrowed := make([]props.ColSet, len(keys))
-	for k, key := range keys {
-		for j, from := range u.From[i] {
-			if possible[k].Has(u.Cols[j]) && in.Equal.Same(from, key) {
-				narrowed[k] = narrowed[k].With(u.Cols[j])
+// narrow returns each way in which input i, too, can keep one of the agreements.
+func (u *UnionAll) narrow(agreed []agreement, i int, in *Node) []agreement {
+	var kept []agreement
+	for _, a := range agreed {
+		for _, p := range in.Delivered.Partitionings {
+			if !p.Func.Equal(a.function) || len(p.Keys) != len(a.keys) {
+				continue
+			}
+			next := agreement{a.function, make([]props.ColSet, len(p.Keys)), a.nulls}
+			for k, key := range p.Keys {
+				for j, from := range u.From[i] {
+					if a.keys[k].Has(u.Cols[j]) && in.Logical.Equal.Same(from, key) {
+						next.keys[k] = next.keys[k].With(u.Cols[j])
+					}
+				}
+			}
+			if p.Nulls != props.NullsTogether && !in.Logical.NotNull.HasAll(p.Keys) {
+				next.nulls = props.NullsAnywhere
+			}
+			if !slices.ContainsFunc(next.keys, props.ColSet.Empty) && !slices.ContainsFunc(kept, next.equal) {
+				kept = append(kept, next)
 			}
 		}
-		if narrowed[k].Empty() {
-			return false
-		}
 	}
-	copy(possible, narrowed)
-	return true
+	return kept
+}
+
+func (a agreement) equal(b agreement) bool {
+	return a.function.Equal(b.function) && a.nulls == b.nulls && slices.Equal(a.keys, b.keys)
 }

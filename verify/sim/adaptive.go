@@ -81,7 +81,8 @@ func (a *adaptive) next(p *fragmenter.Plan) *fragmenter.Section {
 	pending := func(id fragmenter.SectionID) bool { return a.ran[p.Sections[id].Table] == nil }
 	var ready []*fragmenter.Section
 	for _, s := range slices.Backward(p.Sections[1:]) {
-		if pending(s.ID) && !slices.ContainsFunc(s.Needs, pending) {
+		// A table that nothing reads would not be in the next plan.
+		if pending(s.ID) && !slices.ContainsFunc(s.Needs, pending) && slices.Contains(p.Rerun(s.ID), 0) {
 			ready = append(ready, s)
 		}
 	}
