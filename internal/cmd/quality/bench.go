@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,7 +16,7 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/internal/duck"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/render"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/verify/check"
 	"github.com/weir/weir/verify/sim"
 )
@@ -56,12 +57,7 @@ func (b *bench) measure(ctx context.Context, p *fragmenter.Plan) (figures, error
 	if b.cache == "" {
 		return b.run(ctx, p)
 	}
-	hash := sha256.New()
-	fmt.Fprintln(hash, b.dir)
-	if err := render.Text(hash, p, render.ShapeOnly); err != nil {
-		return figures{}, err
-	}
-	file := filepath.Join(b.cache, fmt.Sprintf("%x.json", hash.Sum(nil)))
+	file := filepath.Join(b.cache, b.fingerprint(p)+".json")
 	var f figures
 	if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &f) == nil && (f.Busiest > 0 || !b.profile) {
 		return f, nil
@@ -78,6 +74,26 @@ func (b *bench) measure(ctx context.Context, p *fragmenter.Plan) (figures, error
 		return f, err
 	}
 	return f, os.WriteFile(file, data, 0o600)
+}
+
+// fingerprint identifies the data and what p does to it, whatever its estimates
+// and the ids of its computed columns.
+func (b *bench) fingerprint(p *fragmenter.Plan) string {
+	hash, seen := sha256.New(), map[props.ColID]string{}
+	names := func(c props.ColID) string {
+		if seen[c] == "" {
+			seen[c] = fmt.Sprint(p.Columns.Get(c).Name, len(seen))
+		}
+		return seen[c]
+	}
+	fmt.Fprintln(hash, b.dir)
+	for _, f := range p.Fragments {
+		fmt.Fprintln(hash, f.Output.Describe(names))
+		for n := range f.Root.All() {
+			fmt.Fprintln(hash, n.Op.Name(), len(n.Inputs), plan.Describe(n.Op, names))
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (b *bench) run(ctx context.Context, p *fragmenter.Plan) (figures, error) {
