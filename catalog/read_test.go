@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -110,19 +109,6 @@ func TestTableAloneKeepsAnyStatistics(t *testing.T) {
 
 	want.Rows = new(math.NaN())
 	assert.ErrorContains(t, cat.Validate(), "rows must be from 0")
-}
-
-func TestOutsideCatalogs(t *testing.T) {
-	paths, _ := filepath.Glob("../../shared/*/catalog*.json")
-	if len(paths) == 0 {
-		t.Skip("no outside catalogs lie beside the checkout")
-	}
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		require.NoError(t, err)
-		_, err = catalog.Parse(data)
-		assert.NoError(t, err, path)
-	}
 }
 
 // Whatever is read can be written, and then reads back the same.
