@@ -20,7 +20,8 @@ const (
 // syntax is what dialects differ in. Its methods report to the writer what the
 // engine cannot do.
 type syntax interface {
-	quote(name string) string
+	// quote writes a name, after a qualifier such as "t1." that may be empty.
+	quote(qualifier, name string) string
 	text(s string) string
 	typeName(w *writer, t catalog.Type) string
 	// literal writes a literal other than NULL or a boolean.
@@ -63,4 +64,4 @@ func (d Dialect) rules() syntax {
 func (d Dialect) Text(s string) string { return d.rules().text(s) }
 
 // Quote writes a name as an identifier.
-func (d Dialect) Quote(name string) string { return d.rules().quote(name) }
+func (d Dialect) Quote(name string) string { return d.rules().quote("", name) }

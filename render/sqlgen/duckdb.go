@@ -11,7 +11,9 @@ import (
 
 type duckDB struct{}
 
-func (duckDB) quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func (duckDB) quote(qualifier, name string) string {
+	return qualifier + `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
 
 func (duckDB) typeName(_ *writer, t catalog.Type) string { return strings.ToUpper(t.String()) }
 
@@ -33,7 +35,7 @@ func (d duckDB) call(_ *writer, s *plan.Scalar, args []string) string {
 		return "(" + args[0] + " ILIKE " + args[1] + ")"
 	}
 	// Quoted, any name is a function's: an operator's too, and a keyword.
-	return d.quote(string(s.Func)) + "(" + list(args) + ")"
+	return d.quote("", string(s.Func)) + "(" + list(args) + ")"
 }
 
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -41,7 +43,7 @@ var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 func (d duckDB) aggregate(w *writer, f plan.Func, args []*plan.Scalar, _ catalog.Type, apply func(string, ...string) string) string {
 	name := string(f)
 	if !plainName.MatchString(name) {
-		name = d.quote(name)
+		name = d.quote("", name)
 	}
 	return apply(name, w.scalars(args)...)
 }

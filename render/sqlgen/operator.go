@@ -88,7 +88,7 @@ func (w *writer) scan(s *plan.Scan) *block {
 	b.computed = map[props.ColID]string{}
 	for _, c := range s.Cols {
 		column := s.Table.Columns[c.Index]
-		b.define(c.Col, w.stored(w, alias+"."+w.Quote(column.Name), column.Type))
+		b.define(c.Col, w.stored(w, w.quote(alias+".", column.Name), column.Type))
 	}
 	return b
 }

@@ -16,8 +16,8 @@ type spark struct{}
 // expands ${variables}.
 const unsafeInScript = `;'"$\`
 
-func (d spark) quote(name string) string {
-	quoted := "`" + strings.ReplaceAll(name, "`", "``") + "`"
+func (d spark) quote(qualifier, name string) string {
+	quoted := qualifier + "`" + strings.ReplaceAll(name, "`", "``") + "`"
 	if strings.ContainsAny(name, unsafeInScript+"`") || strings.ContainsFunc(name, unicode.IsControl) ||
 		strings.Contains(name, "--") || strings.Contains(name, "/*") {
 		return "IDENTIFIER(" + d.text(quoted) + ")"

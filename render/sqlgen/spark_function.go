@@ -48,7 +48,7 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 // untranslated passes a function's name through.
 func (d spark) untranslated(w *writer, name string) string {
 	w.doubt(fmt.Sprintf("the function %q is passed to Spark as it is, and may be missing or differ there", name))
-	return d.quote(name)
+	return d.quote("", name)
 }
 
 func positive(s *plan.Scalar) bool {
