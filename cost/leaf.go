@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -87,10 +88,8 @@ func (l *leaf) find(id props.ColID) *column {
 	if n := len(l.columns); n == 0 || id < l.columns[0].id || id > l.columns[n-1].id {
 		return nil
 	}
-	for i := range l.columns {
-		if l.columns[i].id == id {
-			return &l.columns[i]
-		}
+	if c := &l.columns[sort.Search(len(l.columns), func(i int) bool { return l.columns[i].id >= id })]; c.id == id {
+		return c
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -204,13 +205,9 @@ func (s *summary) equate(key plan.JoinKey) *class {
 }
 
 func (s *summary) binding(id props.ColID) (int, bool) {
-	// The list is short, and a scan beats a binary search through a function.
-	for i := range s.equated {
-		if s.equated[i].id >= id {
-			return i, s.equated[i].id == id
-		}
-	}
-	return len(s.equated), false
+	// Unlike slices.BinarySearchFunc, this is inlined with its function.
+	i := sort.Search(len(s.equated), func(i int) bool { return s.equated[i].id >= id })
+	return i, i < len(s.equated) && s.equated[i].id == id
 }
 
 // classOf returns the class of a column, or nil if it is equated with none.
