@@ -20,7 +20,7 @@ func limitRanks() Rule {
 	return On("LimitRanks", func(c *Context, f *plan.Filter, in []*memo.Group) {
 		e := written(in[0])
 		w, ok := e.Op.(*plan.Window)
-		if !ok || plan.AnyVolatile(f.Conjuncts...) {
+		if !ok {
 			return
 		}
 		if _, limited := written(e.Inputs[0]).Op.(*plan.GroupLimit); limited {
