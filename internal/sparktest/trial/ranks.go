@@ -21,9 +21,10 @@ import (
 
 const (
 	topPlans, sampledPlans = 3, 7
-	// dearest bounds a sampled plan's cost, as a multiple of the winner's. Most
-	// of the others would exhaust an executor's memory.
-	dearest = 10
+	// dearest bounds a sampled plan's cost, as a multiple of the winner's, and
+	// mostHeld the bytes in its hash tables and sorts on one worker. Most of the
+	// others would exhaust an executor's memory.
+	dearest, mostHeld = 10, 150e6
 	// mostDraws bounds the search for such plans.
 	mostDraws = 50_000
 )
@@ -45,8 +46,8 @@ func (t *trial) ranks(ctx context.Context, queries []*query) error {
 			return fmt.Errorf("%s: %w", q.Name, err)
 		}
 		for _, c := range all[i] {
-			fmt.Printf("%s: cost %.3g (CPU %.3g, network %.3g, memory %.3g): %v\n", q.Name, t.price(c, t.settings().Weights),
-				t.price(c, settings.Weights{CPU: 1}), t.price(c, settings.Weights{Network: 1}), t.price(c, settings.Weights{Memory: 1}), c.figures)
+			fmt.Printf("%s: cost %.3g (CPU %.3g, network %.3g, memory %.3g): %v\n", q.Name, t.price(c.root, t.settings().Weights),
+				t.price(c.root, settings.Weights{CPU: 1}), t.price(c.root, settings.Weights{Network: 1}), t.price(c.root, settings.Weights{Memory: 1}), c.figures)
 		}
 	}
 	fmt.Println("\nSpearman's rho of cost with time / with task CPU, for each query and on average")
@@ -56,7 +57,7 @@ func (t *trial) ranks(ctx context.Context, queries []*query) error {
 		fmt.Printf("network weight %2g:", network)
 		var wall, cpu float64
 		for _, plans := range all {
-			price := func(c candidate) float64 { return t.price(c, weights) }
+			price := func(c candidate) float64 { return t.price(c.root, weights) }
 			byWall := spearman(plans, price, func(c candidate) float64 { return c.wall.Seconds() })
 			byCPU := spearman(plans, price, func(c candidate) float64 { return c.cpu.Seconds() })
 			wall, cpu = wall+byWall/float64(len(all)), cpu+byCPU/float64(len(all))
@@ -67,10 +68,10 @@ func (t *trial) ranks(ctx context.Context, queries []*query) error {
 	return nil
 }
 
-func (t *trial) price(c candidate, weights settings.Weights) float64 {
+func (t *trial) price(root *plan.Node, weights settings.Weights) float64 {
 	s, total := t.settings(), 0.0
 	s.Weights = weights
-	for n := range c.root.All() {
+	for n := range root.All() {
 		total += cost.NewModel(s).Cost(search.StepOf(n))
 	}
 	return total
@@ -86,9 +87,9 @@ func (t *trial) candidates(ctx context.Context, q *query) ([]candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := pick(nil, topPlans, result, plans, plans.Cheapest())
+	found, err := t.pick(nil, topPlans, result, plans, plans.Cheapest())
 	if err == nil {
-		found, err = pick(found, topPlans+sampledPlans, result, plans, plans.Sample(1))
+		found, err = t.pick(found, topPlans+sampledPlans, result, plans, plans.Sample(1))
 	}
 	if err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func (t *trial) candidates(ctx context.Context, q *query) ([]candidate, error) {
 }
 
 // pick adds plans with new scripts and no notes, until there are count.
-func pick(found []candidate, count int, result *weir.Result, plans *space.Space, numbers iter.Seq[*big.Int]) ([]candidate, error) {
+func (t *trial) pick(found []candidate, count int, result *weir.Result, plans *space.Space, numbers iter.Seq[*big.Int]) ([]candidate, error) {
 	draws := 0
 	for number := range numbers {
 		if draws++; len(found) == count || draws > mostDraws {
@@ -115,7 +116,7 @@ func pick(found []candidate, count int, result *weir.Result, plans *space.Space,
 		if err != nil {
 			return nil, err
 		}
-		if root.TotalCost() > dearest*result.Plan.Cost {
+		if root.TotalCost() > dearest*result.Plan.Cost || t.price(root, settings.Weights{Memory: 1}) > mostHeld {
 			continue
 		}
 		p, err := result.Cut(root)
