@@ -83,9 +83,9 @@ type link struct {
 // tables joined on one key count it twice, as any tree of joins does.
 func (s *summary) compositeCorrection() factor {
 	var total factor
-	var scratch [16]link
+	links := make([]link, 0, 16)
 	for _, l := range s.leaves {
-		links := scratch[:0]
+		links = links[:0]
 		for i := range l.columns {
 			own := &l.columns[i]
 			class := s.classOf(own.id)

@@ -43,12 +43,16 @@ func (e Classes) Representative(c ColID) ColID {
 
 // Closure returns s and every column equivalent to one in s.
 func (e Classes) Closure(s ColSet) ColSet {
+	// A union for each class would copy a large set each time.
+	more := make([]ColID, 0, 32)
 	for i := range e {
-		if e[i].Intersects(s) {
-			s = s.Union(e[i])
+		if !e[i].SubsetOf(s) && e[i].Intersects(s) {
+			for c := range e[i].All() {
+				more = append(more, c)
+			}
 		}
 	}
-	return s
+	return s.With(more...)
 }
 
 // Equate returns the classes with those of each pair of columns joined.

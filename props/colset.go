@@ -21,7 +21,7 @@ const (
 	inlineWords = 4
 	inlineCols  = 64 * inlineWords
 	// scratchBytes is how much of a set's high part is worked on without allocating.
-	scratchBytes = 128
+	scratchBytes = 1536
 )
 
 // ColSet is an immutable set of columns. The zero value is empty, and sets
