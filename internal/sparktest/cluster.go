@@ -82,6 +82,7 @@ func Start(ctx context.Context, executors int, timed bool) (_ *Cluster, err erro
 		"executor.memory=2g", "ui.enabled=false", "ui.showConsoleProgress=false", "master.rest.enabled=false",
 		"scheduler.minRegisteredResourcesRatio=1", "scheduler.maxRegisteredResourcesWaitingTime=300s", "network.timeout=600s",
 		"locality.wait=0", "sql.catalogImplementation=in-memory",
+		"ui.retainedStages=1000000", // Past this many, Spark forgets skipped stages, the newest too.
 	} {
 		submit = append(submit, "--conf spark."+pair)
 	}
