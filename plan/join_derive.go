@@ -61,6 +61,7 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	}
 	if !holds && len(wide.BucketCounts) > 0 {
 		wide.Layouts = append(wide.Layouts, j.followedLayouts(sides)...)
+		wide.Layouts = append(wide.Layouts, j.mergedLayouts(sides)...)
 	}
 	if j.Kind == Mark && j.Test == nil {
 		wide.NotNull = wide.NotNull.With(j.Mark)
@@ -88,6 +89,26 @@ func (j *Join) followedLayouts(sides [2]*props.Logical) []props.Partitioning {
 		}
 	}
 	return followed
+}
+
+// mergedLayouts returns the buckets that a full join's merged columns would have
+// if it were lined up with a table under either input.
+func (j *Join) mergedLayouts(sides [2]*props.Logical) []props.Partitioning {
+	var layouts []props.Partitioning
+	for side, in := range sides {
+		for _, layout := range in.Layouts {
+			merged := props.Partitioning{Func: layout.Func}
+			for _, c := range layout.Keys {
+				if at := slices.IndexFunc(j.Merged, func(m Merged) bool { return in.Equal.Same([2]props.ColID{m.Left, m.Right}[side], c) }); at >= 0 {
+					merged.Keys = append(merged.Keys, j.Merged[at].Col)
+				}
+			}
+			if layout.Func != nil && len(merged.Keys) == len(layout.Keys) && !slices.ContainsFunc(layouts, merged.Equal) {
+				layouts = append(layouts, merged)
+			}
+		}
+	}
+	return layouts
 }
 
 // added returns the columns that the join defines.

@@ -45,10 +45,10 @@ func (j *HashJoin) offerBroadcast(site *search.Site, need props.Distribution) {
 				cols = cols.With(c)
 			}
 		}
-		if cols.Empty() && len(need.Keys) > 0 {
+		lost := cols.Empty() && len(need.Keys) > 0
+		if need.Keys = cols.List(); lost && !inOneBucket(&need, probe) {
 			return
 		}
-		need.Keys = cols.List()
 	case props.Exact:
 		if probe.Cols.HasAll(need.Keys) {
 			break

@@ -48,9 +48,7 @@ func passThrough(site *search.Site, op search.Physical, want *props.Required, wi
 	}
 	switch want.Kind {
 	case props.Together:
-		// With no key left, rows are still together if a filter has fixed their bucket.
-		if need.Keys, ok = determined(want.Keys, wide, in); ok || len(in.BucketCounts) > 0 {
-			need.AsFound = need.AsFound || !ok
+		if need.Keys, ok = determined(want.Keys, wide, in); ok || inOneBucket(&need.Distribution, in) {
 			site.Offer(op, need)
 		}
 	case props.Exact:
@@ -61,6 +59,14 @@ func passThrough(site *search.Site, op search.Physical, want *props.Required, wi
 	default:
 		site.Offer(op, need)
 	}
+}
+
+// inOneBucket is for a need to be together that has no key left in the input.
+// Rows are still together if a filter has fixed their bucket, so it asks for
+// them as they are found. It fails if the input has no buckets.
+func inOneBucket(need *props.Distribution, in *props.Logical) bool {
+	need.AsFound = true
+	return len(in.BucketCounts) > 0
 }
 
 // determined returns the columns of in on which rows agree if they agree on
@@ -133,7 +139,8 @@ func keyed(site *search.Site, want props.Distribution, keys []props.ColID) (prop
 	case props.Together:
 		shared := in.Closure(props.Cols(want.Keys...)).Intersect(own).Minus(in.Constant)
 		need.Keys = shared.List()
-		return need, !shared.Empty() || own.SubsetOf(in.Constant)
+		ok := !shared.Empty() || own.SubsetOf(in.Constant) || inOneBucket(&need, in)
+		return need, ok
 	default:
 		need.Kind, need.Keys = props.Together, keys
 		return need, true
