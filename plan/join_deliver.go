@@ -9,13 +9,13 @@ import (
 )
 
 // Deliver implements [search.Physical]. The output is in no order.
-func (j *HashJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error) {
-	return j.deliver(inputs)
+func (j *HashJoin) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, error) {
+	return j.deliver(out, inputs)
 }
 
 // Deliver implements [search.Physical]. The output keeps the left input's order
 // on the keys.
-func (j *MergeJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error) {
+func (j *MergeJoin) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, error) {
 	if len(j.Keys) == 0 || inputs[0].Delivered.Lifespans != inputs[1].Delivered.Lifespans {
 		return props.Delivered{}, errors.New("a merge join needs keys, and inputs with the same lifespans")
 	}
@@ -24,7 +24,7 @@ func (j *MergeJoin) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, 
 			return props.Delivered{}, &search.Unmet{Input: side, Need: props.Required{Order: order}}
 		}
 	}
-	d, err := j.deliver(inputs)
+	d, err := j.deliver(out, inputs)
 	d.Order = j.order(inputs[0].Logical, inputs[1].Logical)
 	return d, err
 }
@@ -38,7 +38,7 @@ func (j *MergeJoin) order(left, right *props.Logical) props.Ordering {
 	return (&props.Delivered{Order: props.Ascending(j.KeyCols(0)...)}).Restrict(&wide, out).Order
 }
 
-func (j *Join) deliver(inputs []*Node) (props.Delivered, error) {
+func (j *Join) deliver(out *props.Logical, inputs []*Node) (props.Delivered, error) {
 	probe, build := &inputs[0].Delivered, &inputs[1].Delivered
 	d := props.Delivered{Placement: probe.Placement}
 	if err := repeatable(inputs, AnyVolatile(j.Filter...) || AnyVolatile(j.Test)); err != nil {
@@ -71,8 +71,9 @@ func (j *Join) deliver(inputs []*Node) (props.Delivered, error) {
 	if p, ok := j.mergedPartitioning(inputs, lined); ok {
 		d.Partitionings = append(d.Partitionings, p)
 	}
-	wide, out := j.widen(inputs[0].Logical, inputs[1].Logical)
-	return d.Restrict(&wide, out), nil
+	// An input that a rule has taken out from under its [Ref] shows more than out does.
+	wide, cols := j.widen(inputs[0].Logical, inputs[1].Logical)
+	return spellOut(d.Restrict(&wide, cols), &wide, out), nil
 }
 
 // alignment is a partitioning of each input, with the join key behind each position.

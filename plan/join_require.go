@@ -215,8 +215,23 @@ func (a *aligner) offerWanted() {
 		}
 		if !slices.Contains(picked, -1) {
 			a.offer(want.Func, picked)
+			a.offerVariants(view, picked)
 			return
 		}
+	}
+}
+
+// offerVariants offers picked with one key replaced by a later one that has the
+// same wanted column, as in a = x AND b = x. The other input may be placed by either.
+func (a *aligner) offerVariants(view int, picked []int) {
+	for k, first := range picked {
+		for i := first + 1; i < len(a.keys); i++ {
+			if a.spells(view, a.keys[i], a.want.Keys[k]) {
+				picked[k] = i
+				a.offer(a.want.Func, picked)
+			}
+		}
+		picked[k] = first
 	}
 }
 
@@ -226,23 +241,21 @@ const (
 	mergedCols
 )
 
-// position returns which key column c is in a view, or -1.
-func (a *aligner) position(view int, c props.ColID) int {
-	for i, key := range a.keys {
-		var is bool
-		switch view {
-		case bothSides:
-			is = a.site.Inputs[0].Equal.Same(key.Left, c) || a.site.Inputs[1].Equal.Same(key.Right, c)
-		case mergedCols:
-			is = slices.Contains(a.join.Merged, Merged{Col: c, Left: key.Left, Right: key.Right})
-		default:
-			is = a.site.Inputs[view].Equal.Same(key.Side(view), c)
-		}
-		if is {
-			return i
-		}
+// spells reports whether key is column c in a view.
+func (a *aligner) spells(view int, key JoinKey, c props.ColID) bool {
+	switch view {
+	case bothSides:
+		return a.site.Inputs[0].Equal.Same(key.Left, c) || a.site.Inputs[1].Equal.Same(key.Right, c)
+	case mergedCols:
+		return slices.Contains(a.join.Merged, Merged{Col: c, Left: key.Left, Right: key.Right})
+	default:
+		return a.site.Inputs[view].Equal.Same(key.Side(view), c)
 	}
-	return -1
+}
+
+// position returns the first key that is column c in a view, or -1.
+func (a *aligner) position(view int, c props.ColID) int {
+	return slices.IndexFunc(a.keys, func(key JoinKey) bool { return a.spells(view, key, c) })
 }
 
 func (a *aligner) positions(side int, cols []props.ColID) ([]int, bool) {

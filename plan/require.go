@@ -79,14 +79,24 @@ func determined(keys []props.ColID, wide, in *props.Logical) ([]props.ColID, boo
 // spellings returns the lists of columns of in that are equivalent to keys.
 // There are several if the operator itself equates columns.
 func spellings(keys []props.ColID, wide, in *props.Logical) [][]props.ColID {
-	const most = 4
-	lists := [][]props.ColID{make([]props.ColID, 0, len(keys))}
-	for _, key := range keys {
-		var longer [][]props.ColID
-		for c := range wide.Equal.Of(key).Intersect(in.Cols).All() {
-			if in.Equal.Representative(c) != c {
-				continue
+	return combinations(len(keys), func(k int) (cols []props.ColID) {
+		for c := range wide.Equal.Of(keys[k]).Intersect(in.Cols).All() {
+			if in.Equal.Representative(c) == c {
+				cols = append(cols, c)
 			}
+		}
+		return cols
+	})
+}
+
+// combinations returns the first few lists of n items that have one of
+// choices(k) at each position k.
+func combinations[T any](n int, choices func(k int) []T) [][]T {
+	const most = 4
+	lists := [][]T{make([]T, 0, n)}
+	for k := range n {
+		var longer [][]T
+		for _, c := range choices(k) {
 			for _, list := range lists {
 				longer = append(longer, append(slices.Clip(list), c))
 			}
@@ -94,6 +104,21 @@ func spellings(keys []props.ColID, wide, in *props.Logical) [][]props.ColID {
 		lists = longer[:min(len(longer), most)]
 	}
 	return lists
+}
+
+// spellOut adds the spellings of d's partitionings that wide shows to be
+// equivalent, and that out, which knows less of the same rows, does not.
+func spellOut(d props.Delivered, wide, out *props.Logical) props.Delivered {
+	for _, p := range d.Partitionings {
+		for _, keys := range spellings(p.Keys, wide, out) {
+			if !slices.EqualFunc(keys, p.Keys, out.Equal.Same) {
+				other := p
+				other.Keys = keys
+				d.Partitionings = append(slices.Clip(d.Partitionings), other)
+			}
+		}
+	}
+	return d
 }
 
 // respell replaces each of cols by an equivalent one in within.

@@ -62,14 +62,7 @@ func (r *Ref) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, erro
 	if r.Once {
 		return d, fmt.Errorf("%s must be computed once", r.Label)
 	}
-	// The output's facts are weaker than the copy's, so each spelling is given.
-	for _, p := range inputs[0].Delivered.Partitionings {
-		for _, keys := range spellings(p.Keys, inputs[0].Logical, out) {
-			p.Keys = keys
-			d.Partitionings = append(slices.Clip(d.Partitionings), p)
-		}
-	}
-	return d, nil
+	return spellOut(d, inputs[0].Logical, out), nil
 }
 
 // HoldsPlace implements [search.Placeholder].

@@ -30,18 +30,21 @@ func (u *UnionAll) Down(i int, cols []props.ColID) []props.ColID {
 	return out
 }
 
-// Up respells a partitioning of input i, described by in, over the output.
-func (u *UnionAll) Up(i int, in *props.Logical, p props.Partitioning) (props.Partitioning, bool) {
-	keys := make([]props.ColID, len(p.Keys))
-	for k, c := range p.Keys {
-		at := slices.IndexFunc(u.From[i], func(from props.ColID) bool { return in.Equal.Same(from, c) })
-		if at < 0 {
-			return p, false
+// layouts returns the ways to spell over the output a layout of input i, which in
+// describes. Each key may have become several columns.
+func (u *UnionAll) layouts(i int, in *props.Logical, p props.Partitioning) []props.Partitioning {
+	var spelt []props.Partitioning
+	for _, keys := range combinations(len(p.Keys), func(k int) (cols []props.ColID) {
+		for at, from := range u.From[i] {
+			if in.Equal.Same(from, p.Keys[k]) {
+				cols = append(cols, u.Cols[at])
+			}
 		}
-		keys[k] = u.Cols[at]
+		return cols
+	}) {
+		spelt = append(spelt, props.Partitioning{Func: p.Func, Keys: keys, Nulls: p.Nulls})
 	}
-	p.Keys = keys
-	return p, true
+	return spelt
 }
 
 // Derive implements [Operator].
@@ -56,8 +59,10 @@ func (u *UnionAll) Derive(inputs []*props.Logical) props.Logical {
 			}
 		}
 		for _, p := range in.Layouts {
-			if p, ok := u.Up(i, in, p); ok && !slices.ContainsFunc(l.Layouts, p.Equal) {
-				l.Layouts = append(l.Layouts, p)
+			for _, p := range u.layouts(i, in, p) {
+				if !slices.ContainsFunc(l.Layouts, p.Equal) {
+					l.Layouts = append(l.Layouts, p)
+				}
 			}
 		}
 	}

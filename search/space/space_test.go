@@ -252,6 +252,17 @@ func TestTPCH(t *testing.T) {
 	}
 }
 
+// A semi-join reduction takes a copy of w out from under its Ref, which had
+// hidden that the copy's two columns are equal.
+func TestJoinOverReducedCopyDeliversWhatItOffers(t *testing.T) {
+	_, s := small(t, `WITH w AS (SELECT DISTINCT k, j AS j1, j AS j2 FROM a), two AS (SELECT 0 AS n UNION ALL SELECT 1)
+		SELECT 0 FROM w x JOIN two ON x.k = n JOIN w y ON n = y.j2 JOIN w z ON z.j2 >= y.j1`)
+	for _, number := range first(3000, s.Sample(1)) {
+		_, err := s.Plan(number)
+		require.NoError(t, err, "plan %v", number)
+	}
+}
+
 func TestNumbersOutOfRange(t *testing.T) {
 	_, s := small(t, "select count(*) from a")
 	for _, n := range []*big.Int{big.NewInt(-1), s.Count()} {
