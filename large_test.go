@@ -111,10 +111,7 @@ func BenchmarkTables(b *testing.B) {
 // benchmarkPlanning times queries from SQL text to fragments, and reports the
 // share of them whose search was complete.
 func benchmarkPlanning(b *testing.B, tables *catalog.Catalog, queries ...string) {
-	b.ReportAllocs()
-	complete := 0
-	for b.Loop() {
-		complete = 0
+	planAll := func() (complete int) {
 		for _, sql := range queries {
 			q, err := frontend.Parse(sql, tables)
 			require.NoError(b, err)
@@ -124,6 +121,12 @@ func benchmarkPlanning(b *testing.B, tables *catalog.Catalog, queries ...string)
 				complete++
 			}
 		}
+		return complete
+	}
+	complete := planAll() // This also warms up the parser.
+	b.ReportAllocs()
+	for b.Loop() {
+		planAll()
 	}
 	b.ReportMetric(float64(complete)/float64(len(queries)), "complete")
 }
