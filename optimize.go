@@ -41,7 +41,7 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 			r = stored
 		}
 	}
-	mayInline := o.Settings.CTEMaterialization == "" && choosesSharing(normal.Root)
+	mayInline := o.Settings.CTEMaterialization == "" && choosesSharing(q.Root)
 	if r.Search.Complete && !mayInline && o.Settings.ExchangeMaterialization != settings.MaterializeAll {
 		return r, nil
 	}
@@ -94,7 +94,8 @@ func (o *Optimizer) noDearerThanGreedy(ctx context.Context, q *plan.Query, r *Re
 	return r, nil
 }
 
-// choosesSharing reports whether a plan has a CTE that may be shared or inlined.
+// choosesSharing reports whether a query has a CTE that may be shared or inlined.
+// One that a late rewrite inlines counts: it was a wall to the earlier ones.
 func choosesSharing(root *plan.Node) bool {
 	for n := range root.All() {
 		if _, ok := n.Op.(*plan.With); ok {
