@@ -23,19 +23,24 @@ type groupState struct {
 	// floor is the lowest of their floors, or infinite if there is none.
 	floor         float64
 	entered, left bool
+	// solved is the searcher's count of that name when the group was left.
+	solved int
 }
 
 func (s *searcher) candidates(g *memo.Group) []candidate { return s.groups[g.ID()].candidates }
 
 // survey finds the candidates and floors of g and all groups below it. Merging
 // can make a group its own input, as when a filter turns out to keep every
-// row; an expression that closes such a cycle is no candidate.
+// row; an expression that closes such a cycle is no candidate. A group that is
+// left with none is surveyed again once another has found some, which may be
+// the one that it was waiting for.
 func (s *searcher) survey(g *memo.Group) *groupState {
 	state := &s.groups[g.ID()]
-	if state.entered {
+	again := state.left && len(state.candidates) == 0 && state.solved < s.solved
+	if state.entered && !again {
 		return state
 	}
-	state.entered, state.floor = true, math.Inf(1)
+	*state = groupState{entered: true, floor: math.Inf(1)}
 	for _, e := range g.Exprs() {
 		op, ok := e.Op.(Physical)
 		if !ok {
@@ -50,8 +55,9 @@ func (s *searcher) survey(g *memo.Group) *groupState {
 	})
 	if len(state.candidates) > 0 {
 		state.floor = state.candidates[0].floor
+		s.solved++
 	}
-	state.left = true
+	state.left, state.solved = true, s.solved
 	return state
 }
 

@@ -90,6 +90,8 @@ type searcher struct {
 	memo   *memo.Memo
 	// groups is indexed by group id.
 	groups []groupState
+	// solved counts those that have candidates.
+	solved int
 	// native caches satisfiedNatively.
 	native map[*memo.Goal]bool
 
