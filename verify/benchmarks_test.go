@@ -15,14 +15,14 @@ import (
 
 func TestTPCH(t *testing.T) {
 	opts := verify.Options{Sampled: 1}
-	if exhaustive {
+	if exhaustive() {
 		opts.Sampled = 20
 	}
 	verifyBenchmark(t, "tpch", 0.01, opts)
 }
 
 func TestTPCDS(t *testing.T) {
-	if !exhaustive {
+	if !exhaustive() {
 		t.Skip("takes minutes: set WEIR_EXHAUSTIVE=1")
 	}
 	verifyBenchmark(t, "tpcds", 0.01, verify.Options{})

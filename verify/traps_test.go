@@ -26,7 +26,7 @@ import (
 const trapsDir = "../testdata/traps"
 
 // exhaustive asks for the runs that take minutes.
-var exhaustive = os.Getenv("WEIR_EXHAUSTIVE") != ""
+func exhaustive() bool { return os.Getenv("WEIR_EXHAUSTIVE") != "" }
 
 // trap is a query bound to one of the two catalogs.
 type trap struct {
@@ -131,7 +131,7 @@ func TestTraps(t *testing.T) {
 			require.NoError(t, err)
 			oracle.Run.Batch = true
 			lists, opts := []string{"", all[order[i%len(all)]]}, verify.Options{}
-			if exhaustive {
+			if exhaustive() {
 				lists, opts = all, verify.Options{Sampled: 1}
 			}
 			for _, list := range lists {
