@@ -2,7 +2,6 @@ package frontend_test
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/verify/sim"
 )
 
@@ -32,7 +32,7 @@ func agreement(t *testing.T, queries []string) {
 	t.Helper()
 	// The whole set takes half a minute, so by default a fixed sample stands for it.
 	stride := 47
-	if os.Getenv("WEIR_EXHAUSTIVE") != "" {
+	if plantest.Exhaustive() {
 		stride = 1
 	}
 	cat, err := frontend.ParseSchema("", typedTable)

@@ -10,19 +10,20 @@ import (
 	"github.com/weir/weir/catalog/builtin"
 	"github.com/weir/weir/catalog/dataset"
 	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/verify"
 )
 
 func TestTPCH(t *testing.T) {
 	opts := verify.Options{Sampled: 1}
-	if exhaustive() {
+	if plantest.Exhaustive() {
 		opts.Sampled = 20
 	}
 	verifyBenchmark(t, "tpch", 0.01, opts)
 }
 
 func TestTPCDS(t *testing.T) {
-	if !exhaustive() {
+	if !plantest.Exhaustive() {
 		t.Skip("takes minutes: set WEIR_EXHAUSTIVE=1")
 	}
 	verifyBenchmark(t, "tpcds", 0.01, verify.Options{})

@@ -17,6 +17,7 @@ import (
 	"github.com/weir/weir/catalog/dataset"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render"
 	"github.com/weir/weir/settings"
@@ -24,9 +25,6 @@ import (
 )
 
 const trapsDir = "../testdata/traps"
-
-// exhaustive asks for the runs that take minutes.
-func exhaustive() bool { return os.Getenv("WEIR_EXHAUSTIVE") != "" }
 
 // trap is a query bound to one of the two catalogs.
 type trap struct {
@@ -131,7 +129,7 @@ func TestTraps(t *testing.T) {
 			require.NoError(t, err)
 			oracle.Run.Batch = true
 			lists, opts := []string{"", all[order[i%len(all)]]}, verify.Options{}
-			if exhaustive() {
+			if plantest.Exhaustive() {
 				lists, opts = all, verify.Options{Sampled: 1}
 			}
 			for _, list := range lists {

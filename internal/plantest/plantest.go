@@ -33,6 +33,10 @@ const (
 	Partitioned = "join_distribution_type=PARTITIONED join_reordering_strategy=NONE"
 )
 
+// Exhaustive reports whether the runs that take minutes are asked for. Call it
+// inside a test: Go's test cache does not see a variable that is read earlier.
+func Exhaustive() bool { return os.Getenv("WEIR_EXHAUSTIVE") != "" }
+
 // Path returns the path of a file under the module's testdata.
 func Path(name string) string {
 	_, here, _, _ := runtime.Caller(0)

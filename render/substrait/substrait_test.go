@@ -34,9 +34,6 @@ import (
 	"github.com/weir/weir/verify"
 )
 
-// exhaustive asks for every case, which takes minutes.
-func exhaustive() bool { return os.Getenv("WEIR_EXHAUSTIVE") != "" }
-
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -93,7 +90,7 @@ func readBackEach(t *testing.T, db *sql.DB, cat *catalog.Catalog, stride int, qu
 	t.Helper()
 	require.NotEmpty(t, queries)
 	for i, s := range queries {
-		if i%stride == 0 || exhaustive() {
+		if i%stride == 0 || plantest.Exhaustive() {
 			t.Run(filepath.Base(s.File), func(t *testing.T) {
 				t.Log(strings.Join(strings.Fields(s.SQL), " "))
 				readsBack(t, db, cat, s.SQL)
@@ -131,7 +128,7 @@ func TestTrapsReadBack(t *testing.T) {
 }
 
 func TestBenchmarksReadBack(t *testing.T) {
-	if !exhaustive() {
+	if !plantest.Exhaustive() {
 		t.Skip("takes minutes; set WEIR_EXHAUSTIVE")
 	}
 	for name, generate := range map[string]string{"tpch": "CALL dbgen(sf = 0.01)", "tpcds": "CALL dsdgen(sf = 0.01)"} {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/rules"
@@ -29,7 +29,7 @@ import (
 // and workers each compute a whole result only from replicated tables.
 func TestWinnerIsOptimal(t *testing.T) {
 	cases := 100
-	if os.Getenv("WEIR_EXHAUSTIVE") != "" {
+	if plantest.Exhaustive() {
 		cases = 1500
 	}
 	for seed := range cases {
