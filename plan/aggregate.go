@@ -172,8 +172,14 @@ func (a *Aggregate) Derive(inputs []*props.Logical) props.Logical {
 	if !l.Unique(keys) {
 		l.Keys = []props.ColSet{keys}
 	}
-	l.Layouts = withHint(l.Layouts, a.Keys)
+	hintKeys(&l, a.Keys)
 	return l
+}
+
+// hintKeys notes in l that an operator has brought its rows together on keys.
+func hintKeys(l *props.Logical, keys []props.ColID) {
+	l.Layouts = withHint(l.Layouts, keys)
+	l.ConstantKey = l.ConstantKey || slices.ContainsFunc(keys, l.Constant.Has)
 }
 
 // withHint adds the hash of several keys to layouts: an operator above may
@@ -213,7 +219,8 @@ func (m *MarkDistinct) Uses() props.ColSet { return props.Cols(m.Keys...) }
 func (m *MarkDistinct) Derive(inputs []*props.Logical) props.Logical {
 	l := inputs[0].Restrict(inputs[0].Cols)
 	l.Cols, l.NotNull = l.Cols.With(m.Marker), l.NotNull.With(m.Marker)
-	l.Layouts, l.Replicable = withHint(l.Layouts, m.Keys), false
+	l.Replicable = false
+	hintKeys(&l, m.Keys)
 	return l
 }
 

@@ -109,10 +109,8 @@ func (e *Expand) Require(site *search.Site, want *props.Required) {
 		return
 	case want.Kind == props.Together:
 		// A column that some sets blank says nothing of the input row.
-		if d.Keys = props.Cols(want.Keys...).Intersect(kept).List(); len(d.Keys) == 0 {
-			if d.AsFound = true; len(wide.BucketCounts) == 0 {
-				return
-			}
+		if d.Keys = props.Cols(want.Keys...).Intersect(kept).List(); len(d.Keys) == 0 && !inOneBucket(&d, &wide) {
+			return
 		}
 	}
 	passThrough(site, e, &props.Required{Distribution: d}, &wide)

@@ -56,6 +56,9 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	if AnyVolatile(j.Filter...) || AnyVolatile(j.Test) {
 		wide.Volatile, wide.Replicable = true, false
 	}
+	for _, k := range j.Keys {
+		wide.ConstantKey = wide.ConstantKey || left.Constant.Has(k.Left) || right.Constant.Has(k.Right)
+	}
 	if len(j.Keys) > 1 && j.Kind.Outputs(0) {
 		wide.Layouts = withHint(wide.Layouts, j.KeyCols(0))
 	}
@@ -163,7 +166,7 @@ func combined(inputs ...*props.Logical) props.Logical {
 	for _, in := range inputs {
 		l.Volatile = l.Volatile || in.Volatile
 		l.Reads |= in.Reads
-		l.Sorted = l.Sorted || in.Sorted
+		l.Sorted, l.ConstantKey = l.Sorted || in.Sorted, l.ConstantKey || in.ConstantKey
 		l.Replicable = l.Replicable && in.Replicable
 		for _, n := range in.BucketCounts {
 			if !slices.Contains(l.BucketCounts, n) {

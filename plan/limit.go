@@ -48,7 +48,7 @@ func (l *Limit) Derive(inputs []*props.Logical) props.Logical {
 	}
 	sorted := out.Closure(l.Order.Cols())
 	out.Volatile = out.Volatile || !out.Unique(sorted) && !out.Cols.SubsetOf(sorted)
-	out.Layouts, out.BucketCounts, out.Sorted = nil, nil, false
+	out.Hints = props.Hints{}
 	if l.Count == 0 || l.Count == 1 {
 		out.Keys = []props.ColSet{{}}
 	}

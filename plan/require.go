@@ -86,11 +86,11 @@ func passKeeping(site *search.Site, op search.Physical, want *props.Required, wi
 }
 
 // inOneBucket is for a need to be together that has no key left in the input.
-// Rows are still together if a filter has fixed their bucket, so it asks for
-// them as they are found. It fails if the input has no buckets.
+// Rows are still together if a filter has fixed their bucket, or they were hashed on
+// a constant, so it asks for them as they are found. It fails if neither can be so.
 func inOneBucket(need *props.Distribution, in *props.Logical) bool {
 	need.AsFound = true
-	return len(in.BucketCounts) > 0
+	return len(in.BucketCounts) > 0 || in.ConstantKey
 }
 
 // determined returns the columns of in on which rows agree if they agree on

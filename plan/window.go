@@ -126,7 +126,7 @@ func (w *Window) Derive(inputs []*props.Logical) props.Logical {
 			l.Volatile, l.Replicable = true, false
 		}
 	}
-	l.Layouts = withHint(l.Layouts, w.Partition)
+	hintKeys(&l, w.Partition)
 	return l
 }
 

@@ -37,6 +37,9 @@ type Hints struct {
 	BucketCounts []int
 	// Sorted is set if a table below has sorted buckets.
 	Sorted bool
+	// ConstantKey is set if a join, an aggregate or a window below has a constant key.
+	// A hash on that alone leaves all rows on one worker.
+	ConstantKey bool
 	// Replicable is set if every worker can compute the whole result from its
 	// own copies of the tables.
 	Replicable bool
