@@ -16,8 +16,8 @@ var mayReadClock = regexp.MustCompile(`"\(\)|"ag[eo]"\(`)
 func (e *Execution) rows(ctx context.Context, statement string, read func(*sql.Rows) error) (err error) {
 	defer func() { err = cause(ctx, err) }()
 	// DuckDB's clock stands still in a transaction, so all workers and fragments
-	// get one value of now().
-	if !e.inTransaction && mayReadClock.MatchString(statement) {
+	// get one value of now(). A batch is for tiny tables, where commits take much of the time.
+	if !e.inTransaction && (e.opts.Batch || mayReadClock.MatchString(statement)) {
 		if err := e.exec(ctx, "BEGIN"); err != nil {
 			return err
 		}
