@@ -41,7 +41,7 @@ func (m *Memo) Constrained(g *Goal, c Constraint) *Goal {
 	}
 	variant := g.family.variants[c]
 	if variant == nil {
-		variant = m.newGoal(g.group, &g.Required)
+		variant = m.newGoal(g.group, &g.Required, 0)
 		variant.family, g.family.variants[c] = &family{constraint: c, free: g}, variant
 	}
 	return variant

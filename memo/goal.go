@@ -63,11 +63,21 @@ func (g *Goal) Logical() *props.Logical {
 		return g.group.Logical()
 	}
 	if g.filtered == nil {
-		g.filtered = new(*g.group.Logical())
-		g.filtered.Dropped = g.Required.Filter.Dropped
-		g.filtered.NotNull = g.filtered.NotNull.Union(g.filtered.Equal.Closure(props.Cols(g.Required.Filter.Keys...)))
+		g.filtered = g.group.filteredBy(g.Required.Filter)
 	}
 	return g.filtered
+}
+
+// filteredBy describes the rows that pass f. Goals with one filter share the answer.
+func (g *Group) filteredBy(f *props.RuntimeFilter) *props.Logical {
+	for _, other := range g.goals[:min(len(g.goals), fewGoals)] {
+		if other.filtered != nil && other.Required.Filter.Equal(f) {
+			return other.filtered
+		}
+	}
+	l := new(g.logical)
+	l.Dropped, l.NotNull = f.Dropped, l.NotNull.Union(l.Equal.Closure(props.Cols(f.Keys...)))
+	return l
 }
 
 // State returns what is known of the goal.
@@ -92,29 +102,27 @@ func (m *Memo) Goal(group *Group, want props.Required) *Goal { return m.GoalFor(
 // canonical form.
 func (m *Memo) GoalFor(group *Group, want *props.Required) *Goal {
 	group = group.Current()
-	if slot := group.slotFor(want); slot != nil {
+	slot := group.slotFor(want)
+	if slot == nil {
+		want.Canonicalize(&group.logical)
+		slot = group.slotFor(want)
+	}
+	if slot != nil {
 		if *slot == nil {
 			want.Shared = nil
-			*slot = m.newGoal(group, want)
+			*slot = m.newGoal(group, want, 0)
 		}
 		return *slot
 	}
-	want.Canonicalize(&group.logical)
-	if slot := group.slotFor(want); slot != nil {
-		return m.GoalFor(group, want)
-	}
-	// The first few goals of a group are found faster by looking at them all.
 	hash := hashGoal(group, want)
+	short := uint32(hash) | 1
 	for i, known := range group.hashes {
-		if known == hash && group.keyed[i].Required.Equal(want) {
-			return group.keyed[i]
+		if known == short && group.goals[i].Required.Equal(want) {
+			return group.goals[i]
 		}
 	}
-	const few = 24
-	if len(group.hashes) < few {
-		g := m.newGoal(group, want)
-		group.hashes, group.keyed = append(group.hashes, hash), append(group.keyed, g)
-		return g
+	if len(group.goals) < fewGoals {
+		return m.newGoal(group, want, short)
 	}
 	head, _ := m.goals.Get(hash)
 	for g := head; g != nil; g = g.next {
@@ -122,18 +130,21 @@ func (m *Memo) GoalFor(group *Group, want *props.Required) *Goal {
 			return g
 		}
 	}
-	g := m.newGoal(group, want)
+	g := m.newGoal(group, want, 0)
 	g.next = head
 	m.goals.Put(hash, g)
 	return g
 }
 
+// fewGoals is how many goals of a group are found faster by looking at them all.
+const fewGoals = 32
+
 // slotFor returns where g keeps the goal for a requirement that asks only for a
 // placement, as most do, or nil for any other.
 func (g *Group) slotFor(want *props.Required) **Goal {
-	if want.Kind > props.Replicated || want.Spread != (want.Kind == props.Any) || want.AsFound || want.Lifespans != 0 ||
-		want.Keys != nil || want.Func != nil || want.Nulls != 0 || want.Local() || want.Filter != nil || want.Streams != nil ||
-		want.Shared != nil && g.logical.Reads != 0 {
+	if want.Kind > props.Replicated || want.Filter != nil || want.Spread != (want.Kind == props.Any) || want.AsFound || want.Lifespans != 0 ||
+		len(want.Keys) > 0 || want.Func != nil || want.Nulls != 0 || want.Local() || want.Streams != nil ||
+		len(want.Shared) > 0 && g.logical.Reads != 0 {
 		return nil
 	}
 	at := 2 * int(want.Kind)
@@ -143,22 +154,20 @@ func (g *Group) slotFor(want *props.Required) **Goal {
 	return &g.placed[at]
 }
 
-func (m *Memo) newGoal(group *Group, want *props.Required) *Goal {
-	g := &m.goalSlab.take(1)[0]
+// newGoal adds a goal. Its short hash is zero if it is found in another way.
+func (m *Memo) newGoal(group *Group, want *props.Required, short uint32) *Goal {
+	g := m.goalSlab.New()
 	g.Required, g.group = *want, group
-	if group.goals == nil {
-		const usual = 10
-		group.goals, group.keyed, group.hashes = m.goalRefs.take(usual)[:0], m.goalRefs.take(usual)[:0], m.hashSlab.take(usual)[:0]
+	if len(group.goals) < fewGoals {
+		group.hashes = m.hashSlab.Append(group.hashes, short)
 	}
-	group.goals = append(group.goals, g)
+	group.goals = m.goalRefs.Append(group.goals, g)
 	return g
 }
 
 // Solve records the cheapest plan for g, whose whole cost is total.
 func (m *Memo) Solve(g *Goal, winner Choice, total float64) {
-	inputs := m.goalRefs.take(len(winner.Inputs))
-	copy(inputs, winner.Inputs)
-	winner.Inputs = inputs
+	winner.Inputs = m.goalRefs.Clone(winner.Inputs)
 	g.state, g.winner, g.cost = Solved, winner, total
 }
 

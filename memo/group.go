@@ -14,17 +14,16 @@ func (id GroupID) String() string { return fmt.Sprintf("G%d", int32(id)) }
 
 // Group is a set of expressions that return the same rows.
 type Group struct {
-	id      GroupID
-	logical props.Logical
-	exprs   []*Expr
-	goals   []*Goal
-	// placed are the goals that ask for a place alone, without and with Bare.
-	// keyed are the first few others, with their hashes.
-	placed [6]*Goal
-	keyed  []*Goal
-	hashes []uint64
+	id GroupID
 	// mergedInto is set once the group has been found equal to another.
 	mergedInto *Group
+	logical    props.Logical
+	exprs      []*Expr
+	goals      []*Goal
+	// hashes are those of the first few goals.
+	hashes []uint32
+	// placed are the goals that ask for a place alone, without and with Bare.
+	placed [6]*Goal
 }
 
 // ID returns the group's id.

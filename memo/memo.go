@@ -7,6 +7,7 @@ import (
 
 	"github.com/dolthub/swiss"
 
+	"github.com/weir/weir/internal/slab"
 	"github.com/weir/weir/props"
 )
 
@@ -25,16 +26,18 @@ type Memo struct {
 	interned *swiss.Map[uint64, *Expr]
 	goals    *swiss.Map[uint64, *Goal]
 
-	exprSlab  slab[Expr]
-	goalSlab  slab[Goal]
-	groupRefs slab[*Group]
-	goalRefs  slab[*Goal]
-	hashSlab  slab[uint64]
+	exprSlab  slab.Slab[Expr]
+	goalSlab  slab.Slab[Goal]
+	exprRefs  slab.Slab[*Expr]
+	groupRefs slab.Slab[*Group]
+	goalRefs  slab.Slab[*Goal]
+	hashSlab  slab.Slab[uint32]
+	logicals  slab.Slab[*props.Logical]
 }
 
 // New returns an empty memo whose groups get their sizes from estimate.
 func New(estimate Estimate) *Memo {
-	const initialSize = 256
+	const initialSize = 64
 	return &Memo{
 		estimate: estimate,
 		seed:     maphash.MakeSeed(),
@@ -69,7 +72,7 @@ func (m *Memo) Add(rule string, op Operator, inputs ...*Group) *Group {
 	if known := m.find(hash, op, inputs); known != nil {
 		return known.group
 	}
-	logicals := Logicals(make([]*props.Logical, 0, len(inputs)), inputs)
+	logicals := Logicals(m.logicals.Take(len(inputs))[:0], inputs)
 	g := m.newGroup(op.Derive(logicals))
 	g.logical.Estimate = m.estimate(op, &g.logical, logicals)
 	m.insert(g, hash, rule, op, inputs)
@@ -118,14 +121,14 @@ func Logicals(out []*props.Logical, groups []*Group) []*props.Logical {
 
 func (m *Memo) insert(g *Group, hash uint64, rule string, op Operator, inputs []*Group) {
 	m.version++
-	e := &m.exprSlab.take(1)[0]
-	*e = Expr{Op: op, Inputs: m.groupRefs.take(len(inputs)), Rule: rule, id: ExprID(len(m.exprs)), version: m.version, group: g}
+	e := m.exprSlab.New()
+	*e = Expr{Op: op, Inputs: m.groupRefs.Take(len(inputs)), Rule: rule, id: ExprID(len(m.exprs)), version: m.version, group: g}
 	for i, in := range inputs {
 		e.Inputs[i] = in.Current()
 	}
 	m.intern(hash, e)
 	m.exprs = append(m.exprs, e)
-	g.exprs = append(g.exprs, e)
+	g.exprs = m.exprRefs.Append(g.exprs, e)
 }
 
 func (m *Memo) intern(hash uint64, e *Expr) {

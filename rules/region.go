@@ -6,7 +6,6 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules/joingraph"
-	"github.com/weir/weir/search"
 )
 
 // A region's orders take this much work for each unit of their size: as a rule, and
@@ -32,7 +31,7 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 		}
 		switch known := c.parts[c.Group()]; {
 		case known != nil && c.ordered[j]:
-			known.order(c)
+			known.order(c, j)
 		case known != nil && c.keepsOrder(j, in):
 		case slices.ContainsFunc(in, func(g *memo.Group) bool { _, ok := written(g).Op.(*plan.Join); return ok }):
 			takeApart(c, j, in, enumerate)
@@ -56,8 +55,11 @@ type region struct {
 	graph  *joingraph.Graph
 	orders joingraph.Orders
 	parts  map[joingraph.Set]*part
-	// lazy is set if orders can be pruned before they are built.
-	lazy bool
+	// relations are the parts of one relation each.
+	relations []*part
+	// lazy is set if orders can be pruned before they are built, and plain is as
+	// [joingraph.Graph.Plain] reports.
+	lazy, plain bool
 }
 
 // part is a set of a region's relations, with its group.
@@ -67,7 +69,8 @@ type part struct {
 	group  *memo.Group
 	// queued is set once its splits have been added or deferred.
 	queued bool
-	floors *floors
+	// first is the split that its group was made from, unless the group was there before.
+	first joingraph.Pair
 }
 
 // isPart reports whether g is a set of several relations of a region.
@@ -85,7 +88,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	if r.graph, below = tree.Graph(j, inputs, limit); r.graph == nil {
 		return
 	}
-	if r.orders = enumerate(r.graph, limit); r.lazy {
+	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain(); r.lazy {
 		c.reserved += usualWork * r.orders.Size
 	}
 	if !r.orders.Complete || r.graph.Cut() {
@@ -100,6 +103,9 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		}
 	}
 	all := r.graph.All()
+	for i := range all.All() {
+		r.relations = append(r.relations, r.parts[joingraph.Single(i)])
+	}
 	if restore := r.graph.Restore(); restore != nil {
 		if whole := r.part(c, all); whole != nil {
 			c.Emit(restore, whole.group)
@@ -107,7 +113,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		return
 	}
 	c.ordered[j] = true
-	r.add(c, all, c.Group()).order(c)
+	r.add(c, all, c.Group()).order(c, j)
 }
 
 // mayDefer reports whether every rule that might match an order of j keeps the
@@ -143,29 +149,39 @@ func (r *region) part(c *Context, s joingraph.Set) *part {
 		return p
 	}
 	for first := range r.orders.Splits(s) {
-		return r.add(c, s, c.Add(r.graph.Join(first), r.part(c, first.Left()).group, r.part(c, first.Right()).group))
+		p := r.add(c, s, c.Add(r.graph.Join(first), r.part(c, first.Left()).group, r.part(c, first.Right()).group))
+		p.first = first
+		return p
 	}
 	return nil
 }
 
-// order adds the splits of p to the matched group, now or when they might win.
-func (p *part) order(c *Context) {
+// order adds the splits of p to the matched group, now or when they might win. j is
+// the matched join.
+func (p *part) order(c *Context, j *plan.Join) {
 	if p.queued {
 		return
 	}
+	r := p.region
+	if p.queued = true; !r.lazy {
+		p.split(c)
+		return
+	}
 	// In a plain region, a runtime filter is applied to a set whole or to one relation.
-	if p.queued = true; p.region.lazy && p.region.graph.Plain() {
+	if r.plain {
 		c.Monotone()
 	}
-	switch r := p.region; {
-	case !r.lazy:
-		p.split(c)
-	case p.set.Len() > 2 || p.set == r.graph.All():
+	var buffer [32]*memo.Group
+	if p.first != (joingraph.Pair{}) && written(p.group).Op == j {
+		floor, inputs := p.promise(c, r.parts[p.first.Left()], r.parts[p.first.Right()], buffer[:0])
+		c.Postpone(floor, inputs...)
+	}
+	if p.set.Len() > 2 || p.set == r.graph.All() {
 		// Every order reads each relation once, and writes the result.
-		floor, relations := p.floor(c).write, make([]*memo.Group, 0, 32)
+		floor, relations := c.floorsOf(p.group).write, buffer[:0]
 		for i := range p.set.All() {
-			if relation := r.parts[joingraph.Single(i)]; relation.alwaysRead() {
-				floor, relations = floor+relation.floor(c).read(), append(relations, relation.group)
+			if relation := r.relations[i]; relation.alwaysRead() {
+				floor, relations = floor+c.floorsOf(relation.group).read(), append(relations, relation.group)
 			}
 		}
 		c.Defer(floor, func() { p.split(c) }, relations...)
@@ -175,57 +191,36 @@ func (p *part) order(c *Context) {
 func (p *part) split(c *Context) {
 	r := p.region
 	for pair := range r.orders.Splits(p.set) {
+		if pair == p.first {
+			continue
+		}
 		left, right := r.part(c, pair.Left()), r.part(c, pair.Right())
 		build := func() {
 			j := r.graph.Join(pair)
 			c.ordered[j] = true
 			c.Emit(j, left.group, right.group)
 		}
-		switch {
-		case !r.lazy:
+		if !r.lazy {
 			build()
-		case right.alwaysRead():
-			a, b := left.floor(c), right.floor(c)
-			c.Defer(min(a.probe+b.build, a.build+b.probe)+p.floor(c).write, build, left.group, right.group)
-		default:
-			c.Defer(left.floor(c).read()+p.floor(c).write, build, left.group)
+			continue
 		}
+		var buffer [2]*memo.Group
+		floor, inputs := p.promise(c, left, right, buffer[:0])
+		c.Defer(floor, build, inputs...)
 	}
+}
+
+// promise returns the floor of the join that makes p of two parts, and appends the
+// inputs that it is sure to compute.
+func (p *part) promise(c *Context, left, right *part, inputs []*memo.Group) (float64, []*memo.Group) {
+	a, write := c.floorsOf(left.group), c.floorsOf(p.group).write
+	if !right.alwaysRead() {
+		return a.read() + write, append(inputs, left.group)
+	}
+	b := c.floorsOf(right.group)
+	return min(a.probe+b.build, a.build+b.probe) + write, append(inputs, left.group, right.group)
 }
 
 // alwaysRead reports whether every plan for a join with p computes p and reads it.
 // A rule may put a smaller input in place of one that is only probed for a match.
 func (p *part) alwaysRead() bool { return !p.region.graph.OnlyProbed(p.set) }
-
-// floors are the least that the cost model charges a join for its dealings with
-// one result: probing with it, building on it, and writing it.
-type floors struct{ probe, build, write float64 }
-
-func (f *floors) read() float64 { return min(f.probe, f.build) }
-
-// floor asks the model for the floors of joins that have no rows but p's.
-func (p *part) floor(c *Context) *floors {
-	if p.floors != nil {
-		return p.floors
-	}
-	rows := p.group.Logical()
-	c.noRows = *rows
-	none := &c.noRows
-	none.Rows = 0
-	join := plan.Join{Kind: plan.Inner}
-	if key := rows.Cols.First(); key != 0 {
-		join.Keys = []plan.JoinKey{{Left: key, Right: key}}
-	}
-	of := func(op search.Physical) floors {
-		idle := c.Floor(op, none, none, none)
-		beyond := func(floor float64) float64 { return max(0, floor-idle) }
-		return floors{beyond(c.Floor(op, none, rows, none)), beyond(c.Floor(op, none, none, rows)), beyond(c.Floor(op, rows, none, none))}
-	}
-	f := of(&plan.HashJoin{Join: join})
-	if rows.Sorted {
-		merge := of(&plan.MergeJoin{Join: join})
-		f = floors{min(f.probe, merge.probe), min(f.build, merge.build), min(f.write, merge.write)}
-	}
-	p.floors = &f
-	return p.floors
-}

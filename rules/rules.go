@@ -14,7 +14,6 @@ package rules
 import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
 	"github.com/weir/weir/rules/joingraph"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
@@ -100,8 +99,7 @@ type Context struct {
 	ordered map[*plan.Join]bool
 	// reserved is the work that is set aside for deferred orders.
 	reserved int
-	// noRows is scratch space.
-	noRows props.Logical
+	floors   joinFloors
 }
 
 // Prepare readies a normalised query for [search.Run]. It returns the plan to

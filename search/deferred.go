@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/slab"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/props"
 )
@@ -15,10 +16,22 @@ import (
 // works through the same Context, and may defer again. A pattern that looks into
 // the group and accepts an expression there has all its deferred work done.
 func (c *Context) Defer(floor float64, apply func(), inputs ...*memo.Group) {
+	const perUnit = 4
 	s := c.s
-	d := s.newDeferred(inputs)
-	d.rule, d.match, d.group, d.floor, d.apply = c.rule, c.match, c.group, floor, apply
+	if s.deferralCount++; s.deferralCount%perUnit == 0 {
+		s.spend(1)
+	}
+	d := s.deferredSlab.New()
+	*d = deferred{rule: c.rule, match: c.match, group: c.group, inputs: s.groupRefs.Clone(inputs), floor: floor, apply: apply}
 	s.wait(d)
+}
+
+// Postpone is [Context.Defer] for all that the rules which are not TopDown would do
+// with the match. Only a TopDown rule may call it. The group needs no other plan:
+// where it has none, the work is done even past the budget.
+func (c *Context) Postpone(floor float64, inputs ...*memo.Group) {
+	c.s.postponed[c.match.ID()-c.s.batchStart] = true
+	c.Defer(floor, nil, inputs...)
 }
 
 // Floor returns a price that the cost model puts no such step under, wherever it
@@ -35,37 +48,22 @@ type deferred struct {
 	group  *memo.Group
 	inputs []*memo.Group
 	floor  float64
-	apply  func()
-	done   bool
+	// apply is nil for an expression that was postponed.
+	apply func()
+	done  bool
 }
 
-// deferrals hands out deferred work in blocks: a large join has many thousands.
+// deferrals holds deferred work, of which a large join has many thousands.
 type deferrals struct {
-	spare       []deferred
-	spareInputs []*memo.Group
-	count       int
-}
-
-func (s *searcher) newDeferred(inputs []*memo.Group) *deferred {
-	const perUnit, largestBlock = 4, 256
-	if s.count++; s.count%perUnit == 0 {
-		s.spend(1)
-	}
-	block := min(8+s.count, largestBlock)
-	if len(s.spare) == 0 {
-		s.spare = make([]deferred, block)
-	}
-	if len(s.spareInputs) < len(inputs) {
-		s.spareInputs = make([]*memo.Group, 4*block+len(inputs))
-	}
-	d, n := &s.spare[0], copy(s.spareInputs, inputs)
-	d.inputs, s.spare, s.spareInputs = s.spareInputs[:n:n], s.spare[1:], s.spareInputs[n:]
-	return d
+	deferredSlab  slab.Slab[deferred]
+	deferredRefs  slab.Slab[*deferred]
+	groupRefs     slab.Slab[*memo.Group]
+	deferralCount int
 }
 
 func (s *searcher) wait(d *deferred) {
 	state := s.state(d.group)
-	state.deferred, state.waiting = append(state.deferred, d), state.waiting+1
+	state.deferred, state.waiting = s.deferredRefs.Append(state.deferred, d), state.waiting+1
 }
 
 // adoptDeferred hands the work of each group that was merged away to the group
@@ -91,6 +89,10 @@ func (s *searcher) run(d *deferred) {
 	}
 	d.done = true
 	s.state(d.group).waiting--
+	if d.apply == nil {
+		s.fireAll(s.shallow, d.match)
+		return
+	}
 	step := s.begin(d.rule, d.match, d.group.Current())
 	d.apply()
 	s.end(step, Binding{Expr: d.match})
@@ -101,6 +103,15 @@ func (s *searcher) runDeferred(g *memo.Group) {
 	state := s.state(g)
 	for i := 0; i < len(state.deferred) && !s.overBudget(); i++ {
 		s.run(state.deferred[i])
+	}
+}
+
+// runPostponed lets every rule see the expressions that g has so far.
+func (s *searcher) runPostponed(g *memo.Group) {
+	for _, d := range s.state(g).deferred {
+		if d.apply == nil {
+			s.run(d)
+		}
 	}
 }
 

@@ -21,8 +21,11 @@ type explorer struct {
 	// up to which deep patterns have been matched.
 	next int
 	seen memo.Version
+	// postponed marks expressions of the batch that rules are firing on, from batchStart.
+	postponed  []bool
+	batchStart memo.ExprID
 	// generation holds, by expression, the length of the chain of rules behind it.
-	generation []int
+	generation []int16
 	// opened are groups that a deep pattern looks into, and that have deferred work.
 	opened []*memo.Group
 }
@@ -49,12 +52,15 @@ func (s *searcher) explore() {
 	for s.seen < s.memo.Version() && s.err == nil {
 		for s.next < len(s.memo.Exprs()) && s.err == nil {
 			batch := s.memo.Exprs()[s.next:]
-			s.next += len(batch)
+			s.batchStart, s.next = batch[0].ID(), s.next+len(batch)
+			s.postponed = append(s.postponed[:0], make([]bool, len(batch))...)
 			for _, e := range slices.Backward(batch) {
 				s.fireAll(s.topDown, e)
 			}
-			for _, e := range batch {
-				s.fireAll(s.shallow, e)
+			for i, e := range batch {
+				if !s.postponed[i] {
+					s.fireAll(s.shallow, e)
+				}
 			}
 		}
 		now := s.memo.Version()
@@ -72,7 +78,7 @@ func (s *searcher) explore() {
 
 func (s *searcher) fireAll(rules []*Rule, e *memo.Expr) {
 	for _, rule := range rules {
-		if s.fits(rule, e) {
+		if rule.Pattern.Accepts(e.Op) && s.mayFire(rule, e) {
 			s.fire(rule, Binding{Expr: e})
 		}
 	}
@@ -98,10 +104,11 @@ func (s *searcher) round(exprs []*memo.Expr, now memo.Version) {
 
 // fits reports whether rule is to be tried on e.
 func (s *searcher) fits(rule *Rule, e *memo.Expr) bool {
-	if s.err != nil || e.Group() == nil || !rule.Pattern.Accepts(e.Op) {
-		return false
-	}
-	return rule.Essential || !s.overBudget()
+	return rule.Pattern.Accepts(e.Op) && s.mayFire(rule, e)
+}
+
+func (s *searcher) mayFire(rule *Rule, e *memo.Expr) bool {
+	return s.err == nil && e.Group() != nil && (rule.Essential || !s.overBudget())
 }
 
 // bind returns the matches of p at e, whose operator p accepts.
@@ -132,6 +139,7 @@ func (s *searcher) bindGroup(p Pattern, g *memo.Group) []Binding {
 	}
 	var matches []Binding
 	accepted := false
+	s.runPostponed(g)
 	for _, e := range g.Exprs() {
 		if p.Accepts(e.Op) {
 			accepted, matches = true, append(matches, s.bind(p, e)...)
@@ -181,7 +189,7 @@ func (s *searcher) end(f firing, match Binding) {
 	rule, added := s.context.rule, s.memo.Exprs()[f.exprs:]
 	if len(added) > 0 {
 		s.spend(len(added))
-		s.generation = append(s.generation, make([]int, f.exprs-len(s.generation))...)
+		s.generation = append(s.generation, make([]int16, f.exprs-len(s.generation))...)
 		generation := s.generationOf(match) + 1
 		for range added {
 			s.generation = append(s.generation, generation)
@@ -195,7 +203,7 @@ func (s *searcher) end(f firing, match Binding) {
 	}
 }
 
-func (s *searcher) generationOf(b Binding) int {
+func (s *searcher) generationOf(b Binding) int16 {
 	if b.Expr == nil {
 		return 0
 	}

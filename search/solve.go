@@ -106,7 +106,7 @@ func (site *Site) askCandidates() {
 		case s.prunes(s.floorOf(&c), site.best.limit), site.outbid(&c):
 		case c.later == nil:
 			site.askExpr(&c)
-		case !s.overBudget():
+		case !s.overBudget() || c.later.apply == nil:
 			s.build(group, i)
 			i--
 			continue

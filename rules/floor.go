@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+)
+
+// floors are the least that the cost model charges a join for its dealings with
+// one result: probing with it, building on it, and writing it.
+type floors struct {
+	probe, build, write float64
+	known               bool
+}
+
+func (f floors) read() float64 { return min(f.probe, f.build) }
+
+// joinFloors holds the floors of each group that has been asked about, by its id.
+type joinFloors struct {
+	byGroup []floors
+	// The rest is scratch space.
+	noRows props.Logical
+	key    [1]plan.JoinKey
+	hash   plan.HashJoin
+}
+
+// floorsOf asks the model for the floors of joins that have no rows but g's.
+func (c *Context) floorsOf(g *memo.Group) floors {
+	id, scratch := int(g.ID()), &c.floors
+	if id >= len(scratch.byGroup) {
+		scratch.byGroup = append(scratch.byGroup, make([]floors, id+1-len(scratch.byGroup))...)
+	}
+	if f := scratch.byGroup[id]; f.known {
+		return f
+	}
+	rows, none := g.Logical(), &scratch.noRows
+	*none = *rows
+	none.Rows = 0
+	scratch.hash.Kind, scratch.hash.Keys = plan.Inner, nil
+	if key := rows.Cols.First(); key != 0 {
+		scratch.key[0] = plan.JoinKey{Left: key, Right: key}
+		scratch.hash.Keys = scratch.key[:]
+	}
+	of := func(op search.Physical) floors {
+		idle := c.Floor(op, none, none, none)
+		beyond := func(floor float64) float64 { return max(0, floor-idle) }
+		return floors{beyond(c.Floor(op, none, rows, none)), beyond(c.Floor(op, none, none, rows)), beyond(c.Floor(op, rows, none, none)), true}
+	}
+	f := of(&scratch.hash)
+	if rows.Sorted {
+		merge := of(&plan.MergeJoin{Join: scratch.hash.Join})
+		f = floors{min(f.probe, merge.probe), min(f.build, merge.build), min(f.write, merge.write), true}
+	}
+	scratch.byGroup[id] = f
+	return f
+}
