@@ -18,7 +18,7 @@ func (a *Aggregate) Require(site *search.Site, want *props.Required) {
 		return
 	}
 	d, ok := keyed(site, want.Distribution, a.Keys)
-	if !ok || !plain(site, want) || len(want.Grouped) > 0 {
+	if !ok || !plain(site, want) {
 		return
 	}
 	if site.Cluster.AlwaysSplit && site.Cluster.Workers > 1 && a.Step == Whole && a.splits() {
@@ -28,11 +28,36 @@ func (a *Aggregate) Require(site *search.Site, want *props.Required) {
 	if !want.Local() && !a.Streaming {
 		site.Offer(a, needing(d))
 	}
-	if (a.Streaming || site.Inputs[0].Sorted && d.Lifespans != 0) && want.Order.Cols().SubsetOf(keys) {
+	if (a.Streaming || site.Inputs[0].Sorted && d.Lifespans != 0) && want.Order.Cols().With(want.Grouped...).SubsetOf(keys) {
 		streaming := *a
 		streaming.Streaming = true
-		site.Offer(&streaming, props.Required{Distribution: d, Grouped: a.Keys, Order: want.Order})
+		for _, order := range a.ordersFor(want, site.Out) {
+			site.Offer(&streaming, props.Required{Distribution: d, Grouped: a.Keys, Order: order})
+		}
 	}
+}
+
+// ordersFor returns orders under which rows that are grouped on all keys meet want.
+// To be grouped on some of the keys too, they must be sorted on those first.
+func (a *Aggregate) ordersFor(want *props.Required, l *props.Logical) []props.Ordering {
+	if have := (props.Delivered{Order: want.Order, Grouped: a.Keys}); have.GroupedOn(want.Grouped, l) {
+		return []props.Ordering{want.Order}
+	}
+	if len(want.Order) > 0 {
+		return nil
+	}
+	var orders []props.Ordering
+	for _, nullsFirst := range []bool{false, true} {
+		// Each column leads in one.
+		for lead := range want.Grouped {
+			order := props.Ascending(slices.Concat(want.Grouped[lead:], want.Grouped[:lead])...)
+			for i := range order {
+				order[i].NullsFirst = nullsFirst
+			}
+			orders = append(orders, order)
+		}
+	}
+	return orders
 }
 
 // Deliver implements [search.Physical].
