@@ -18,11 +18,16 @@ func distinctMatches() Rule {
 		if j.Kind.Outputs(1) || j.Reducer || right.Cols.Empty() || tellsEqualsApart(j) || right.Unique(right.Cols) {
 			return
 		}
-		if a, ok := written(in[1]).Op.(*plan.Aggregate); ok && a.Step.Partial() || right.Distinct(right.Cols.List()) >= right.Rows {
+		if a, ok := written(in[1]).Op.(*plan.Aggregate); ok && a.Step.Partial() {
 			return
 		}
-		c.Emit(j, in[0], c.Add(&plan.Aggregate{Keys: right.Cols.List()}, in[1]))
-		if c.Settings.PartialAggregation != settings.SplitNever {
+		// Presto aggregates the subquery of such an EXISTS, whatever the estimates.
+		exists := len(j.Keys) > 0 && len(j.Filter) == 0 && (j.Exists || j.Kind == plan.Anti || j.Kind == plan.Mark && j.Test == nil)
+		repeats := right.Distinct(right.Cols.List()) < right.Rows
+		if exists || repeats {
+			c.Emit(j, in[0], c.Add(&plan.Aggregate{Keys: right.Cols.List()}, in[1]))
+		}
+		if repeats && c.Settings.PartialAggregation != settings.SplitNever {
 			c.Emit(j, in[0], c.Add(&plan.Aggregate{Keys: right.Cols.List(), Step: plan.Partial}, in[1]))
 		}
 	})
