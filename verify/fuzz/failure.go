@@ -51,14 +51,9 @@ type Failure struct {
 func (f *Failure) Error() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "case %d %s: %s\nreplay: %s\n", f.Case, f.Kind, f.Cause, f.Replay)
-	var tables []string
-	for _, t := range f.Catalog.Tables {
-		if data, err := json.Marshal(t); err == nil {
-			tables = append(tables, "\n"+string(data))
-		}
-	}
+	tables, _ := json.Marshal(f.Catalog) // A catalog that cannot be saved is left out.
 	fmt.Fprintf(&b, "-- query.sql --\n%s\n-- settings --\n%s\n", f.SQL, strings.Join(f.Settings, " "))
-	fmt.Fprintf(&b, "-- catalog.json --\n{\"format\": 1, \"tables\": [%s]}\n-- data.sql --\n%s", strings.Join(tables, ","), f.Data)
+	fmt.Fprintf(&b, "-- catalog.json --\n%s\n-- data.sql --\n%s", tables, f.Data)
 	if f.Plan != nil {
 		b.WriteString("-- plan --\n")
 		_ = render.Text(&b, f.Plan) // A Builder takes every write.
