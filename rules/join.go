@@ -12,7 +12,7 @@ import (
 func hashJoin() Rule {
 	return essential(On("HashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
 		if !j.Mirrored || maySwap(&c.Settings, j.Mirror()) {
-			c.Emit(&plan.HashJoin{Join: *j, Method: method(&c.Settings, in[1])}, in[0], in[1])
+			buildOn(c, j, in, 1)
 		}
 	}))
 }
@@ -27,9 +27,28 @@ func hashJoin() Rule {
 func swapHashJoin() Rule {
 	return essential(On("SwapHashJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
 		if j.Mirrored || maySwap(&c.Settings, j) {
-			c.Emit(&plan.HashJoin{Join: *j.Mirror(), Method: method(&c.Settings, in[0])}, in[1], in[0])
+			buildOn(c, j, in, 0)
 		}
 	}))
+}
+
+// buildOn emits the hash join that builds on one input of j. Where orders are built
+// on demand, so is an inner join that builds on its larger input.
+func buildOn(c *Context, j *plan.Join, in []*memo.Group, side int) {
+	probe, build := in[1-side], in[side]
+	if p := c.parts[c.Group()]; p == nil || !p.region.lazy || j.Kind != plan.Inner || build.Logical().Rows <= probe.Logical().Rows {
+		c.Emit(hashed(c, j, build, side), probe, build)
+		return
+	}
+	floor := c.floorsOf(probe).probe + c.floorsOf(build).build + c.floorsOf(c.Group()).write
+	c.Defer(floor, func() { c.Emit(hashed(c, j, build, side), probe, build) }, probe, build)
+}
+
+func hashed(c *Context, j *plan.Join, build *memo.Group, side int) *plan.HashJoin {
+	if side == 0 {
+		j = j.Mirror()
+	}
+	return &plan.HashJoin{Join: *j, Method: method(&c.Settings, build)}
 }
 
 // maySwap reports whether a join may leave the sides that it was written with.

@@ -23,6 +23,7 @@ func (c *Context) Defer(floor float64, apply func(), inputs ...*memo.Group) {
 	}
 	d := s.deferredSlab.New()
 	*d = deferred{rule: c.rule, match: c.match, group: c.group, inputs: s.groupRefs.Clone(inputs), floor: floor, apply: apply}
+	d.essential = apply == nil || c.rule.Essential && !c.rule.TopDown
 	s.wait(d)
 }
 
@@ -50,7 +51,8 @@ type deferred struct {
 	floor  float64
 	// apply is nil for an expression that was postponed.
 	apply func()
-	done  bool
+	// essential work is done even past the budget, for a goal that has no plan yet.
+	essential, done bool
 }
 
 // deferrals holds deferred work, of which a large join has many thousands.
@@ -69,9 +71,8 @@ func (s *searcher) wait(d *deferred) {
 // adoptDeferred hands the work of each group that was merged away to the group
 // that took its place.
 func (s *searcher) adoptDeferred() {
-	for id := range s.groups {
-		state := s.groups[id]
-		if len(state.deferred) == 0 || int(state.deferred[0].group.ID()) == id {
+	for _, state := range s.groups {
+		if state == nil || state.group.Current() == state.group {
 			continue
 		}
 		for _, d := range state.deferred {

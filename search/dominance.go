@@ -19,41 +19,39 @@ func (c *Context) Monotone() {
 	c.s.state(c.group).monotone = l.Reads == 0 && !l.Replicable && len(c.s.config.Cluster.Lifespans(l)) == 0
 }
 
-// leastOf returns a cost that g is not under, unless a filter passes its joins.
-func (s *searcher) leastOf(g *memo.Group) float64 {
-	state := s.state(g)
-	return max(state.floor, state.least)
+// leastCost returns a cost that the group is not under, unless a filter passes its joins.
+func (state *groupState) leastCost() float64 { return max(state.floor, state.least) }
+
+// mayOutbid reports whether the goal's candidates are bounded by their inputs' least costs.
+func (site *Site) mayOutbid() bool {
+	f := site.goal.Required.Filter
+	return site.state.monotone && !site.s.config.NoPruning && (f == nil || f.AboveJoins)
 }
 
 // outbid reports whether a candidate loses by what its inputs cost at best, which
 // it solves them to learn.
 func (site *Site) outbid(c *candidate) bool {
-	s, f := site.s, site.goal.Required.Filter
-	if math.IsInf(site.best.limit, 1) || s.config.NoPruning || f != nil && !f.AboveJoins || !s.state(site.goal.Group()).monotone {
-		return false
+	s, least := site.s, c.own
+	for _, in := range c.below {
+		least += in.leastCost()
 	}
-	least := c.own
-	for _, in := range c.inputs() {
-		least += s.leastOf(in)
+	if len(c.below) > 2 || math.IsInf(site.best.limit, 1) {
+		return s.prunes(least, site.best.limit)
 	}
-	for _, in := range c.inputs() {
-		if s.prunes(least, site.best.limit) || len(c.inputs()) > 2 {
-			break
+	for _, in := range c.below {
+		if in.monotone && !in.exact && !s.prunes(least, site.best.limit) {
+			least -= in.leastCost()
+			s.tighten(in, s.share(site.best.limit, least))
+			least += in.leastCost()
 		}
-		before := s.leastOf(in)
-		s.tighten(in, s.share(site.best.limit, least-before))
-		least += s.leastOf(in) - before
 	}
 	return s.prunes(least, site.best.limit)
 }
 
 // tighten finds what a monotone group costs with no requirement, or that this is
 // above bound.
-func (s *searcher) tighten(g *memo.Group, bound float64) {
-	state := s.state(g)
-	if !state.monotone || state.exact {
-		return
-	}
+func (s *searcher) tighten(state *groupState, bound float64) {
+	g := state.group
 	spread := s.memo.Goal(g, props.Required{Distribution: props.SpreadOut(), Bare: true})
 	single := s.memo.Goal(g, props.Required{Distribution: props.OnSingleNode(), Bare: true})
 	if s.solve(spread, bound) {

@@ -1,11 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
+	"github.com/weir/weir/internal/slab"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/props"
 )
@@ -16,21 +17,33 @@ type candidate struct {
 	expr  *memo.Expr
 	op    Physical
 	later *deferred
+	// below are the inputs that every such plan computes.
+	below []*groupState
 	// own is the part of floor that the inputs' floors do not make up.
 	own, floor float64
 }
 
-func (c *candidate) inputs() []*memo.Group {
-	if c.later != nil {
-		return c.later.inputs
+// floorNow returns the floor by what has since been learnt of the inputs.
+func (c *candidate) floorNow() float64 {
+	sum := c.own
+	for _, in := range c.below {
+		sum += in.floor
 	}
-	return c.expr.Inputs
+	return sum
+}
+
+// surveys holds what is known of groups and their candidates.
+type surveys struct {
+	stateSlab     slab.Slab[groupState]
+	stateRefs     slab.Slab[*groupState]
+	candidateSlab slab.Slab[candidate]
 }
 
 // groupState is what a search knows of a group whatever is required of it.
 type groupState struct {
+	group *memo.Group
 	// candidates are in the order of their floors, lowest first.
-	candidates []candidate
+	candidates []*candidate
 	// floor is a cost that no plan is under. It is infinite if there is no candidate.
 	floor float64
 	// monotone is set if no requirement makes the group cheaper than it is with
@@ -49,14 +62,17 @@ type groupState struct {
 }
 
 func (s *searcher) state(g *memo.Group) *groupState {
-	id := int(g.ID())
-	for len(s.groups) <= id {
-		block := make([]groupState, max(32, len(s.groups)/2))
-		for i := range block {
-			s.groups = append(s.groups, &block[i])
-		}
+	if id := int(g.ID()); id < len(s.groups) && s.groups[id] != nil {
+		return s.groups[id]
 	}
-	return s.groups[id]
+	return s.newState(g.Current())
+}
+
+func (s *searcher) newState(g *memo.Group) *groupState {
+	id, state := int(g.ID()), s.stateSlab.New()
+	s.groups = append(s.groups, make([]*groupState, max(0, id+1-len(s.groups)))...)
+	state.group, s.groups[id] = g, state
+	return state
 }
 
 // survey finds the candidates and floors of g and the groups below it. Merging
@@ -83,13 +99,17 @@ func (s *searcher) survey(g *memo.Group) *groupState {
 // those from a position on. None is known to cost less than least.
 func (s *searcher) consider(g *memo.Group, from int, least float64) {
 	state := s.state(g)
-	add := func(c candidate) {
-		if floor := s.floorOf(&c); !math.IsInf(floor, 1) {
-			c.floor = max(floor, least)
-			at, _ := slices.BinarySearchFunc(state.candidates[from:], c.floor, func(other candidate, floor float64) int {
-				return cmp.Or(cmp.Compare(other.floor, floor), -1)
-			})
-			state.candidates = slices.Insert(state.candidates, from+at, c)
+	add := func(c candidate, inputs []*memo.Group) {
+		c.below = s.stateRefs.Take(len(inputs))
+		for i, in := range inputs {
+			if c.below[i] = s.survey(in); !c.below[i].left {
+				return
+			}
+		}
+		if c.floor = max(c.floorNow(), least); !math.IsInf(c.floor, 1) {
+			list, kept := state.candidates[from:], s.candidateSlab.New()
+			*kept = c
+			state.candidates = slices.Insert(state.candidates, from+sort.Search(len(list), func(i int) bool { return list[i].floor > c.floor }), kept)
 		}
 	}
 	exprs, deferrals := g.Exprs()[state.exprs:], state.deferred[state.deferrals:]
@@ -98,27 +118,14 @@ func (s *searcher) consider(g *memo.Group, from int, least float64) {
 	for _, e := range exprs {
 		if op, ok := e.Op.(Physical); ok {
 			s.logicals = memo.Logicals(s.logicals[:0], e.Inputs)
-			add(candidate{expr: e, op: op, own: s.floorOfStep(op, g.Logical(), s.logicals)})
+			add(candidate{expr: e, op: op, own: s.floorOfStep(op, g.Logical(), s.logicals)}, e.Inputs)
 		}
 	}
 	for _, d := range deferrals {
 		if !d.done {
-			add(candidate{later: d, own: d.floor})
+			add(candidate{later: d, own: d.floor}, d.inputs)
 		}
 	}
-}
-
-// floorOf returns the floor of a candidate by what is now known of its inputs.
-func (s *searcher) floorOf(c *candidate) float64 {
-	sum := c.own
-	for _, in := range c.inputs() {
-		below := s.survey(in)
-		if !below.left {
-			return math.Inf(1)
-		}
-		sum += below.floor
-	}
-	return sum
 }
 
 func (s *searcher) floorOfStep(op memo.Operator, out *props.Logical, inputs []*props.Logical) float64 {

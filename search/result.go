@@ -110,7 +110,7 @@ func (s *searcher) choices(g *memo.Goal) []memo.Choice {
 	}
 	s.expand(g.Group())
 	for _, c := range s.survey(g.Group()).candidates {
-		site.askExpr(&c)
+		site.askExpr(c)
 	}
 	if site.askEnforcers(); inSeed {
 		site.list = append(site.list, seeded)

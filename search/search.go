@@ -100,8 +100,8 @@ func (s *searcher) seal(top *memo.Group) {
 	s.memo.Seal()
 	s.adoptDeferred()
 	if state := s.survey(top); len(s.config.Equivalent) > 0 {
-		place := func(c candidate) int { return slices.Index(top.Exprs(), c.expr) }
-		slices.SortStableFunc(state.candidates, func(a, b candidate) int { return place(b) - place(a) })
+		place := func(c *candidate) int { return slices.Index(top.Exprs(), c.expr) }
+		slices.SortStableFunc(state.candidates, func(a, b *candidate) int { return place(b) - place(a) })
 		for i := range state.candidates {
 			state.candidates[i].floor = state.floor
 		}
@@ -134,6 +134,7 @@ type searcher struct {
 	memo    *memo.Memo
 	// groups is indexed by group id.
 	groups []*groupState
+	surveys
 	// solved counts those that have candidates.
 	solved int
 	// native caches satisfiedNatively.

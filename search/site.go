@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -86,8 +87,11 @@ type Site struct {
 	expr     *memo.Expr
 	enforcer *Enforcer
 	groups   []*memo.Group
-	// own is the floor of expr's own step.
-	own float64
+	// asked is the candidate of expr.
+	asked *candidate
+	// state is that of the goal's group, and gap as [searcher.gap] gave it on entry.
+	state *groupState
+	gap   float64
 	// needs, goals and step are reused from offer to offer.
 	needs []props.Required
 	goals []*memo.Goal
@@ -129,8 +133,11 @@ func (site *Site) Streams() *props.Streams { return site.goal.Required.Streams }
 // the budget, a subplan is stored only if the group has no other
 // expression, and then only in the first way offered.
 func (site *Site) skipsSharing(needs []props.Required) bool {
-	s, known := site.s, len(site.goal.Required.Shared)
-	if !slices.ContainsFunc(needs, func(need props.Required) bool { return len(need.Shared) > known }) {
+	s, most := site.s, 0
+	for i := range needs {
+		most = max(most, len(needs[i].Shared))
+	}
+	if most <= len(site.goal.Required.Shared) {
 		return false
 	}
 	again := site.shares
@@ -220,7 +227,7 @@ func (site *Site) offerer() string {
 
 // askExpr collects the offers of a physical expression.
 func (site *Site) askExpr(c *candidate) {
-	site.expr, site.enforcer, site.own = c.expr, nil, c.own
+	site.expr, site.enforcer, site.asked = c.expr, nil, c
 	site.groups = append(site.groups[:0], c.expr.Inputs...)
 	site.Inputs = memo.Logicals(site.Inputs[:0], site.groups)
 	if site.passFilter(c.op) {
@@ -255,6 +262,7 @@ func (s *searcher) enter(g *memo.Goal) *Site {
 	site := s.sites[s.depth]
 	s.depth++
 	site.goal, site.Out, site.listing, site.shares = g, g.Group().Logical(), false, false
+	site.state, site.gap = s.state(g.Group()), math.Inf(1)
 	site.step.Out, site.step.Placement = g.Logical(), g.Required.Placement()
 	return site
 }

@@ -39,10 +39,11 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 	if g.State() == memo.Solved {
 		return true
 	}
-	limit := s.limitFor(g, bound)
+	gap := s.gap()
+	limit := s.limitFor(g, bound, gap)
 	s.spend(1 + len(g.Required.Shared))
 	site := s.enter(g)
-	site.best.found, site.best.limit = false, limit
+	site.best.found, site.best.limit, site.gap = false, limit, gap
 	site.search()
 	switch {
 	case site.best.found:
@@ -59,18 +60,32 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 	return g.State() == memo.Solved && g.Cost() <= bound
 }
 
-// limitFor returns the cost up to which to search g. A goal that fails under a bound
-// is usually asked for again with a slightly higher one. So the search goes twice as
-// far above the group's least cost as the bound does, and further each time.
-func (s *searcher) limitFor(g *memo.Goal, bound float64) float64 {
-	if s.remaining() <= 0 {
+// gap returns the least by which a goal under way may exceed its group's floor. No
+// part of a winner for them all is likely to exceed its own floor by more.
+func (s *searcher) gap() float64 {
+	if s.depth == 0 {
 		return math.Inf(1)
 	}
-	reach := 2.0
-	if g.State() == memo.Bounded {
-		reach = 4
+	above := s.sites[s.depth-1]
+	if above.listing || math.IsInf(above.best.limit, 1) {
+		return above.gap
 	}
-	return bound + (reach-1)*max(0, bound-s.leastOf(g.Group()))
+	return min(above.gap, above.best.limit-above.state.floor)
+}
+
+// limitFor returns the cost up to which to search g, which is never below bound. A
+// goal that fails under a bound is usually asked for again with a slightly higher one.
+// So the search goes twice as far above the group's least cost as the bound does, and
+// further the next time. The gap keeps that from compounding on the way down a plan.
+func (s *searcher) limitFor(g *memo.Goal, bound, gap float64) float64 {
+	if s.remaining() <= 0 || math.IsInf(bound, 1) {
+		return math.Inf(1)
+	}
+	state, further := s.state(g.Group()), 1.0
+	if g.State() == memo.Bounded {
+		further, gap = 3, 1.5*gap
+	}
+	return max(bound, min(bound+further*(bound-state.leastCost()), state.floor+gap))
 }
 
 // search tries every choice for the site's goal. Enforcers go first: their
@@ -95,7 +110,7 @@ func (site *Site) askCandidates() {
 	if f := site.goal.Required.Filter; f != nil && f.AboveJoins {
 		return // Only an enforcer applies it.
 	}
-	state, lowest := s.survey(group), math.Inf(1)
+	state, lowest, dominates := s.survey(group), math.Inf(1), site.mayOutbid()
 	for i := 0; i < len(state.candidates); i++ {
 		c := state.candidates[i]
 		if s.prunes(c.floor, site.best.limit) || site.best.found && s.overBudget() {
@@ -103,15 +118,15 @@ func (site *Site) askCandidates() {
 			break
 		}
 		switch {
-		case s.prunes(s.floorOf(&c), site.best.limit), site.outbid(&c):
+		case dominates && site.outbid(c), !dominates && s.prunes(c.floorNow(), site.best.limit):
 		case c.later == nil:
-			site.askExpr(&c)
-		case !s.overBudget() || c.later.apply == nil:
+			site.askExpr(c)
+		case !s.overBudget() || c.later.essential:
 			s.build(group, i)
 			i--
 			continue
 		}
-		lowest = min(lowest, max(c.floor, s.floorOf(&c)))
+		lowest = min(lowest, max(c.floor, c.floorNow()))
 	}
 	state.floor = max(state.floor, lowest)
 }
@@ -136,12 +151,12 @@ func (site *Site) searchThroughBare() {
 // mayLead reports whether an offer of the expression could still win, now that
 // the goals of its inputs up to i are known. Most cannot, and are never priced.
 func (site *Site) mayLead(i int) bool {
-	s, least := site.s, site.own
+	s, least := site.s, site.asked.own
 	for _, g := range site.goals[:i+1] {
 		least += s.lowerBound(g)
 	}
-	for _, g := range site.groups[i+1:] {
-		least += s.state(g).floor
+	for _, below := range site.asked.below[i+1:] {
+		least += below.floor
 	}
 	if !s.prunes(least, site.best.limit) {
 		return true
@@ -199,7 +214,7 @@ func (s *searcher) lowerBound(g *memo.Goal) float64 {
 	}
 	state := s.state(g.Group())
 	if f := g.Required.Filter; f == nil || f.AboveJoins {
-		return max(g.Cost(), state.floor, state.least)
+		return max(g.Cost(), state.leastCost())
 	}
 	return max(g.Cost(), state.floor)
 }
