@@ -29,8 +29,10 @@ func (o *Optimizer) cluster(q *plan.Query) search.Cluster {
 		c.Temporary = temporaryBucketing(s)
 		c.Hashes = append(c.Hashes, c.Temporary)
 		whole := props.Placement{Place: props.OneNode}
+		sort := &search.Step{Op: &plan.Sort{}, Placement: whole, Inputs: []*props.Logical{nil}, From: []props.Placement{whole}}
 		c.TooLarge = func(l *props.Logical) bool {
-			return !model.Fits(&search.Step{Op: &plan.Sort{}, Out: l, Placement: whole, Inputs: []*props.Logical{l}, From: []props.Placement{whole}})
+			sort.Out, sort.Inputs[0] = l, l
+			return !model.Fits(sort)
 		}
 	}
 	c.AlwaysSplit = s.PartialAggregation == settings.SplitAlways

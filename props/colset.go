@@ -34,26 +34,7 @@ type ColSet struct {
 }
 
 // Cols returns the set of the given columns.
-func Cols(cols ...ColID) ColSet {
-	var s ColSet
-	var highest ColID
-	for _, c := range cols {
-		if highest = max(highest, c); c < inlineCols {
-			s.low[c>>6] |= 1 << (c & 63)
-		}
-	}
-	if highest < inlineCols {
-		return s
-	}
-	high := append(make([]byte, 0, scratchBytes), make([]byte, ((highest-inlineCols)>>6+1)*8)...)
-	for _, c := range cols {
-		if c >= inlineCols {
-			high[(c-inlineCols)>>3] |= 1 << (c & 7)
-		}
-	}
-	s.high = string(high)
-	return s
-}
+func Cols(cols ...ColID) ColSet { return ColSet{}.With(cols...) }
 
 // Has reports whether c is in the set.
 func (s ColSet) Has(c ColID) bool {
@@ -75,16 +56,42 @@ func (s ColSet) HasAll(cols []ColID) bool {
 }
 
 // With returns the set with cols added.
-func (s ColSet) With(cols ...ColID) ColSet { return s.Union(Cols(cols...)) }
+func (s ColSet) With(cols ...ColID) ColSet {
+	var highest ColID
+	for _, c := range cols {
+		if c < inlineCols {
+			s.low[c>>6] |= 1 << (c & 63)
+		} else if !s.Has(c) {
+			highest = max(highest, c)
+		}
+	}
+	if highest != 0 {
+		s.high = withHigh(s.high, cols, highest)
+	}
+	return s
+}
+
+// withHigh returns a high part with cols added, of which highest is the last new one.
+func withHigh(high string, cols []ColID, highest ColID) string {
+	out := append(make([]byte, 0, scratchBytes), high...)
+	out = append(out, make([]byte, max(0, int((highest-inlineCols)>>6+1)*8-len(high)))...)
+	for _, c := range cols {
+		if c >= inlineCols {
+			out[(c-inlineCols)>>3] |= 1 << (c & 7)
+		}
+	}
+	return string(out)
+}
 
 // Without returns the set with cols removed.
 func (s ColSet) Without(cols ...ColID) ColSet { return s.Minus(Cols(cols...)) }
 
 // Union returns the columns in either set.
 func (s ColSet) Union(t ColSet) ColSet {
-	for i := range s.low {
-		s.low[i] |= t.low[i]
-	}
+	s.low[0] |= t.low[0]
+	s.low[1] |= t.low[1]
+	s.low[2] |= t.low[2]
+	s.low[3] |= t.low[3]
 	if len(s.high) < len(t.high) {
 		s.high, t.high = t.high, s.high
 	}
@@ -141,10 +148,8 @@ func combine(a, b string, op func(a, b uint64) uint64) string {
 
 // Intersects reports whether the sets share a column.
 func (s ColSet) Intersects(t ColSet) bool {
-	for i := range s.low {
-		if s.low[i]&t.low[i] != 0 {
-			return true
-		}
+	if s.low[0]&t.low[0]|s.low[1]&t.low[1]|s.low[2]&t.low[2]|s.low[3]&t.low[3] != 0 {
+		return true
 	}
 	for i := 0; i < min(len(s.high), len(t.high)); i += 8 {
 		if word(s.high, i)&word(t.high, i) != 0 {
@@ -156,12 +161,7 @@ func (s ColSet) Intersects(t ColSet) bool {
 
 // SubsetOf reports whether every column of s is in t.
 func (s ColSet) SubsetOf(t ColSet) bool {
-	for i := range s.low {
-		if s.low[i]&^t.low[i] != 0 {
-			return false
-		}
-	}
-	if len(s.high) > len(t.high) {
+	if s.low[0]&^t.low[0]|s.low[1]&^t.low[1]|s.low[2]&^t.low[2]|s.low[3]&^t.low[3] != 0 || len(s.high) > len(t.high) {
 		return false
 	}
 	for i := 0; i < len(s.high); i += 8 {

@@ -148,6 +148,10 @@ func (r *region) part(c *Context, s joingraph.Set) *part {
 	if p := r.parts[s]; p != nil {
 		return p
 	}
+	return r.newPart(c, s)
+}
+
+func (r *region) newPart(c *Context, s joingraph.Set) *part {
 	for first := range r.orders.Splits(s) {
 		p := r.add(c, s, c.Add(r.graph.Join(first), r.part(c, first.Left()).group, r.part(c, first.Right()).group))
 		p.first = first

@@ -5,9 +5,19 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/cli"
 )
 
-func main() { os.Exit(cli.Main(weir.New)) }
+// ballast is counted as live heap, and never touched. With a catalog alone on the
+// heap, Go would collect garbage during nearly every query.
+const ballast = 32 << 20
+
+func main() {
+	held := make([]byte, ballast)
+	status := cli.Main(weir.New)
+	runtime.KeepAlive(held)
+	os.Exit(status)
+}

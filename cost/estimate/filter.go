@@ -26,12 +26,12 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	if l.origin == nil {
 		out.origin = l
 	}
-	var rows []uint16
 	scratch := rowLists.Get().(*[stats.MaxRows]uint16)
 	defer rowLists.Put(scratch)
 	// share is what single columns' statistics expect of the conjuncts that the
 	// sample can try, and untried of the others.
 	share, untried, triedSource := 1.0, 1.0, props.FromCatalog
+	rows := l.candidates(conjuncts, scratch[:])
 	for _, s := range conjuncts {
 		source := out.sourceOf(s)
 		passing := out.restrict(s)

@@ -152,17 +152,30 @@ func (m *matching) run(out *[]tuple) {
 	}
 	first := m.before.leaf.sampled
 	stride, weights := m.stride(len(first.rows)), first.sample.Weights()
+	try := func(row uint16) {
+		w := weights[row]
+		m.try(tuple{rows: [mostJoined]uint16{row}, parts: [mostJoined]float32{w}, weight: w, chance: 1 / w}, float32(stride), out)
+	}
+	scratch := rowLists.Get().(*[stats.MaxRows]uint16)
+	defer rowLists.Put(scratch)
+	if stride == 1 {
+		if rows := m.matchable(scratch[:]); rows != nil {
+			for _, row := range rows {
+				try(row)
+			}
+			m.offered, m.tried = first.weight, float64(len(first.rows))
+			return
+		}
+	}
 	codes, translated, byCode := m.key.other.Codes, m.key.codes, m.byCode
 	var missed, misses float32
 	for i := 0; i < len(first.rows); i += stride {
-		row := first.rows[i]
-		w := weights[row]
 		// Most rows fail here, before any work on a tuple.
-		if byCode[translated[codes[row]]] < 0 {
-			missed, misses = missed+w, misses+1
-			continue
+		if row := first.rows[i]; byCode[translated[codes[row]]] < 0 {
+			missed, misses = missed+weights[row], misses+1
+		} else {
+			try(row)
 		}
-		m.try(tuple{rows: [mostJoined]uint16{row}, parts: [mostJoined]float32{w}, weight: w, chance: 1 / w}, float32(stride), out)
 	}
 	m.offered, m.tried = m.offered+float64(missed)*float64(stride), m.tried+float64(misses)
 }

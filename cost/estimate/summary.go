@@ -64,6 +64,10 @@ type summary struct {
 	collapsed   list[collapsedLeaf]
 	corrections list[*summary]
 	living      atomic.Pointer[[]float64]
+	// source is one more than that of the summary's own count, and ceiling the bits of
+	// its ceiling. Each is zero until it is asked for.
+	source  atomic.Uint32
+	ceiling atomic.Uint64
 }
 
 // binding says which class a column is in.
@@ -393,6 +397,13 @@ func (s *summary) Source(rows float64) props.Source {
 	if s.given || s.overruled(rows) {
 		return props.FromInjected
 	}
+	if s.source.Load() == 0 {
+		s.source.Store(uint32(s.findSource()) + 1)
+	}
+	return props.Source(s.source.Load() - 1)
+}
+
+func (s *summary) findSource() props.Source {
 	source, joins := props.FromInjected, -1
 	for l := range s.inner {
 		source, joins = max(source, l.source), joins+1
