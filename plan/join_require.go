@@ -256,12 +256,16 @@ func (a *aligner) offerWanted() {
 	}
 }
 
-// offerVariants offers picked with one key replaced by a later one that has the
-// same wanted column, as in a = x AND b = x. The other input may be placed by either.
+// offerVariants offers picked with one key replaced by another that has the
+// same wanted column, as in a = x AND b = x. The inputs may be placed by either.
 func (a *aligner) offerVariants(view int, picked []int) {
 	for k, first := range picked {
-		for i := first + 1; i < len(a.keys); i++ {
-			if a.spells(view, a.keys[i], a.want.Keys[k]) {
+		var equal props.ColSet
+		if len(a.keys) > 1 && (a.join.Kind == Inner || a.join.Kind == Semi || a.join.Kind == RightSemi) {
+			equal = a.equated(props.Cols(a.keys[first].Left))
+		}
+		for i, key := range a.keys {
+			if i != first && (equal.Has(key.Left) || a.spells(view, key, a.want.Keys[k])) {
 				picked[k] = i
 				a.offer(a.want.Func, picked)
 			}
