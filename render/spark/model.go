@@ -3,6 +3,7 @@ package spark
 import (
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/twostep"
 	"github.com/weir/weir/search"
 )
 
@@ -29,7 +30,7 @@ func (m model) Floor(step *search.Step) float64 {
 	if !ok {
 		return 0
 	}
-	if f, ok := step.Op.(*finalStep); ok {
+	if f, ok := step.Op.(*twostep.Final); ok {
 		plain := *step
 		plain.Op, step = &f.Aggregate, &plain
 	}

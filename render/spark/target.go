@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/weir/weir"
-	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/twostep"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/normalize"
 	"github.com/weir/weir/search"
@@ -40,7 +39,7 @@ func Target(o *weir.Optimizer) error {
 		case r.Name == "SwapHashJoin":
 			o.Rules[i] = unlessOneSided(r)
 		case r.Name == "SplitAggregate" && s.PartialAggregation != settings.SplitNever:
-			o.Rules[i] = splitAroundShuffle()
+			o.Rules[i] = twostep.Rule()
 		}
 	}
 	s.PartialAggregation = settings.SplitNever // The other rules and greedy would put partial steps anywhere.
@@ -72,42 +71,4 @@ func unlessOneSided(r rules.Rule) rules.Rule {
 		}
 	}
 	return r
-}
-
-// splitAroundShuffle aggregates in two steps as Spark's GROUP BY does:
-//
-//	Aggregate(x)   =>   Aggregate final(shuffle on all keys(Aggregate partial(x)))
-//
-// Spark has no way to shuffle states on only some of the keys.
-func splitAroundShuffle() rules.Rule {
-	r := rules.On("SplitAggregate", func(c *rules.Context, a *plan.Aggregate, in []*memo.Group) {
-		if a.Step != plan.Whole {
-			return
-		}
-		if partial, final, ok := a.Split(c.Columns); ok {
-			c.Emit(&finalStep{*final}, c.Add(partial, in[0]))
-		}
-	})
-	r.Essential = true
-	return r
-}
-
-// finalStep is a final aggregate that wants its states hashed on all its keys.
-// It exists only in the memo: what it offers is the plain aggregate.
-type finalStep struct{ plan.Aggregate }
-
-func (f *finalStep) Require(site *search.Site, want *props.Required) {
-	keys, need := props.Cols(f.Keys...), props.Exactly(props.Partitioning{Keys: f.Keys})
-	switch {
-	case want.Local() || len(want.Extra) > 0 || want.Nulls == props.NullsEverywhere:
-	case keys.Empty():
-		if want.Kind == props.Single {
-			site.Offer(&f.Aggregate, props.Required{Distribution: props.OnSingleNode()})
-		}
-	case want.Kind == props.Exact && props.Cols(want.Keys...) == keys && len(want.Keys) == keys.Len():
-		need.Keys = want.Keys
-		fallthrough
-	case want.Kind == props.Any, want.Kind == props.Together && keys.SubsetOf(site.Out.Closure(props.Cols(want.Keys...))):
-		site.Offer(&f.Aggregate, props.Required{Distribution: need})
-	}
 }

@@ -7,14 +7,15 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
+	"github.com/weir/weir/render/internal/sql"
 )
 
-func (w *writer) group(a *plan.Aggregate, b *block) *block {
+func (w *writer) group(a *plan.Aggregate, b *sql.Block) *sql.Block {
 	for i := range a.Calls {
-		b.define(a.Calls[i].Col, w.step(a.Step, &a.Calls[i]))
+		b.Define(a.Calls[i].Col, w.step(a.Step, &a.Calls[i]))
 	}
-	if b.tail = " GROUP BY " + columnList(a.Keys); len(a.Keys) == 0 {
-		b.tail = w.oneGroup()
+	if b.Tail = " GROUP BY " + columnList(a.Keys); len(a.Keys) == 0 {
+		b.Tail = w.oneGroup()
 	}
 	return b
 }
@@ -22,7 +23,7 @@ func (w *writer) group(a *plan.Aggregate, b *block) *block {
 // step writes one step of an aggregate call.
 func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 	apply := func(name string, args ...string) string {
-		return name + "(" + arguments(name, c.Distinct, args) + clause(" ORDER BY ", orderBy("", c.Order)) + ")" + w.filter(c.Filter)
+		return name + "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", orderBy("", c.Order)) + ")" + w.filter(c.Filter)
 	}
 	if len(c.Order) > 0 && w.Dialect == Spark {
 		return w.failf("Spark has no ORDER BY in a call of %q", c.Func)
@@ -47,16 +48,6 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 		return w.cast("COALESCE("+apply(f.Steps.Merge, w.scalar(c.Args[0]))+", 0)", c.Type)
 	}
 	return w.manyRows(plan.Func(f.Steps.Merge).Function(), c.Args, c.Type, apply)
-}
-
-func arguments(name string, distinct bool, args []string) string {
-	switch {
-	case distinct:
-		return "DISTINCT " + list(args)
-	case name == "count" && len(args) == 0:
-		return "*"
-	}
-	return list(args)
 }
 
 func (w *writer) filter(condition *plan.Scalar) string {

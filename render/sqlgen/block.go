@@ -4,62 +4,51 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
-// block is one SELECT. Operators add to their input's block while SQL's order
-// of evaluation allows, which keeps the text shallow.
-type block struct {
-	// whole, if set, is the complete query, and only cols counts besides.
-	whole string
-
-	cols props.ColSet
-	// computed holds the expressions of the cols that from does not have.
-	computed map[props.ColID]string
-	from     string
-	where    []string
-	// tail is what follows WHERE.
-	tail string
+// builder returns what writes the operators that need nothing of a dialect.
+func (w *writer) builder() sql.Builder {
+	return sql.Builder{
+		Operator: w.operator, Print: query, Null: w.null,
+		Over: func(b *sql.Block) *sql.Block {
+			from, _ := w.aliased(b)
+			return &sql.Block{Cols: b.Cols, From: []string{from}}
+		},
+		Ref:   func(_ *sql.Block, c props.ColID) string { return Column(c) },
+		Value: func(_ *sql.Block, s *plan.Scalar) string { return w.scalar(s) },
+		When:  func(condition, value string) string { return "CASE WHEN " + condition + " THEN " + value + " END" },
+		UnionAll: func(branches []string, cols props.ColSet) *sql.Block {
+			return &sql.Block{Whole: strings.Join(branches, " UNION ALL "), Cols: cols}
+		},
+	}
 }
 
-func (b *block) define(c props.ColID, expr string) {
-	if b.computed == nil {
-		b.computed = map[props.ColID]string{}
+// query returns b as text.
+func query(b *sql.Block) string {
+	if b.Whole != "" {
+		return b.Whole
 	}
-	b.computed[c] = expr
-}
-
-func (b *block) String() string {
-	if b.whole != "" {
-		return b.whole
-	}
-	items := each(b.cols.List(), func(c props.ColID) string {
-		if expr, ok := b.computed[c]; ok {
+	items := sql.Each(b.Cols.List(), func(c props.ColID) string {
+		if expr, ok := b.Computed[c]; ok {
 			return expr + " AS " + Column(c)
 		}
 		return Column(c)
 	})
-	return "SELECT " + selectList(items) + b.source() + b.tail
+	return "SELECT " + selectList(items) + source(b) + b.Tail
 }
 
 // source returns the FROM and WHERE clauses.
-func (b *block) source() string {
-	return clause(" FROM ", b.from) + clause(" WHERE ", strings.Join(b.where, " AND "))
-}
-
-// open returns a block with b's rows in which any clause can read b's columns.
-func (w *writer) open(b *block) *block {
-	if b.whole == "" && b.computed == nil && b.tail == "" {
-		return b
-	}
-	from, _ := w.aliased(b)
-	return &block{cols: b.cols, from: from}
+func source(b *sql.Block) string {
+	return sql.Clause(" FROM ", strings.Join(b.From, "")) + sql.Clause(" WHERE ", strings.Join(b.Where, " AND "))
 }
 
 // aliased returns b as an item of a FROM clause, and its alias.
-func (w *writer) aliased(b *block) (item, alias string) {
+func (w *writer) aliased(b *sql.Block) (item, alias string) {
 	alias = w.alias()
-	return "(" + b.String() + ") AS " + alias, alias
+	return "(" + query(b) + ") AS " + alias, alias
 }
 
 func (w *writer) alias() string {
@@ -72,38 +61,11 @@ func selectList(items []string) string {
 	if len(items) == 0 {
 		return "1 AS " + Column(0)
 	}
-	return list(items)
+	return sql.List(items)
 }
 
 func orderBy(qualifier string, order props.Ordering) string {
-	return list(each(order, func(k props.SortKey) string {
-		text := qualifier + Column(k.Col)
-		if k.Descending {
-			text += " DESC"
-		}
-		if k.NullsFirst {
-			return text + " NULLS FIRST"
-		}
-		return text + " NULLS LAST"
-	}))
+	return sql.OrderBy(order, func(c props.ColID) string { return qualifier + Column(c) }, " NULLS LAST")
 }
 
-func columnList(cols []props.ColID) string { return list(each(cols, Column)) }
-
-func list(items []string) string { return strings.Join(items, ", ") }
-
-// clause returns keyword and text, or nothing if text is empty.
-func clause(keyword, text string) string {
-	if text == "" {
-		return ""
-	}
-	return keyword + text
-}
-
-func each[T any](items []T, write func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = write(item)
-	}
-	return out
-}
+func columnList(cols []props.ColID) string { return sql.List(sql.Each(cols, Column)) }

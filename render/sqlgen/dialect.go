@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // Dialect is an engine's SQL. Whatever the dialect, a plan means what it means
@@ -35,7 +36,7 @@ type syntax interface {
 	// joinWords returns the keywords of a join that is not mirrored.
 	joinWords(kind plan.JoinKind) string
 	// anyOf writes the three-valued OR of a mark join's test over its matches.
-	anyOf(w *writer, j *plan.Join, matches *block, neverNull bool) string
+	anyOf(w *writer, j *plan.Join, matches *sql.Block, neverNull bool) string
 	// windowCall returns the call in a form that the engine has.
 	windowCall(w *writer, c plan.WindowCall) plan.WindowCall
 	// anyOrder returns the ORDER BY list of a window with no order, or "".

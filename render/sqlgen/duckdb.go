@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 type duckDB struct{}
@@ -32,7 +33,7 @@ func (d duckDB) call(_ *writer, s *plan.Scalar, args []string) string {
 		return ""
 	}
 	// Quoted, any name is a function's: an operator's too, and a keyword.
-	return d.quote("", string(s.Func)) + "(" + list(args) + ")"
+	return d.quote("", string(s.Func)) + "(" + sql.List(args) + ")"
 }
 
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -48,22 +49,22 @@ func (d duckDB) aggregate(w *writer, f plan.Func, args []*plan.Scalar, _ catalog
 func (duckDB) joinWords(kind plan.JoinKind) string { return strings.ToUpper(string(kind)) + " JOIN" }
 
 // anyOf, without keys, uses that TRUE IN (tests) is their three-valued OR.
-func (duckDB) anyOf(w *writer, j *plan.Join, matches *block, _ bool) string {
+func (duckDB) anyOf(w *writer, j *plan.Join, matches *sql.Block, _ bool) string {
 	if len(j.Keys) > 0 {
 		// With keys, DuckDB's IN can take one key's NULL for another's.
-		ranks := "SELECT CASE " + w.scalar(j.Test) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END AS r" + matches.source()
+		ranks := "SELECT CASE " + w.scalar(j.Test) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END AS r" + source(matches)
 		return "(SELECT CASE max(r) WHEN 2 THEN TRUE WHEN 1 THEN NULL ELSE FALSE END FROM (" + ranks + "))"
 	}
 	value, candidate := plan.Bool(true), j.Test
 	if j.Test.Func == plan.Eq {
 		// An equality between the two sides can be hashed.
 		for i, arg := range j.Test.Args {
-			if other := j.Test.Args[1-i]; !arg.Cols().Intersects(matches.cols) && other.Cols().SubsetOf(matches.cols) {
+			if other := j.Test.Args[1-i]; !arg.Cols().Intersects(matches.Cols) && other.Cols().SubsetOf(matches.Cols) {
 				value, candidate = arg, other
 			}
 		}
 	}
-	return "(" + w.scalar(value) + " IN (SELECT " + w.scalar(candidate) + matches.source() + "))"
+	return "(" + w.scalar(value) + " IN (SELECT " + w.scalar(candidate) + source(matches) + "))"
 }
 
 func (duckDB) windowCall(_ *writer, c plan.WindowCall) plan.WindowCall { return c }
@@ -79,7 +80,7 @@ func (duckDB) record(fields ...string) string {
 	for field := range slices.Chunk(fields, 2) {
 		pairs = append(pairs, strings.Join(field, ": "))
 	}
-	return "{" + list(pairs) + "}"
+	return "{" + sql.List(pairs) + "}"
 }
 
 func (duckDB) stored(_ *writer, column string, _ catalog.Type) string { return column }

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
-func (w *writer) join(j *plan.Join, n *plan.Node) *block {
-	left, right := w.node(n.Inputs[0]), w.node(n.Inputs[1])
+func (w *writer) join(j *plan.Join, n *plan.Node) *sql.Block {
+	left, right := w.blocks.Node(n.Inputs[0]), w.blocks.Node(n.Inputs[1])
 	kind, condition := j.Kind, w.condition(j)
 	switch kind {
 	case plan.Mark:
@@ -22,9 +23,9 @@ func (w *writer) join(j *plan.Join, n *plan.Node) *block {
 	}
 	probe, _ := w.aliased(left)
 	build, _ := w.aliased(right)
-	b := &block{from: probe + " " + w.joinWords(kind) + " " + build + " ON " + cmp.Or(strings.Join(condition, " AND "), "TRUE")}
+	b := &sql.Block{From: []string{probe + " " + w.joinWords(kind) + " " + build + " ON " + cmp.Or(strings.Join(condition, " AND "), "TRUE")}}
 	for _, m := range j.Merged {
-		b.define(m.Col, "COALESCE("+Column(m.Left)+", "+Column(m.Right)+")")
+		b.Define(m.Col, "COALESCE("+Column(m.Left)+", "+Column(m.Right)+")")
 	}
 	return b
 }
@@ -32,7 +33,7 @@ func (w *writer) join(j *plan.Join, n *plan.Node) *block {
 // condition returns the conjuncts on which two rows match. One that can fail is
 // written under those before it, or the engine might test it on an input alone.
 func (w *writer) condition(j *plan.Join) []string {
-	keys := each(j.Keys, func(k plan.JoinKey) string {
+	keys := sql.Each(j.Keys, func(k plan.JoinKey) string {
 		if k.NullSafe {
 			return "(" + Column(k.Left) + " IS NOT DISTINCT FROM " + Column(k.Right) + ")"
 		}
@@ -47,36 +48,36 @@ func (w *writer) condition(j *plan.Join) []string {
 }
 
 // mark writes the mark as a subquery.
-func (w *writer) mark(j *plan.Join, n *plan.Node, condition []string, left, right *block) *block {
-	b, matches := w.open(left), w.open(right)
-	matches.where = append(matches.where, condition...)
+func (w *writer) mark(j *plan.Join, n *plan.Node, condition []string, left, right *sql.Block) *sql.Block {
+	b, matches := w.blocks.Open(left), w.blocks.Open(right)
+	matches.Where = append(matches.Where, condition...)
 	if j.Test == nil {
-		b.define(j.Mark, "EXISTS (SELECT 1"+matches.source()+")")
+		b.Define(j.Mark, "EXISTS (SELECT 1"+source(matches)+")")
 		return b
 	}
 	notNull := n.Inputs[0].Logical.NotNull.Union(n.Inputs[1].Logical.NotNull)
-	b.define(j.Mark, w.anyOf(w, j, matches, j.Test.NeverNull(notNull)))
+	b.Define(j.Mark, w.anyOf(w, j, matches, j.Test.NeverNull(notNull)))
 	return b
 }
 
 // apply writes a correlated subquery, which sees outer columns by their names.
-func (w *writer) apply(a *plan.Apply, n *plan.Node) *block {
-	left, right := w.node(n.Inputs[0]), w.node(n.Inputs[1])
+func (w *writer) apply(a *plan.Apply, n *plan.Node) *sql.Block {
+	left, right := w.blocks.Node(n.Inputs[0]), w.blocks.Node(n.Inputs[1])
 	switch a.Kind {
 	case plan.Mark:
 		return w.mark(&plan.Join{Mark: a.Mark, Test: a.Test}, n, nil, left, right)
 	case plan.Semi, plan.Anti:
-		b, test := w.open(left), "EXISTS ("+right.String()+")"
+		b, test := w.blocks.Open(left), "EXISTS ("+query(right)+")"
 		if a.Kind == plan.Anti {
 			test = "NOT " + test
 		}
-		b.where = append(b.where, test)
+		b.Where = append(b.Where, test)
 		return b
 	case plan.Single:
-		b := w.open(left)
+		b := w.blocks.Open(left)
 		from, _ := w.aliased(right)
-		for c := range right.cols.All() {
-			b.define(c, "(SELECT "+Column(c)+" FROM "+from+")")
+		for c := range right.Cols.All() {
+			b.Define(c, "(SELECT "+Column(c)+" FROM "+from+")")
 		}
 		return b
 	case plan.Inner, plan.Left:
@@ -85,5 +86,5 @@ func (w *writer) apply(a *plan.Apply, n *plan.Node) *block {
 	}
 	outer, _ := w.aliased(left)
 	inner, _ := w.aliased(right)
-	return &block{from: outer + " " + w.joinWords(a.Kind) + " LATERAL " + inner + " ON TRUE"}
+	return &sql.Block{From: []string{outer + " " + w.joinWords(a.Kind) + " LATERAL " + inner + " ON TRUE"}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // nested writes the operators whose arguments are not all operands, or returns "".
@@ -15,7 +16,7 @@ func (w *writer) nested(s *plan.Scalar) string {
 	case plan.Field:
 		return w.field(w.scalar(s.Args[0]), s.Args[0].Type, s.Index())
 	case plan.Lambda:
-		params := each(s.Args[:len(s.Args)-1], func(*plan.Scalar) string { return w.fresh() })
+		params := sql.Each(s.Args[:len(s.Args)-1], func(*plan.Scalar) string { return w.fresh() })
 		return w.lambda(params, w.applied(s, params))
 	case plan.Variable:
 		if text, ok := w.inScope[s.Index()]; ok {
@@ -42,9 +43,9 @@ func (w *writer) field(row string, t catalog.Type, position int) string {
 
 func (w *writer) lambda(params []string, body string) string {
 	if w.Dialect == DuckDB {
-		return "lambda " + list(params) + ": " + body
+		return "lambda " + sql.List(params) + ": " + body
 	}
-	return "(" + list(params) + ") -> " + body
+	return "(" + sql.List(params) + ") -> " + body
 }
 
 // applied writes the body of a lambda with some text for each parameter.
@@ -72,7 +73,7 @@ func (d spark) nestedType(w *writer, t catalog.Type) string {
 		}
 		members = append(members, member)
 	}
-	return map[catalog.TypeKind]string{catalog.Array: "ARRAY", catalog.Map: "MAP", catalog.Row: "STRUCT"}[t.Kind] + "<" + list(members) + ">"
+	return map[catalog.TypeKind]string{catalog.Array: "ARRAY", catalog.Map: "MAP", catalog.Row: "STRUCT"}[t.Kind] + "<" + sql.List(members) + ">"
 }
 
 // sparkField returns the name of a row's field, which in Spark each has.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // modelled reports whether standard SQL has syntax for f.
@@ -39,7 +40,7 @@ func (w *writer) scalar(s *plan.Scalar) string {
 	return w.standardCall(s, args)
 }
 
-func (w *writer) scalars(exprs []*plan.Scalar) []string { return each(exprs, w.scalar) }
+func (w *writer) scalars(exprs []*plan.Scalar) []string { return sql.Each(exprs, w.scalar) }
 
 func (w *writer) standardCall(s *plan.Scalar, args []string) string {
 	switch s.Func {
@@ -50,9 +51,9 @@ func (w *writer) standardCall(s *plan.Scalar, args []string) string {
 	case plan.IsNull:
 		return "(" + args[0] + " IS NULL)"
 	case plan.In:
-		return "(" + args[0] + " IN (" + list(args[1:]) + "))"
+		return "(" + args[0] + " IN (" + sql.List(args[1:]) + "))"
 	case plan.Coalesce:
-		return "COALESCE(" + list(args) + ")"
+		return "COALESCE(" + sql.List(args) + ")"
 	case plan.Cast:
 		return w.cast(args[0], s.Type)
 	case plan.TryCast:

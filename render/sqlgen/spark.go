@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 type spark struct{}
@@ -98,7 +99,7 @@ func (d spark) arithmetic(w *writer, s *plan.Scalar, args []string) string {
 	a, b := s.Args[0].Type.Kind, s.Args[1].Type.Kind
 	switch {
 	case a == catalog.Date && b == catalog.Date:
-		return w.cast("datediff("+list(args)+")", s.Type)
+		return w.cast("datediff("+sql.List(args)+")", s.Type)
 	case s.Type.Kind == catalog.Timestamp && a == catalog.Date:
 		args[0] = w.cast(args[0], s.Type)
 	case s.Type.Kind == catalog.Timestamp && b == catalog.Date:
@@ -161,7 +162,7 @@ func (d spark) pattern(s *plan.Scalar, written string) string {
 	if s.IsLiteral() && !s.Null {
 		return d.text(strings.ReplaceAll(s.Value, `\`, `\\`))
 	}
-	return "replace(" + list([]string{written, d.text(`\`), d.text(`\\`)}) + ")"
+	return "replace(" + sql.List([]string{written, d.text(`\`), d.text(`\\`)}) + ")"
 }
 
 func (spark) joinWords(kind plan.JoinKind) string {

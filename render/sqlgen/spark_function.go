@@ -8,13 +8,14 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // function writes a call of one of DuckDB's scalar functions, but for its type.
 func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 	name := string(s.Func)
 	if slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Type.Nested() }) {
-		return d.untranslated(w, name) + "(" + list(args) + ")"
+		return d.untranslated(w, name) + "(" + sql.List(args) + ")"
 	}
 	if name == "date_part" && s.Args[0].IsLiteral() && len(args) == 2 {
 		if part := strings.ToLower(s.Args[0].Value); sparkDatePart(part) != "" {
@@ -33,18 +34,18 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 	}
 	switch name {
 	case "greatest", "least":
-		return name + "(" + list(append(args, "NULL")) + ")"
+		return name + "(" + sql.List(append(args, "NULL")) + ")"
 	case "concat": // Spark's is NULL if any argument is.
-		return "concat_ws('', " + list(d.asText(w, s, args)) + ")"
+		return "concat_ws('', " + sql.List(d.asText(w, s, args)) + ")"
 	case "substring", "substr":
 		if !slices.ContainsFunc(s.Args[1:], func(arg *plan.Scalar) bool { return !positive(arg) }) {
-			return "substring(" + list(args) + ")"
+			return "substring(" + sql.List(args) + ")"
 		}
 	case "floor", "ceil":
 		if s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double { // Spark's result has 64 bits.
 			return fmt.Sprintf("IF(abs(%s) < %s, %s(%[1]s), %[1]s)", args[0], allWhole, name)
 		}
-		return name + "(" + list(args) + ")"
+		return name + "(" + sql.List(args) + ")"
 	case "date_trunc", "datetrunc":
 		return d.truncated(w, s, args)
 	case "round":
@@ -52,7 +53,7 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 			return text
 		}
 	}
-	return d.untranslated(w, name) + "(" + list(args) + ")"
+	return d.untranslated(w, name) + "(" + sql.List(args) + ")"
 }
 
 // allWhole is a size from which every double is a whole number.

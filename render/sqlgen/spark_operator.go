@@ -6,6 +6,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // windowCall moves a FILTER into the argument, and refuses what else Spark lacks.
@@ -41,22 +42,22 @@ func (spark) oneGroup() string { return " HAVING TRUE" }
 
 func (spark) materialized() string { return "" }
 
-func (spark) record(fields ...string) string { return "named_struct(" + list(fields) + ")" }
+func (spark) record(fields ...string) string { return "named_struct(" + sql.List(fields) + ")" }
 
 // stored gives a column the type that the plan takes it to have.
 func (spark) stored(w *writer, column string, t catalog.Type) string { return w.cast(column, t) }
 
 // copies generates rows in place, where a cross join would need a broadcast.
 func (spark) copies(w *writer, ids []string, id string) string {
-	return fmt.Sprintf(" LATERAL VIEW explode(array(%s)) %s AS %s", list(ids), w.alias(), id)
+	return fmt.Sprintf(" LATERAL VIEW explode(array(%s)) %s AS %s", sql.List(ids), w.alias(), id)
 }
 
 // anyOf asks twice if the test may be NULL, which Spark's IN gives only as a filter.
-func (spark) anyOf(w *writer, j *plan.Join, matches *block, neverNull bool) string {
+func (spark) anyOf(w *writer, j *plan.Join, matches *sql.Block, neverNull bool) string {
 	exists := func(test string) string {
 		b := *matches
-		b.where = append(slices.Clip(b.where), test)
-		return "EXISTS (SELECT 1" + b.source() + ")"
+		b.Where = append(slices.Clip(b.Where), test)
+		return "EXISTS (SELECT 1" + source(&b) + ")"
 	}
 	test := w.scalar(j.Test)
 	if neverNull {

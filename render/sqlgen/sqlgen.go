@@ -21,6 +21,7 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // Operator is an operator that writes its own SQL.
@@ -42,7 +43,7 @@ func (d Dialect) Scalar(s *plan.Scalar) (string, error) {
 // Tree writes a query for the rows of root.
 func (d Dialect) Tree(root *plan.Node, columns *plan.Columns) (string, error) {
 	w := d.writer(columns)
-	return w.finish(w.node(root).String())
+	return w.finish(query(w.blocks.Node(root)))
 }
 
 // Query writes a statement that gives the answer to q, with its headings and
@@ -53,20 +54,20 @@ func (d Dialect) Query(q *plan.Query) (string, error) {
 		return "", fmt.Errorf("the root of a query must be an Output that names each column, not this %s", q.Root.Op.Name())
 	}
 	w := d.writer(q.Columns)
-	from, alias := w.aliased(w.node(q.Root.Inputs[0]))
+	from, alias := w.aliased(w.blocks.Node(q.Root.Inputs[0]))
 	// Columns are qualified because a heading may be spelt like one.
 	items := make([]string, len(out.Cols))
 	for i, c := range out.Cols {
 		items[i] = alias + "." + Column(c) + " AS " + d.Quote(out.Names[i])
 	}
-	return w.finish("SELECT " + selectList(items) + " FROM " + from + clause(" ORDER BY ", orderBy(alias+".", out.Order)))
+	return w.finish("SELECT " + selectList(items) + " FROM " + from + sql.Clause(" ORDER BY ", orderBy(alias+".", out.Order)))
 }
 
 // Doubts lists the ways in which the SQL of root might not mean what it does in
 // DuckDB, such as a function that is passed through without a translation.
 func (d Dialect) Doubts(root *plan.Node, columns *plan.Columns) []string {
 	w := d.writer(columns)
-	w.node(root)
+	w.blocks.Node(root)
 	return w.doubts
 }
 
@@ -74,6 +75,7 @@ func (d Dialect) Doubts(root *plan.Node, columns *plan.Columns) []string {
 type writer struct {
 	Dialect
 	syntax
+	blocks  sql.Builder
 	columns *plan.Columns
 	aliases int
 	// variables counts the parameters of lambdas, and inScope has the text of those in scope, by level.
@@ -91,7 +93,9 @@ func (w *writer) doubt(text string) {
 }
 
 func (d Dialect) writer(columns *plan.Columns) *writer {
-	return &writer{Dialect: d, syntax: d.rules(), columns: columns}
+	w := &writer{Dialect: d, syntax: d.rules(), columns: columns}
+	w.blocks = w.builder()
+	return w
 }
 
 func (w *writer) failf(format string, args ...any) string {
@@ -101,12 +105,12 @@ func (w *writer) failf(format string, args ...any) string {
 	return "NULL"
 }
 
-func (w *writer) finish(sql string) (string, error) {
-	if strings.ContainsRune(sql, 0) {
+func (w *writer) finish(text string) (string, error) {
+	if strings.ContainsRune(text, 0) {
 		w.failf("a name or a literal holds a NUL character, which SQL text cannot")
 	}
 	if w.err != nil {
 		return "", w.err
 	}
-	return sql, nil
+	return text, nil
 }

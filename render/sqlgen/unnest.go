@@ -5,25 +5,26 @@ import (
 	"strconv"
 
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // unnest relies on DuckDB's zipping the UNNEST calls of one select list.
-func (w *writer) unnest(u *plan.Unnest, b *block) *block {
+func (w *writer) unnest(u *plan.Unnest, b *sql.Block) *sql.Block {
 	if w.Dialect != DuckDB {
-		return &block{whole: w.failf("UNNEST has no translation for Spark")}
+		return &sql.Block{Whole: w.failf("UNNEST has no translation for Spark")}
 	}
-	items, lengths := each(b.cols.List(), Column), []string{"0"}
+	items, lengths := sql.Each(b.Cols.List(), Column), []string{"0"}
 	for _, a := range u.Arrays {
 		array := w.scalar(a.Expr)
 		items, lengths = append(items, "unnest("+array+") AS "+Column(a.Col)), append(lengths, "len("+array+")")
 	}
 	if u.Ordinality != 0 {
-		items = append(items, "unnest(generate_series(1, greatest("+list(lengths)+"))) AS "+Column(u.Ordinality))
+		items = append(items, "unnest(generate_series(1, greatest("+sql.List(lengths)+"))) AS "+Column(u.Ordinality))
 	}
 	if u.Left {
 		items = append(items, "unnest([TRUE]) AS padding")
 	}
-	return w.open(&block{whole: "SELECT " + list(items) + b.source(), cols: b.cols.With(u.Defines()...)})
+	return w.blocks.Open(&sql.Block{Whole: "SELECT " + sql.List(items) + source(b), Cols: b.Cols.With(u.Defines()...)})
 }
 
 func roundName(id int) string { return fmt.Sprint("weir_round_", id) }
@@ -31,13 +32,13 @@ func roundName(id int) string { return fmt.Sprint("weir_round_", id) }
 // positional names column i of a working table.
 func positional(i int) string { return "k" + strconv.Itoa(i) }
 
-func (w *writer) recursion(r *plan.Recursion, n *plan.Node) *block {
+func (w *writer) recursion(r *plan.Recursion, n *plan.Node) *sql.Block {
 	if w.Dialect != DuckDB {
-		return &block{whole: w.failf("WITH RECURSIVE has no translation for Spark")}
+		return &sql.Block{Whole: w.failf("WITH RECURSIVE has no translation for Spark")}
 	}
 	var branches [2]string
 	for i := range branches {
-		from, _ := w.aliased(w.node(n.Inputs[i]))
+		from, _ := w.aliased(w.blocks.Node(n.Inputs[i]))
 		branches[i] = "SELECT " + columnList(r.From[i]) + " FROM " + from
 	}
 	union := " UNION ALL "
@@ -49,14 +50,14 @@ func (w *writer) recursion(r *plan.Recursion, n *plan.Node) *block {
 		names[i] = positional(i)
 	}
 	all := workingTable(&plan.WorkingTable{ID: r.ID, Cols: r.Cols})
-	return &block{whole: "WITH RECURSIVE " + all.from + "(" + list(names) + ") AS (" + branches[0] + union + branches[1] + ") " + all.String(), cols: all.cols}
+	return &sql.Block{Whole: "WITH RECURSIVE " + roundName(r.ID) + "(" + sql.List(names) + ") AS (" + branches[0] + union + branches[1] + ") " + query(all), Cols: all.Cols}
 }
 
-func workingTable(t *plan.WorkingTable) *block {
-	b := &block{from: roundName(t.ID)}
+func workingTable(t *plan.WorkingTable) *sql.Block {
+	b := &sql.Block{From: []string{roundName(t.ID)}}
 	for i, c := range t.Cols {
-		b.cols = b.cols.With(c)
-		b.define(c, positional(i))
+		b.Cols = b.Cols.With(c)
+		b.Define(c, positional(i))
 	}
 	return b
 }

@@ -7,15 +7,16 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
-func (w *writer) window(op *plan.Window, b *block) *block {
+func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 	for _, c := range op.Calls {
 		if c = w.windowCall(w, c); len(c.Order) > 0 && w.Dialect == Spark {
 			w.failf("Spark has no ORDER BY in a call of %q", c.Func)
 		}
-		b.define(c.Col, w.manyRows(c.Function(), c.Args, c.Type, func(name string, args ...string) string {
-			call := name + "(" + arguments(name, c.Distinct, args) + clause(" ORDER BY ", orderBy("", c.Order))
+		b.Define(c.Col, w.manyRows(c.Function(), c.Args, c.Type, func(name string, args ...string) string {
+			call := name + "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", orderBy("", c.Order))
 			switch {
 			case !c.IgnoreNulls:
 				call += ")"
@@ -31,7 +32,7 @@ func (w *writer) window(op *plan.Window, b *block) *block {
 }
 
 func (w *writer) over(partition []props.ColID, order props.Ordering, frame string) string {
-	return " OVER (" + strings.TrimSpace(clause("PARTITION BY ", columnList(partition))+clause(" ORDER BY ", cmp.Or(orderBy("", order), w.anyOrder()))+frame) + ")"
+	return " OVER (" + strings.TrimSpace(sql.Clause("PARTITION BY ", columnList(partition))+sql.Clause(" ORDER BY ", cmp.Or(orderBy("", order), w.anyOrder()))+frame) + ")"
 }
 
 func (w *writer) frame(f *plan.Frame) string {
@@ -39,7 +40,7 @@ func (w *writer) frame(f *plan.Frame) string {
 		return ""
 	}
 	text := " " + keyword(w, f.Unit, plan.Rows, plan.Range, plan.Groups) + " BETWEEN " + w.bound(f.Start) + " AND " + w.bound(f.End)
-	return text + clause(" EXCLUDE ", keyword(w, f.Exclude, "", plan.ExcludeCurrentRow, plan.ExcludeGroup, plan.ExcludeTies))
+	return text + sql.Clause(" EXCLUDE ", keyword(w, f.Exclude, "", plan.ExcludeCurrentRow, plan.ExcludeGroup, plan.ExcludeTies))
 }
 
 func (w *writer) bound(b plan.Bound) string {
@@ -64,15 +65,15 @@ func keyword[T ~string](w *writer, word T, allowed ...T) string {
 	return w.failf("%q is not one of %q", word, allowed)
 }
 
-func (w *writer) markDistinct(m *plan.MarkDistinct, b *block) *block {
-	b.define(m.Marker, "(row_number()"+w.over(m.Keys, nil, "")+" = 1)")
+func (w *writer) markDistinct(m *plan.MarkDistinct, b *sql.Block) *sql.Block {
+	b.Define(m.Marker, "(row_number()"+w.over(m.Keys, nil, "")+" = 1)")
 	return b
 }
 
-func (w *writer) groupLimit(g *plan.GroupLimit, b *block) *block {
+func (w *writer) groupLimit(g *plan.GroupLimit, b *sql.Block) *sql.Block {
 	rank := keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + w.over(g.Partition, g.Order, "")
-	items := append(each(b.cols.List(), Column), rank+" AS ranking")
-	b = w.open(&block{whole: "SELECT " + list(items) + b.source(), cols: b.cols})
-	b.where = []string{fmt.Sprint("ranking <= ", g.Count)}
+	items := append(sql.Each(b.Cols.List(), Column), rank+" AS ranking")
+	b = w.blocks.Open(&sql.Block{Whole: "SELECT " + sql.List(items) + source(b), Cols: b.Cols})
+	b.Where = []string{fmt.Sprint("ranking <= ", g.Count)}
 	return b
 }

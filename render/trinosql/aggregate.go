@@ -3,18 +3,18 @@ package trinosql
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // aggregate writes a GROUP BY, which in Trino is a partial step, an exchange
 // unless the rows are together, and a final step.
-func (w *writer) aggregate(a *plan.Aggregate, n *plan.Node) *block {
+func (w *writer) aggregate(a *plan.Aggregate, n *plan.Node) *sql.Block {
 	in := n.Inputs[0]
 	if whole, below := joinSteps(a, in); whole != nil {
 		a, in = whole, below
@@ -24,12 +24,12 @@ func (w *writer) aggregate(a *plan.Aggregate, n *plan.Node) *block {
 	if e, ok := in.Op.(*plan.Expand); ok && isGroupingSets(a, e) {
 		return w.groupingSets(a, e, in.Inputs[0])
 	}
-	b := w.open(w.node(in))
+	b := w.blocks.Open(w.blocks.Node(in))
 	for i := range a.Calls {
-		b.define(a.Calls[i].Col, w.in(b).aggregate(a.Step, &a.Calls[i]))
+		b.Define(a.Calls[i].Col, w.in(b).aggregate(a.Step, &a.Calls[i]))
 	}
-	if b.stem, b.tail = "grouped", []string{"GROUP BY " + w.refs(b, a.Keys)}; len(a.Keys) == 0 {
-		b.tail = []string{"GROUP BY ()"}
+	if b.Stem, b.Tail = "grouped", "\nGROUP BY "+w.refs(b, a.Keys); len(a.Keys) == 0 {
+		b.Tail = "\nGROUP BY ()"
 	}
 	return b
 }
@@ -61,7 +61,7 @@ func (s scope) aggregate(step plan.Step, c *plan.AggCall) string {
 	f := c.Function()
 	apply := func(name string, args ...string) string {
 		order := orderBy(c.Order, func(c props.ColID) string { return s.ref(s.b, c) })
-		return name + "(" + arguments(name, c.Distinct, args) + clause(" ORDER BY ", order) + ")" + s.filter(c.Filter)
+		return name + "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", order) + ")" + s.filter(c.Filter)
 	}
 	switch {
 	case step != plan.Whole && f.Steps.State != function.Result:
@@ -74,16 +74,6 @@ func (s scope) aggregate(step plan.Step, c *plan.AggCall) string {
 		return "COALESCE(" + merged + ", 0)"
 	}
 	return merged
-}
-
-func arguments(name string, distinct bool, args []string) string {
-	switch {
-	case distinct:
-		return "DISTINCT " + list(args)
-	case name == "count" && len(args) == 0:
-		return "*"
-	}
-	return list(args)
 }
 
 func (s scope) filter(condition *plan.Scalar) string {
@@ -131,16 +121,16 @@ func ofPresentRows(c plan.AggCall, e *plan.Expand) (plan.AggCall, bool) {
 	return c, true
 }
 
-func (w *writer) groupingSets(a *plan.Aggregate, e *plan.Expand, in *plan.Node) *block {
-	b := w.open(w.node(in))
+func (w *writer) groupingSets(a *plan.Aggregate, e *plan.Expand, in *plan.Node) *sql.Block {
+	b := w.blocks.Open(w.blocks.Node(in))
 	var keys []props.ColID
 	for _, k := range e.Keys {
-		b.define(k.Out, w.ref(b, k.In))
+		b.Define(k.Out, w.ref(b, k.In))
 		keys = append(keys, k.In)
 	}
 	for _, c := range a.Calls {
 		c, _ = ofPresentRows(c, e)
-		b.define(c.Col, w.in(b).aggregate(a.Step, &c))
+		b.Define(c.Col, w.in(b).aggregate(a.Step, &c))
 	}
 	sets, position := make([]string, len(e.Sets)), "CASE GROUPING("+w.refs(b, keys)+")"
 	for i, set := range e.Sets {
@@ -155,55 +145,12 @@ func (w *writer) groupingSets(a *plan.Aggregate, e *plan.Expand, in *plan.Node) 
 		}
 		sets[i], position = "("+w.refs(b, having)+")", fmt.Sprintf("%s WHEN %d THEN %d", position, lacking, i)
 	}
-	b.define(e.SetID, position+" END")
-	b.stem, b.tail = "grouped", []string{"GROUP BY GROUPING SETS (" + list(sets) + ")"}
+	b.Define(e.SetID, position+" END")
+	b.Stem, b.Tail = "grouped", "\nGROUP BY GROUPING SETS ("+sql.List(sets)+")"
 	return b
 }
 
-// expand repeats each row in place, for sets that GROUPING SETS cannot say.
-func (w *writer) expand(e *plan.Expand, n *plan.Node) *block {
-	ids := make([]string, len(e.Sets))
-	for i := range ids {
-		ids[i] = strconv.Itoa(i)
-	}
-	b, id := w.over(w.node(n.Inputs[0])), w.name(e.SetID)
-	b.stem, b.cols = "expanded", n.Logical.Cols
-	b.from = append(b.from, "CROSS JOIN UNNEST(ARRAY["+list(ids)+"]) AS "+w.fresh("sets", true)+"("+id+")")
-	for _, k := range e.Keys {
-		var having []string
-		for i, set := range e.Sets {
-			if set.Has(k.Out) {
-				having = append(having, ids[i])
-			}
-		}
-		if len(having) == len(ids) {
-			b.define(k.Out, w.ref(b, k.In))
-		} else {
-			b.define(k.Out, "IF("+id+" IN ("+list(append(having, "-1"))+"), "+w.ref(b, k.In)+")")
-		}
-	}
-	if e.Present == 0 {
-		return b
-	}
-	b.define(e.Present, "TRUE")
-	branches := []string{w.text(b)}
-	for i, set := range e.Sets {
-		if !set.Empty() {
-			continue
-		}
-		// This row gives the empty set its group, even if the input has no row.
-		absent := &block{cols: b.cols}
-		for c := range b.cols.All() {
-			absent.define(c, "NULL")
-		}
-		absent.define(e.SetID, ids[i])
-		absent.define(e.Present, "FALSE")
-		branches = append(branches, w.text(absent))
-	}
-	return unionAll(branches, b.cols)
-}
-
-func (w *writer) window(op *plan.Window, b *block) *block {
+func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 	s := w.in(b)
 	order := orderBy(op.Order, func(c props.ColID) string { return w.ref(b, c) })
 	for _, c := range op.Calls {
@@ -224,15 +171,15 @@ func (w *writer) window(op *plan.Window, b *block) *block {
 		if f.Kind == function.Window && !strings.HasSuffix(f.Name, "_value") {
 			c.Frame = nil // It means nothing to these, and Trino refuses one for some.
 		}
-		over := " OVER (" + strings.TrimSpace(clause("PARTITION BY ", w.refs(b, op.Partition))+clause(" ORDER BY ", order)+s.frame(c.Frame)) + ")"
+		over := " OVER (" + strings.TrimSpace(sql.Clause("PARTITION BY ", w.refs(b, op.Partition))+sql.Clause(" ORDER BY ", order)+s.frame(c.Frame)) + ")"
 		if c.IgnoreNulls {
 			over = " IGNORE NULLS" + over
 		}
-		b.define(c.Col, s.function(f, c.Declared != nil, c.Args, c.Type, func(name string, args ...string) string {
-			return name + "(" + arguments(name, false, args) + ")" + over
+		b.Define(c.Col, s.function(f, c.Declared != nil, c.Args, c.Type, func(name string, args ...string) string {
+			return name + "(" + sql.Arguments(name, false, args) + ")" + over
 		}))
 	}
-	b.stem = "windowed"
+	b.Stem = "windowed"
 	return b
 }
 

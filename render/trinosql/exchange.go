@@ -8,12 +8,13 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // exchange pins a hash exchange that no operator above has accounted for.
 // Trino makes the other kinds where it needs them.
-func (w *writer) exchange(route plan.Routing, n *plan.Node) *block {
-	b := w.node(n.Inputs[0])
+func (w *writer) exchange(route plan.Routing, n *plan.Node) *sql.Block {
+	b := w.blocks.Node(n.Inputs[0])
 	if route.Kind != plan.Hash || route.Hot != nil || !w.pinned {
 		return b
 	}
@@ -22,11 +23,11 @@ func (w *writer) exchange(route plan.Routing, n *plan.Node) *block {
 
 // together returns the rows of n for an operator that has Trino bring them
 // together on keys. An exchange on just those keys is then Trino's own.
-func (w *writer) together(n *plan.Node, keys []props.ColID) *block {
+func (w *writer) together(n *plan.Node, keys []props.ColID) *sql.Block {
 	if route, ok := routeOf(n); ok && props.Cols(route.Keys...) == props.Cols(keys...) {
 		n = n.Inputs[0]
 	}
-	return w.node(n)
+	return w.blocks.Node(n)
 }
 
 func routeOf(n *plan.Node) (plan.Routing, bool) {
@@ -38,20 +39,20 @@ func routeOf(n *plan.Node) (plan.Routing, bool) {
 
 // partition makes Trino hash the rows of b on keys, or with none gather them.
 // Trino must number the rows, since it cannot tell that every number passes.
-func (w *writer) partition(b *block, keys []props.ColID) *block {
-	cols := b.cols
+func (w *writer) partition(b *sql.Block, keys []props.ColID) *sql.Block {
+	cols := b.Cols
 	numbered, number := w.numbered(b, keys)
 	b = w.over(numbered)
-	b.stem, b.cols, b.where = "partitioned", cols, []string{w.name(number) + " > 0"}
+	b.Stem, b.Cols, b.Where = "partitioned", cols, []string{w.name(number) + " > 0"}
 	return b
 }
 
 // numbered adds a column that tells apart the rows that agree on keys.
-func (w *writer) numbered(b *block, keys []props.ColID) (*block, props.ColID) {
-	b = w.open(b)
+func (w *writer) numbered(b *sql.Block, keys []props.ColID) (*sql.Block, props.ColID) {
+	b = w.blocks.Open(b)
 	number := w.columns.New("row_no", catalog.BigInt.Type())
-	b.define(number, "row_number() OVER ("+clause("PARTITION BY ", w.refs(b, keys))+")")
-	b.cols = b.cols.With(number)
+	b.Define(number, "row_number() OVER ("+sql.Clause("PARTITION BY ", w.refs(b, keys))+")")
+	b.Cols = b.Cols.With(number)
 	return b, number
 }
 
@@ -87,20 +88,20 @@ func (g *joining) pin(n *plan.Node) {
 
 // ownKeys reports whether Trino is given other keys for the join n than the plan has.
 func ownKeys(n *plan.Node) bool {
-	return salted(n) || slices.ContainsFunc(joinOf(n).Keys, func(k plan.JoinKey) bool { return nullSafe(n, k) })
+	j, ok := n.Op.(plan.Joiner)
+	return salted(n) || ok && slices.ContainsFunc(j.AsJoin().Keys, func(k plan.JoinKey) bool { return nullSafe(n, k) })
 }
 
 // placedInTrino reports whether Trino can tell that the rows of n are partitioned
 // as the plan has them. Otherwise it would broadcast to them.
 func placedInTrino(n *plan.Node) bool {
-	if j := joinOf(n); j != nil {
-		side := 0
-		if j.Kind.Tracks(1) {
+	switch op := n.Op.(type) {
+	case plan.Joiner:
+		kind, side := op.AsJoin().Kind, 0
+		if kind.Tracks(1) {
 			side = 1
 		}
-		return j.Kind != plan.Full && (!partitioned(n) || !ownKeys(n)) && placedInTrino(n.Inputs[side])
-	}
-	switch n.Op.(type) {
+		return kind != plan.Full && (!partitioned(n) || !ownKeys(n)) && placedInTrino(n.Inputs[side])
 	case *plan.Scan, plan.Remote:
 		return true
 	case *plan.Filter, *plan.Project, *plan.ApplyFilter, *plan.Aggregate, *plan.Window:
@@ -135,7 +136,7 @@ func (g *joining) addSalt(n *plan.Node) {
 	count := saltsPerWorker * g.workers
 	for side := range salt {
 		b := g.over(*g.side(side))
-		spread := each(nullsDealt(n, side), func(c props.ColID) string { return g.ref(b, c) + " IS NULL" })
+		spread := sql.Each(nullsDealt(n, side), func(c props.ColID) string { return g.ref(b, c) + " IS NULL" })
 		var copied []string
 		if j, ok := n.Op.(*plan.HashJoin); ok && j.Hot != nil {
 			key, hot := j.Hot.Key.Side(side), j.Hot.Side(side)
@@ -146,19 +147,19 @@ func (g *joining) addSalt(n *plan.Node) {
 			own = fmt.Sprintf("IF(%s, random(%d), 0)", strings.Join(spread, " OR "), count)
 		}
 		if salt[side] = g.columns.New("salt", catalog.BigInt.Type()); len(copied) == 0 {
-			b.define(salt[side], "CAST("+own+" AS BIGINT)")
+			b.Define(salt[side], "CAST("+own+" AS BIGINT)")
 		} else {
-			b.from = append(b.from, fmt.Sprintf("CROSS JOIN UNNEST(IF(%s, sequence(0, %d), ARRAY[%s])) AS %s(%s)",
+			b.From = append(b.From, fmt.Sprintf("CROSS JOIN UNNEST(IF(%s, sequence(0, %d), ARRAY[%s])) AS %s(%s)",
 				copied[0], count-1, own, g.fresh("salts", true), g.name(salt[side])))
 		}
-		b.stem, b.cols, *g.side(side) = "salted", b.cols.With(salt[side]), b
+		b.Stem, b.Cols, *g.side(side) = "salted", b.Cols.With(salt[side]), b
 	}
 	g.keys = append(g.keys, plan.JoinKey{Left: salt[0], Right: salt[1]})
 }
 
 // isAmong returns a test that a column has one of some values but not of others,
 // or no test if there is no such value.
-func (w *writer) isAmong(b *block, c props.ColID, values, others []string) []string {
+func (w *writer) isAmong(b *sql.Block, c props.ColID, values, others []string) []string {
 	args := []*plan.Scalar{w.columns.Ref(c)}
 	for _, value := range values {
 		if !slices.Contains(others, value) {

@@ -8,20 +8,8 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
-
-// joinOf returns the join that n is, or nil.
-func joinOf(n *plan.Node) *plan.Join {
-	switch op := n.Op.(type) {
-	case *plan.Join:
-		return op
-	case *plan.HashJoin:
-		return &op.Join
-	case *plan.MergeJoin:
-		return &op.Join
-	}
-	return nil
-}
 
 // partitioned reports whether each worker has a share of a join's build side.
 func partitioned(n *plan.Node) bool { return n.Inputs[1].Delivered.Place == props.Spread }
@@ -30,7 +18,7 @@ func partitioned(n *plan.Node) bool { return n.Inputs[1].Delivered.Place == prop
 type joining struct {
 	*writer
 	kind         plan.JoinKind
-	probe, build *block
+	probe, build *sql.Block
 	// keys are compared by =, which is all that Trino hashes on.
 	keys   []plan.JoinKey
 	filter []*plan.Scalar
@@ -40,13 +28,13 @@ type joining struct {
 	unique [2]bool
 }
 
-func (w *writer) join(j *plan.Join, n *plan.Node) *block {
+func (w *writer) join(j *plan.Join, n *plan.Node) *sql.Block {
 	g := w.joining(j, n)
 	switch j.Kind {
 	case plan.Inner, plan.Left, plan.Right, plan.Full:
 		b := g.joined(j.Kind)
 		for _, m := range j.Merged {
-			b.define(m.Col, "COALESCE("+w.refs(b, []props.ColID{m.Left, m.Right})+")")
+			b.Define(m.Col, "COALESCE("+w.refs(b, []props.ColID{m.Left, m.Right})+")")
 		}
 		return b
 	case plan.Semi:
@@ -59,20 +47,20 @@ func (w *writer) join(j *plan.Join, n *plan.Node) *block {
 		notNull := n.Inputs[0].Logical.NotNull.Union(n.Inputs[1].Logical.NotNull)
 		return g.mark(j, j.Test != nil && j.Test.NeverNull(notNull))
 	}
-	return &block{whole: w.failf("a join cannot be of kind %q", j.Kind)}
+	return &sql.Block{Whole: w.failf("a join cannot be of kind %q", j.Kind)}
 }
 
 // joining writes the inputs of a join. Trino places the build side to suit the
 // probe side, so only the probe side's exchange may need to be pinned.
 func (w *writer) joining(j *plan.Join, n *plan.Node) *joining {
 	g := &joining{writer: w, kind: j.Kind, filter: slices.Clone(j.Filter), spread: w.pinned && partitioned(n)}
-	var sides [2]*block
+	var sides [2]*sql.Block
 	for side, in := range n.Inputs {
 		g.unique[side] = in.Logical.Unique(props.Cols(j.KeyCols(side)...))
 		if _, ok := routeOf(in); ok {
 			in = in.Inputs[0]
 		}
-		sides[side] = w.node(in)
+		sides[side] = w.blocks.Node(in)
 	}
 	g.probe, g.build = sides[0], sides[1]
 	for _, k := range j.Keys {
@@ -97,7 +85,7 @@ func nullSafe(n *plan.Node, k plan.JoinKey) bool {
 }
 
 // side returns the place of the probe side, 0, or of the build side, 1.
-func (g *joining) side(i int) **block { return []**block{&g.probe, &g.build}[i] }
+func (g *joining) side(i int) **sql.Block { return []**sql.Block{&g.probe, &g.build}[i] }
 
 func (g *joining) keyCols(side int) []props.ColID {
 	var cols []props.ColID
@@ -121,20 +109,20 @@ func (g *joining) addNullSafe(k plan.JoinKey) {
 		return
 	}
 	var value, isNull [2]props.ColID
-	for side, b := range []**block{&g.probe, &g.build} {
-		if (*b).computed[k.Side(side)] != "" || (*b).tail != nil || (*b).whole != "" {
+	for side, b := range []**sql.Block{&g.probe, &g.build} {
+		if (*b).Computed[k.Side(side)] != "" || (*b).Tail != "" || (*b).Whole != "" {
 			*b = g.over(*b)
 		}
 		name, ref := g.columns.Get(k.Side(side)).Name, g.ref(*b, k.Side(side))
 		value[side], isNull[side] = g.columns.New(name+"_key", typ), g.columns.New(name+"_is_null", catalog.Boolean.Type())
 		if typ.Kind == catalog.Real || typ.Kind == catalog.Double {
-			(*b).define(value[side], "IF("+ref+" = "+ref+", "+ref+", 0)")
-			(*b).define(isNull[side], "CASE WHEN "+ref+" IS NULL THEN 1 WHEN is_nan("+ref+") THEN 2 ELSE 0 END")
+			(*b).Define(value[side], "IF("+ref+" = "+ref+", "+ref+", 0)")
+			(*b).Define(isNull[side], "CASE WHEN "+ref+" IS NULL THEN 1 WHEN is_nan("+ref+") THEN 2 ELSE 0 END")
 		} else {
-			(*b).define(value[side], "COALESCE("+ref+", "+standIn+")")
-			(*b).define(isNull[side], ref+" IS NULL")
+			(*b).Define(value[side], "COALESCE("+ref+", "+standIn+")")
+			(*b).Define(isNull[side], ref+" IS NULL")
 		}
-		(*b).cols = (*b).cols.With(value[side], isNull[side])
+		(*b).Cols = (*b).Cols.With(value[side], isNull[side])
 	}
 	g.keys = append(g.keys, plan.JoinKey{Left: value[0], Right: value[1]}, plan.JoinKey{Left: isNull[0], Right: isNull[1]})
 }
@@ -156,26 +144,26 @@ func standInFor(t catalog.Type) string {
 
 // condition returns the conjuncts on which two rows match.
 func (g *joining) condition() []string {
-	b := &block{}
-	keys := each(g.keys, func(k plan.JoinKey) string { return g.ref(b, k.Left) + " = " + g.ref(b, k.Right) })
+	b := &sql.Block{}
+	keys := sql.Each(g.keys, func(k plan.JoinKey) string { return g.ref(b, k.Left) + " = " + g.ref(b, k.Right) })
 	return append(keys, g.in(b).conditions(g.filter)...)
 }
 
 // joined returns a join of SQL. A run of joins shares one FROM clause, which
 // Trino reads from the left.
-func (g *joining) joined(kind plan.JoinKind) *block {
+func (g *joining) joined(kind plan.JoinKind) *sql.Block {
 	b := g.probe
 	// A join that returns one side may repeat columns that the run has hidden.
-	if !b.joins || b.where != nil || b.computed != nil || b.tail != nil || g.kind != kind {
+	if !b.Joins || b.Where != nil || b.Computed != nil || b.Tail != "" || g.kind != kind {
 		b = g.over(b)
 	}
 	item, _ := g.relation(g.build)
-	if slices.ContainsFunc(b.from, func(other string) bool { return other == item || strings.Contains(other, "JOIN "+item+" ") }) {
-		item += " AS " + g.fresh(g.build.stem, true)
+	if slices.ContainsFunc(b.From, func(other string) bool { return other == item || strings.Contains(other, "JOIN "+item+" ") }) {
+		item += " AS " + g.fresh(g.build.Stem, true)
 	}
 	on := cmp.Or(strings.Join(g.condition(), " AND "), "TRUE")
-	b.from = append(b.from, strings.TrimPrefix(strings.ToUpper(string(kind))+" JOIN ", "INNER ")+item+" ON "+on)
-	b.stem, b.cols, b.joins = "joined", b.cols.Union(g.build.cols), g.kind == kind
+	b.From = append(b.From, strings.TrimPrefix(strings.ToUpper(string(kind))+" JOIN ", "INNER ")+item+" ON "+on)
+	b.Stem, b.Cols, b.Joins = "joined", b.Cols.Union(g.build.Cols), g.kind == kind
 	return b
 }
 
@@ -183,8 +171,8 @@ func (g *joining) joined(kind plan.JoinKind) *block {
 func (g *joining) distinct(side int) {
 	b, keys := g.side(side), g.keyCols(side)
 	if !g.unique[side] {
-		*b = g.open(*b)
-		(*b).cols, (*b).tail = props.Cols(keys...), []string{"GROUP BY " + g.refs(*b, keys)}
+		*b = g.blocks.Open(*b)
+		(*b).Cols, (*b).Tail = props.Cols(keys...), "\nGROUP BY "+g.refs(*b, keys)
 	}
 }
 
@@ -199,57 +187,57 @@ func (g *joining) single(side int) bool { return g.byKeys() || len(g.keys) > 0 &
 func (g *joining) asIn() bool { return g.byKeys() && len(g.keys) == 1 && !g.spread }
 
 // among returns the probe side, and a test of whether its value is among the build side's.
-func (g *joining) among(k plan.JoinKey) (*block, string) {
-	b := g.open(g.probe)
+func (g *joining) among(k plan.JoinKey) (*sql.Block, string) {
+	b := g.blocks.Open(g.probe)
 	item, name := g.relation(g.build)
 	return b, g.ref(b, k.Left) + " IN (SELECT " + name + "." + g.name(k.Right) + " FROM " + item + ")"
 }
 
 // exists returns the probe side, and a test of whether the build side has a row
 // that matches, for each of some further conditions.
-func (g *joining) exists(further ...*plan.Scalar) (*block, []string) {
+func (g *joining) exists(further ...*plan.Scalar) (*sql.Block, []string) {
 	item, _ := g.relation(g.build)
 	var tests []string
 	b := g.correlated(g.probe, func() {
 		for _, condition := range further {
-			where := append(g.condition(), g.in(&block{}).conditions(plan.Conjuncts(condition))...)
-			tests = append(tests, "EXISTS (SELECT 1 FROM "+item+clause(" WHERE ", strings.Join(where, " AND "))+")")
+			where := append(g.condition(), g.in(&sql.Block{}).conditions(plan.Conjuncts(condition))...)
+			tests = append(tests, "EXISTS (SELECT 1 FROM "+item+sql.Clause(" WHERE ", strings.Join(where, " AND "))+")")
 		}
 	})
 	return b, tests
 }
 
-func (g *joining) semi() *block {
+func (g *joining) semi() *sql.Block {
 	switch {
 	case g.asIn():
 		b, test := g.among(g.keys[0])
-		b.where = append(b.where, test)
+		b.Where = append(b.Where, test)
 		return b
 	case g.single(1):
 		g.distinct(1)
 		return g.joined(plan.Inner)
 	}
 	b, tests := g.exists(nil)
-	b.where = tests
+	b.Where = tests
 	return b
 }
 
 // rightSemi returns each row of the build side once, if it has a match.
-func (g *joining) rightSemi() *block {
+func (g *joining) rightSemi() *sql.Block {
 	if g.single(0) {
 		g.distinct(0)
 		return g.joined(plan.Inner)
 	}
 	// A right join is never broadcast, and its rows stay together on the keys.
-	keys, cols := g.keyCols(1), g.build.cols
+	keys, cols := g.keyCols(1), g.build.Cols
 	var number props.ColID
 	g.build, number = g.numbered(g.build, keys)
 	witness := g.witness(0)
 	b := g.joined(plan.Right)
 	for c := range cols.Minus(props.Cols(keys...)).All() {
-		b.define(c, "arbitrary("+g.name(c)+")")
+		b.Define(c, "arbitrary("+g.name(c)+")")
 	}
-	b.tail = []string{"GROUP BY " + g.refs(b, append(keys, number)), "HAVING count(" + witness + ") > 0"}
+	b.Tail = "\nGROUP BY " + g.refs(b, append(keys, number)) + "\nHAVING count(" + witness + ") > 0"
 	return b
 }
 
@@ -259,24 +247,24 @@ func (g *joining) witness(side int) string {
 		return g.name(g.keys[0].Side(side))
 	}
 	b, c := g.side(side), g.columns.New("is_match", catalog.Boolean.Type())
-	*b = g.open(*b)
-	(*b).define(c, "TRUE")
-	(*b).cols = (*b).cols.With(c)
+	*b = g.blocks.Open(*b)
+	(*b).Define(c, "TRUE")
+	(*b).Cols = (*b).Cols.With(c)
 	return g.name(c)
 }
 
-func (g *joining) anti() *block {
+func (g *joining) anti() *sql.Block {
 	side, outer := 1, plan.Left
 	switch {
 	case g.kind == plan.RightAnti:
 		side, outer = 0, plan.Right
 	case g.asIn():
 		b, test := g.among(g.keys[0])
-		b.where = append(b.where, "NOT COALESCE("+test+", FALSE)")
+		b.Where = append(b.Where, "NOT COALESCE("+test+", FALSE)")
 		return b
 	case len(g.keys) == 0:
 		b, tests := g.exists(nil)
-		b.where = []string{"NOT " + tests[0]}
+		b.Where = []string{"NOT " + tests[0]}
 		return b
 	}
 	if g.byKeys() && g.spread {
@@ -284,15 +272,15 @@ func (g *joining) anti() *block {
 	}
 	witness := g.witness(side)
 	b := g.joined(outer)
-	b.where = []string{witness + " IS NULL"}
+	b.Where = []string{witness + " IS NULL"}
 	return b
 }
 
-func (g *joining) mark(j *plan.Join, neverNull bool) *block {
-	var b *block
+func (g *joining) mark(j *plan.Join, neverNull bool) *sql.Block {
+	var b *sql.Block
 	var mark string
 	var tests []string
-	key, isIn := j.NullAwareKey(g.probe.cols)
+	key, isIn := j.NullAwareKey(g.probe.Cols)
 	switch {
 	case isIn:
 		b, mark = g.among(key)
@@ -309,7 +297,7 @@ func (g *joining) mark(j *plan.Join, neverNull bool) *block {
 		b, tests = g.exists(j.Test, plan.Test(plan.IsNull, j.Test))
 		mark = anyOf(tests)
 	}
-	b.define(j.Mark, mark)
+	b.Define(j.Mark, mark)
 	return b
 }
 

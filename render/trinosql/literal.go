@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // typeName spells a type. A hugeint is a bigint, so past 64 bits Trino fails.
@@ -31,7 +32,7 @@ func (w *writer) typeName(t catalog.Type) string {
 		return "INTERVAL DAY TO SECOND"
 	case catalog.Array, catalog.Map, catalog.Row:
 		return map[catalog.TypeKind]string{catalog.Array: "ARRAY", catalog.Map: "MAP", catalog.Row: "ROW"}[t.Kind] +
-			"(" + list(each(t.Fields(), func(f catalog.Field) string {
+			"(" + sql.List(sql.Each(t.Fields(), func(f catalog.Field) string {
 			if f.Name == "" {
 				return w.typeName(f.Type)
 			}
@@ -133,7 +134,7 @@ func (w *writer) clock(value string, t catalog.Type) string {
 		return w.cast(Text(value), t.WithDigits(microseconds))
 	}
 	fraction := m[2] + strings.Repeat("0", max(0, t.Digits()-len(m[2])))
-	value = strings.Replace(m[1], "T", " ", 1) + clause(".", fraction)
+	value = strings.Replace(m[1], "T", " ", 1) + sql.Clause(".", fraction)
 	if t.Kind != catalog.TimestampTZ {
 		return strings.ToUpper(t.String()) + " " + Text(value)
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // Quote writes a name as an identifier.
@@ -48,23 +49,5 @@ func TableName(t *catalog.Table) string {
 	if t.Schema == "" {
 		return name
 	}
-	return strings.Join(append(each(strings.SplitN(t.Schema, ".", 2), Quote), name), ".")
-}
-
-func list(items []string) string { return strings.Join(items, ", ") }
-
-// clause returns keyword and text, or nothing if text is empty.
-func clause(keyword, text string) string {
-	if text == "" {
-		return ""
-	}
-	return keyword + text
-}
-
-func each[T any](items []T, write func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = write(item)
-	}
-	return out
+	return strings.Join(append(sql.Each(strings.SplitN(t.Schema, ".", 2), Quote), name), ".")
 }

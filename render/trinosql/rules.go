@@ -44,39 +44,3 @@ func fromPartitions(g *memo.Group, col props.ColID) bool {
 	}
 	return false
 }
-
-// splitAroundExchange aggregates in two steps as Trino's GROUP BY does:
-//
-//	Aggregate(x)   =>   Aggregate final(exchange on all keys(Aggregate partial(x)))
-func splitAroundExchange() rules.Rule {
-	r := rules.On("SplitAggregate", func(c *rules.Context, a *plan.Aggregate, in []*memo.Group) {
-		if a.Step.Partial() {
-			return
-		}
-		if partial, final, ok := a.Split(c.Columns); ok {
-			c.Emit(&finalStep{*final}, c.Add(partial, in[0]))
-		}
-	})
-	r.Essential = true
-	return r
-}
-
-// finalStep is a final aggregate that wants its states hashed on all its keys.
-// It exists only in the memo: what it offers is the plain aggregate.
-type finalStep struct{ plan.Aggregate }
-
-func (f *finalStep) Require(site *search.Site, want *props.Required) {
-	keys, need := props.Cols(f.Keys...), props.Exactly(props.Partitioning{Keys: f.Keys})
-	switch {
-	case want.Local() || want.Nulls == props.NullsEverywhere:
-	case keys.Empty():
-		if want.Kind == props.Single {
-			site.Offer(&f.Aggregate, props.Required{Distribution: props.OnSingleNode()})
-		}
-	case want.Kind == props.Exact && want.Func == nil && props.Cols(want.Keys...) == keys && len(want.Keys) == keys.Len():
-		need.Keys = want.Keys
-		fallthrough
-	case want.Kind == props.Any, want.Kind == props.Together && keys.SubsetOf(site.Out.Closure(props.Cols(want.Keys...))):
-		site.Offer(&f.Aggregate, props.Required{Distribution: need})
-	}
-}

@@ -8,15 +8,16 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // scope writes the expressions of one block.
 type scope struct {
 	*writer
-	b *block
+	b *sql.Block
 }
 
-func (w *writer) in(b *block) scope { return scope{w, b} }
+func (w *writer) in(b *sql.Block) scope { return scope{w, b} }
 
 // operand writes an expression so that it can be an operand.
 func (s scope) operand(e *plan.Scalar) string {
@@ -35,7 +36,7 @@ func (s scope) top(e *plan.Scalar) string {
 
 // conditions writes the terms of an AND.
 func (s scope) conditions(terms []*plan.Scalar) []string {
-	return each(terms, func(e *plan.Scalar) string {
+	return sql.Each(terms, func(e *plan.Scalar) string {
 		if e.Func == plan.Or {
 			return s.operand(e)
 		}
@@ -79,7 +80,7 @@ func (s scope) enclosed(e *plan.Scalar) string {
 		if len(e.Args) == 1 {
 			return s.operand(e.Args[0])
 		}
-		return "COALESCE(" + list(each(e.Args, s.top)) + ")"
+		return "COALESCE(" + sql.List(sql.Each(e.Args, s.top)) + ")"
 	case plan.Case:
 		return s.caseOf(e.Args)
 	case plan.Try:
@@ -100,7 +101,7 @@ func (s scope) infix(e *plan.Scalar) string {
 	case plan.And:
 		return strings.Join(s.conditions(e.Args), word)
 	case plan.Or:
-		return strings.Join(each(e.Args, s.operand), word)
+		return strings.Join(sql.Each(e.Args, s.operand), word)
 	case plan.Not:
 		if e.Args[0].Func == plan.IsNull {
 			return s.operand(e.Args[0].Args[0]) + " IS NOT NULL"
@@ -111,16 +112,16 @@ func (s scope) infix(e *plan.Scalar) string {
 	case plan.IsNull:
 		return s.operand(e.Args[0]) + " IS NULL"
 	case plan.In:
-		return s.operand(e.Args[0]) + " IN (" + list(each(e.Args[1:], s.compared)) + ")"
+		return s.operand(e.Args[0]) + " IN (" + sql.List(sql.Each(e.Args[1:], s.compared)) + ")"
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
 		return s.arithmetic(e)
 	case plan.Concat:
-		return strings.Join(each(e.Args, func(arg *plan.Scalar) string { return s.as(arg, e.Type) }), word)
+		return strings.Join(sql.Each(e.Args, func(arg *plan.Scalar) string { return s.as(arg, e.Type) }), word)
 	case plan.Lambda:
-		names := each(e.Args[:len(e.Args)-1], func(*plan.Scalar) string { return s.fresh("x", true) })
-		return "(" + list(names) + ") -> " + s.applied(e, names)
+		names := sql.Each(e.Args[:len(e.Args)-1], func(*plan.Scalar) string { return s.fresh("x", true) })
+		return "(" + sql.List(names) + ") -> " + s.applied(e, names)
 	}
-	return strings.Join(each(e.Args, s.compared), word)
+	return strings.Join(sql.Each(e.Args, s.compared), word)
 }
 
 // caseOf writes pairs of condition and result, then the ELSE result.

@@ -87,8 +87,12 @@ func has(root *plan.Node, test func(*plan.Node) bool) bool {
 // needsBroadcast reports whether n is a join that Trino would partition unless
 // told otherwise, and the plan does not.
 func needsBroadcast(n *plan.Node) bool {
-	j := joinOf(n)
-	return j != nil && (len(j.Keys) > 0 || j.Test != nil) && !partitioned(n) && !j.Kind.Tracks(1)
+	op, ok := n.Op.(plan.Joiner)
+	if !ok {
+		return false
+	}
+	j := op.AsJoin()
+	return (len(j.Keys) > 0 || j.Test != nil) && !partitioned(n) && !j.Kind.Tracks(1)
 }
 
 func sortsOnOneNode(n *plan.Node) bool {

@@ -5,34 +5,35 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // apply writes a subquery of a query that has not been normalised.
-func (w *writer) apply(a *plan.Apply, n *plan.Node) *block {
-	left := w.node(n.Inputs[0])
-	var finish func(b *block)
-	b := w.correlated(left, func() { finish = w.subquery(a, left.cols, w.node(n.Inputs[1])) })
+func (w *writer) apply(a *plan.Apply, n *plan.Node) *sql.Block {
+	left := w.blocks.Node(n.Inputs[0])
+	var finish func(b *sql.Block)
+	b := w.correlated(left, func() { finish = w.subquery(a, left.Cols, w.blocks.Node(n.Inputs[1])) })
 	finish(b)
 	return b
 }
 
 // subquery returns what adds the subquery sub to a block with the columns left.
-func (w *writer) subquery(a *plan.Apply, left props.ColSet, sub *block) func(*block) {
+func (w *writer) subquery(a *plan.Apply, left props.ColSet, sub *sql.Block) func(*sql.Block) {
 	var test string
 	switch a.Kind {
 	case plan.Inner, plan.Left:
 		item, _ := w.relation(sub)
 		join := strings.ToUpper(string(a.Kind)) + " JOIN LATERAL " + item + " ON TRUE"
-		return func(b *block) { b.from = append(b.from, join) }
+		return func(b *sql.Block) { b.From = append(b.From, join) }
 	case plan.Single:
-		values, item := map[props.ColID]string{}, w.over(sub).from[0]
-		for c := range sub.cols.All() {
+		values, item := map[props.ColID]string{}, w.over(sub).From[0]
+		for c := range sub.Cols.All() {
 			values[c] = "(SELECT " + w.name(c) + " FROM " + item + ")"
 		}
-		return func(b *block) { b.computed = values }
+		return func(b *sql.Block) { b.Computed = values }
 	case plan.Mark:
 		test = w.quantified(a.Test, left, sub)
-		return func(b *block) { b.define(a.Mark, test) }
+		return func(b *sql.Block) { b.Define(a.Mark, test) }
 	case plan.Semi:
 		test = w.quantified(nil, left, sub)
 	case plan.Anti:
@@ -40,23 +41,23 @@ func (w *writer) subquery(a *plan.Apply, left props.ColSet, sub *block) func(*bl
 	default:
 		w.failf("an Apply cannot be of kind %q", a.Kind)
 	}
-	return func(b *block) { b.where = []string{test} }
+	return func(b *sql.Block) { b.Where = []string{test} }
 }
 
 // quantified writes EXISTS or, given a test, its three-valued OR over the rows of sub.
-func (w *writer) quantified(test *plan.Scalar, left props.ColSet, sub *block) string {
+func (w *writer) quantified(test *plan.Scalar, left props.ColSet, sub *sql.Block) string {
 	if test == nil {
 		return "EXISTS " + nested(w.text(sub))
 	}
 	b := w.over(sub)
 	s := w.in(b)
 	for i, arg := range test.Args {
-		if other := test.Args[len(test.Args)-1-i]; test.Func == plan.Eq && arg.Cols().SubsetOf(left) && other.Cols().SubsetOf(sub.cols) {
-			return s.operand(arg) + " IN " + nested(b.selecting([]string{s.top(other)}))
+		if other := test.Args[len(test.Args)-1-i]; test.Func == plan.Eq && arg.Cols().SubsetOf(left) && other.Cols().SubsetOf(sub.Cols) {
+			return s.operand(arg) + " IN " + nested(selecting(b, []string{s.top(other)}))
 		}
 	}
-	return anyOf(each([]*plan.Scalar{test, plan.Test(plan.IsNull, test)}, func(condition *plan.Scalar) string {
-		b.where = []string{s.top(condition)}
-		return "EXISTS " + nested(b.selecting(nil))
+	return anyOf(sql.Each([]*plan.Scalar{test, plan.Test(plan.IsNull, test)}, func(condition *plan.Scalar) string {
+		b.Where = []string{s.top(condition)}
+		return "EXISTS " + nested(selecting(b, nil))
 	}))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/render/internal/twostep"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/normalize"
 	"github.com/weir/weir/settings"
@@ -35,7 +36,7 @@ func Target(o *weir.Optimizer) error {
 		case r.Name == "AggregateEarly":
 			o.Rules[i] = rules.GroupEarly()
 		case r.Name == "SplitAggregate" && s.PartialAggregation != settings.SplitNever:
-			o.Rules[i] = splitAroundExchange()
+			o.Rules[i] = twostep.Rule()
 		case r.Name == "RuntimeFilter" && s.RuntimeFilters != settings.Off:
 			o.Rules[i] = prunesPartitions(r)
 		}

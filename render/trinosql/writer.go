@@ -10,11 +10,13 @@ import (
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 )
 
 // writer writes one statement, as a list of named queries and a last SELECT. It
 // keeps the first error and carries on.
 type writer struct {
+	blocks  sql.Builder
 	columns *plan.Columns
 	// pinned is set if the SQL must fix the exchanges, and broadcasting if the
 	// session then broadcasts every join that it can.
@@ -28,7 +30,7 @@ type writer struct {
 	ctes  []string
 	named map[string]string
 	// shared writes each shared subplan, when it is first read.
-	shared map[props.SharedID]func() *block
+	shared map[props.SharedID]func() *sql.Block
 	// outer spells the columns of the queries around a correlated subquery.
 	outer map[props.ColID]string
 	// variables spells the parameters of the lambdas around an expression, by level.
@@ -39,10 +41,19 @@ type writer struct {
 }
 
 func newWriter(columns *plan.Columns) *writer {
-	return &writer{
+	w := &writer{
 		columns: columns.Clone(), names: map[props.ColID]string{}, taken: map[string]bool{}, named: map[string]string{},
-		shared: map[props.SharedID]func() *block{}, outer: map[props.ColID]string{}, variables: map[int]string{},
+		shared: map[props.SharedID]func() *sql.Block{}, outer: map[props.ColID]string{}, variables: map[int]string{},
 	}
+	w.blocks = sql.Builder{
+		Operator: w.operator, Over: w.over, Print: w.text, Ref: w.ref, Null: w.null,
+		Value: func(b *sql.Block, s *plan.Scalar) string { return w.in(b).top(s) },
+		When:  func(condition, value string) string { return "IF(" + condition + ", " + value + ")" },
+		UnionAll: func(branches []string, cols props.ColSet) *sql.Block {
+			return &sql.Block{Stem: "union", Whole: strings.Join(branches, "\nUNION ALL\n"), Cols: cols}
+		},
+	}
+	return w
 }
 
 func (w *writer) failf(format string, args ...any) string {
@@ -84,37 +95,9 @@ func (w *writer) name(c props.ColID) string {
 	return w.names[c]
 }
 
-// block is one SELECT. Operators add to their input's block while SQL's order
-// of evaluation allows.
-type block struct {
-	// stem is what the block is named after.
-	stem string
-	// whole, if set, is the complete query, and only cols counts besides.
-	whole string
-
-	cols props.ColSet
-	// stored spells the columns of a table, which from has under other names.
-	stored map[props.ColID]string
-	// computed holds the expressions of the cols that from does not have.
-	computed map[props.ColID]string
-	from     []string
-	where    []string
-	// joins is set if from is a run of joins that another can follow.
-	joins bool
-	// tail holds the clauses after WHERE.
-	tail []string
-}
-
-func (b *block) define(c props.ColID, expr string) {
-	if b.computed == nil {
-		b.computed = map[props.ColID]string{}
-	}
-	b.computed[c] = expr
-}
-
 // ref spells a column of b's FROM clause.
-func (w *writer) ref(b *block, c props.ColID) string {
-	if text, ok := b.stored[c]; ok {
+func (w *writer) ref(b *sql.Block, c props.ColID) string {
+	if text, ok := b.Stored[c]; ok {
 		return text
 	}
 	if text, ok := w.outer[c]; ok {
@@ -123,17 +106,17 @@ func (w *writer) ref(b *block, c props.ColID) string {
 	return w.name(c)
 }
 
-func (w *writer) refs(b *block, cols []props.ColID) string {
-	return list(each(cols, func(c props.ColID) string { return w.ref(b, c) }))
+func (w *writer) refs(b *sql.Block, cols []props.ColID) string {
+	return sql.List(sql.Each(cols, func(c props.ColID) string { return w.ref(b, c) }))
 }
 
 // text returns b as a query.
-func (w *writer) text(b *block) string {
-	if b.whole != "" {
-		return b.whole
+func (w *writer) text(b *sql.Block) string {
+	if b.Whole != "" {
+		return b.Whole
 	}
-	return b.selecting(each(b.cols.List(), func(c props.ColID) string {
-		expr, ok := b.computed[c]
+	return selecting(b, sql.Each(b.Cols.List(), func(c props.ColID) string {
+		expr, ok := b.Computed[c]
 		if !ok {
 			expr = w.ref(b, c)
 		}
@@ -150,27 +133,27 @@ func as(expr, name string) string {
 
 // selecting returns b with that select list. It makes up a column if there is
 // none, as SQL needs one.
-func (b *block) selecting(items []string) string {
+func selecting(b *sql.Block, items []string) string {
 	const width = 100
-	head := "SELECT " + list(items)
+	head := "SELECT " + sql.List(items)
 	if len(items) == 0 {
 		head = "SELECT TRUE AS present"
 	} else if len(head) > width {
 		head = "SELECT\n  " + strings.Join(items, ",\n  ")
 	}
-	return head + clause("\nFROM ", strings.Join(b.from, "\n")) + clause("\nWHERE ", strings.Join(b.where, "\n  AND ")) + clause("\n", strings.Join(b.tail, "\n"))
+	return head + sql.Clause("\nFROM ", strings.Join(b.From, "\n")) + sql.Clause("\nWHERE ", strings.Join(b.Where, "\n  AND ")) + b.Tail
 }
 
 // relation returns b as an item of a FROM clause, and the name that it has there.
 // Inside a correlated subquery it stays in place.
-func (w *writer) relation(b *block) (item, name string) {
+func (w *writer) relation(b *sql.Block) (item, name string) {
 	text := w.text(b)
 	if len(w.outer) > 0 {
-		name = w.fresh(b.stem, true)
+		name = w.fresh(b.Stem, true)
 		return nested(text) + " AS " + name, name
 	}
 	if name = w.named[text]; name == "" {
-		name = w.fresh(b.stem, true)
+		name = w.fresh(b.Stem, true)
 		w.named[text], w.ctes = name, append(w.ctes, name+" AS "+nested(text))
 	}
 	return name, name
@@ -196,32 +179,24 @@ func nested(query string) string {
 }
 
 // over returns a new block that reads the rows of b, and shows only its columns.
-func (w *writer) over(b *block) *block {
+func (w *writer) over(b *sql.Block) *sql.Block {
 	item, _ := w.relation(b)
-	return &block{stem: "step", cols: b.cols, from: []string{item}}
-}
-
-// open returns a block with b's rows in which any clause can read b's columns.
-func (w *writer) open(b *block) *block {
-	if b.whole == "" && b.computed == nil && b.tail == nil {
-		return b
-	}
-	return w.over(b)
+	return &sql.Block{Stem: "step", Cols: b.Cols, From: []string{item}}
 }
 
 // correlated returns a new block over b, and has subquery write a block that
 // may read its columns.
-func (w *writer) correlated(b *block, subquery func()) *block {
+func (w *writer) correlated(b *sql.Block, subquery func()) *sql.Block {
 	item, name := w.relation(b)
 	around := w.outer
 	w.outer = maps.Clone(around)
 	w.outer[0] = name // Even with no column to read, the subquery is inside.
-	for c := range b.cols.All() {
+	for c := range b.Cols.All() {
 		w.outer[c] = name + "." + w.name(c)
 	}
 	subquery()
 	w.outer = around
-	return &block{stem: "step", cols: b.cols, from: []string{item}}
+	return &sql.Block{Stem: "step", Cols: b.Cols, From: []string{item}}
 }
 
 // statement returns the SQL for a whole plan.
@@ -241,14 +216,12 @@ func (w *writer) statement(root *plan.Node) string {
 			in, limit = top.Inputs[0], l
 		}
 	}
-	item, name := w.relation(w.node(in))
-	b := &block{from: []string{item}}
+	item, name := w.relation(w.blocks.Node(in))
+	b := &sql.Block{From: []string{item}}
 	// The order's columns are qualified because a heading may be spelt like one.
-	if order := orderBy(out.Order, func(c props.ColID) string { return name + "." + w.name(c) }); order != "" {
-		b.tail = []string{"ORDER BY " + order}
-	}
+	b.Tail = sql.Clause("\nORDER BY ", orderBy(out.Order, func(c props.ColID) string { return name + "." + w.name(c) }))
 	if limit != nil {
-		b.tail = append(b.tail, limitClauses(limit)...)
+		b.Tail += limitClauses(limit)
 	}
 	items := make([]string, len(out.Cols))
 	for i, c := range out.Cols {
@@ -256,7 +229,7 @@ func (w *writer) statement(root *plan.Node) string {
 			items[i] = as(items[i], identifier(out.Names[i]))
 		}
 	}
-	return "WITH " + strings.Join(w.ctes, ", ") + "\n" + b.selecting(items)
+	return "WITH " + strings.Join(w.ctes, ", ") + "\n" + selecting(b, items)
 }
 
 func beneathSorts(n *plan.Node) *plan.Node {
@@ -268,14 +241,5 @@ func beneathSorts(n *plan.Node) *plan.Node {
 
 // orderBy writes the keys of an order. Trino puts NULLs last unless told.
 func orderBy(order props.Ordering, spell func(props.ColID) string) string {
-	return list(each(order, func(k props.SortKey) string {
-		text := spell(k.Col)
-		if k.Descending {
-			text += " DESC"
-		}
-		if k.NullsFirst {
-			text += " NULLS FIRST"
-		}
-		return text
-	}))
+	return sql.OrderBy(order, spell, "")
 }
