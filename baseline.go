@@ -1,6 +1,7 @@
 package weir
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,37 +24,32 @@ func (o *Optimizer) Greedy(ctx context.Context, q *plan.Query) (*Result, error) 
 	if err := o.validate(q); err != nil {
 		return nil, err
 	}
-	estimator, warnings := o.Estimator, []string(nil)
-	if q.Hints != "" {
-		forms, err := normalize.Forms(ctx, q, o.Settings, o.Rewrites)
-		if err != nil {
-			return nil, err
-		}
-		hints := constraint.Bind(q.Hints, forms, estimator)
-		estimator, warnings = hints.Estimator, slices.Concat(hints.Warnings, hints.Ignored("the greedy planner takes no hint but ROWS"))
-	}
-	planned, err := o.greedy(ctx, q, estimator)
+	normal, err := o.greedyForm(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return o.result(q, planned.Root, planned.Columns, nil, warnings...)
+	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, o.Estimator)
+	root, err := o.greedy(ctx, normal, hints.Estimator)
+	if err != nil {
+		return nil, err
+	}
+	return o.result(q, root, normal.Columns, nil, slices.Concat(hints.Warnings, hints.Ignored("the greedy planner takes no hint but ROWS"))...)
 }
 
-// greedy returns the physical plan of the greedy planner.
-func (o *Optimizer) greedy(ctx context.Context, q *plan.Query, estimator search.Estimator) (*plan.Query, error) {
+// greedyForm returns the normal form that the greedy planner starts from.
+func (o *Optimizer) greedyForm(ctx context.Context, q *plan.Query) (*plan.Query, error) {
 	s := o.Settings
-	if s.CTEMaterialization == "" {
-		s.CTEMaterialization = settings.MaterializeNone
-	}
-	normal, err := normalize.Run(ctx, q, s, o.Rewrites)
-	if err != nil {
-		return nil, err
-	}
-	root := normal.Root
+	s.CTEMaterialization = cmp.Or(s.CTEMaterialization, settings.MaterializeNone)
+	return normalize.Run(ctx, q, s, o.Rewrites)
+}
+
+// greedy returns the physical plan of the greedy planner, and adds to normal's columns.
+func (o *Optimizer) greedy(ctx context.Context, normal *plan.Query, estimator search.Estimator) (*plan.Node, error) {
+	s, root := o.Settings, normal.Root
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, normal.Columns)
 	}
-	root, err = greedy.Plan(ctx, &plan.Query{Root: estimated(root, estimator), Columns: normal.Columns}, s, estimator)
+	root, err := greedy.Plan(ctx, &plan.Query{Root: estimated(root, estimator), Columns: normal.Columns}, s, estimator)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +65,7 @@ func (o *Optimizer) greedy(ctx context.Context, q *plan.Query, estimator search.
 	if s.TaskConcurrency > 1 {
 		streams.AddExchanges(root, s.TaskConcurrency)
 	}
-	return &plan.Query{Root: root, Columns: normal.Columns}, nil
+	return root, nil
 }
 
 // greedySeed gives a search the greedy plan, over the search's own columns.
@@ -83,13 +79,17 @@ type greedySeed struct {
 // plan returns the seed. The greedy planner cannot run every operator that a rule
 // can: the search then goes without, and its plan gets a warning.
 func (s *greedySeed) plan(ctx context.Context) (*plan.Node, error) {
-	planned, err := s.optimizer.greedy(ctx, s.query, s.estimator)
+	var root *plan.Node
+	normal, err := s.optimizer.greedyForm(ctx, s.query)
+	if err == nil {
+		root, err = s.optimizer.greedy(ctx, normal, s.estimator)
+	}
 	if err != nil {
 		s.warnings = append(s.warnings, "the search had no seed: "+err.Error())
 		return nil, ctx.Err()
 	}
-	*s.query.Columns = *planned.Columns
-	return planned.Root, nil
+	*s.query.Columns = *normal.Columns
+	return root, nil
 }
 
 // estimated returns a copy of a plan with an estimate on every node.
