@@ -84,8 +84,8 @@ func (f *keyFinder) visit(n *plan.Node) {
 		for _, m := range op.Keys {
 			f.inherit(m.Out, m.In)
 		}
-	case *plan.Join:
-		f.join(op)
+	case plan.Joiner:
+		f.join(op.AsJoin())
 	case *plan.TableWriter:
 		f.writer(op)
 	case plan.GroupWise:

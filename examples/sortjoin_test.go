@@ -58,3 +58,12 @@ func TestASortJoinGivesRightAnswers(t *testing.T) {
 	assert.Empty(t, report.Failures)
 	assert.Positive(t, report.Features["SortJoin"])
 }
+
+func TestAJoinAlgorithmIsWrittenForOtherEngines(t *testing.T) {
+	for engine, join := range map[string]string{"trino-sql": "JOIN", "spark-sql": "SHUFFLE_HASH", "substrait": "join"} {
+		var out strings.Builder
+		args := []string{"emit", "--to", engine, "tpch:q14", "--disable-rule", "HashJoin", "--disable-rule", "SwapHashJoin"}
+		require.Zero(t, cli.Run(t.Context(), withSortJoin, args, nil, &out, &out), out.String())
+		assert.Contains(t, out.String(), join, engine)
+	}
+}

@@ -173,10 +173,9 @@ func (e *Explainer) inFull(g *memo.Goal) string {
 		if len(op.Keys) > 0 {
 			text += ", by (" + e.names.List(op.Keys) + ")"
 		}
-	default:
-		if j := joinOf(op); j != nil {
-			text += strings.TrimPrefix(strings.TrimPrefix(j.Describe(e.names), string(j.Kind)), "cross")
-		}
+	case plan.Joiner:
+		j := op.AsJoin()
+		text += strings.TrimPrefix(strings.TrimPrefix(j.Describe(e.names), string(j.Kind)), "cross")
 	}
 	return text
 }

@@ -35,8 +35,10 @@ func validOperator(op plan.Operator, inputs int, columns *plan.Columns) error {
 		return errors.New("a fragment cannot have this operator")
 	case *plan.Scan, *plan.Values, *RemoteSource, *TempScan:
 		want = 0
-	case *plan.HashJoin, *plan.MergeJoin:
-		want = 2
+	case plan.Joiner:
+		if want = 2; !builtin(op) {
+			return validOperator(&plan.HashJoin{Join: *op.AsJoin()}, inputs, columns)
+		}
 	case *plan.UnionAll:
 		want = max(1, len(op.From))
 	case *plan.Loop:

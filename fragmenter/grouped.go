@@ -111,7 +111,7 @@ func analyze(n *plan.Node) grouping {
 		if !op.Step.Partial() {
 			return analyze(n.Inputs[0]).gains()
 		}
-	case *plan.Window, *plan.GroupLimit, *plan.MarkDistinct:
+	case plan.GroupWise, *plan.GroupLimit:
 		return analyze(n.Inputs[0]).gains()
 	case *plan.HashJoin:
 		// Presto treats a semi join like any other operator.

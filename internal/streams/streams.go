@@ -56,8 +56,8 @@ func carrier(op plan.Operator, inputs int) (from int, keyed bool) {
 		return -1, false
 	case *plan.With:
 		return 1, true
-	case *plan.HashJoin:
-		if op.Kind.Tracks(1) {
+	case plan.Joiner:
+		if op.AsJoin().Kind.Tracks(1) && !plan.StreamsFor(op, 0).One {
 			return -1, false // The build rows are returned by a stream of their own.
 		}
 	case *plan.Expand:

@@ -6,6 +6,7 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/search"
 )
 
@@ -39,10 +40,11 @@ func (w *writer) operator(n *plan.Node) rows {
 		return w.aggregate(n, op)
 	case *plan.Limit:
 		return w.limit(n, op)
-	case *plan.HashJoin:
-		return w.join(n, op.Join, "SHUFFLE_HASH")
 	case *plan.MergeJoin:
 		return w.join(n, op.Join, "MERGE")
+	case sqlgen.Operator:
+	case plan.Joiner:
+		return w.join(n, *op.AsJoin(), "SHUFFLE_HASH")
 	case *plan.GroupLimit, *plan.LocalExchange:
 		w.departs(n, "leaves this step out")
 		return w.visit(n.Inputs[0])
@@ -60,7 +62,7 @@ func (w *writer) placed(n *plan.Node, inputs []rows) placement {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return w.scanned(n, op)
-	case *plan.Filter, *plan.Sort:
+	case *plan.Filter, *plan.Sort, plan.RowWise:
 		return inputs[0].placement
 	case *plan.Project:
 		return inputs[0].copied(renames(op))

@@ -78,6 +78,9 @@ func (p *program) operator(n *plan.Node, ordered bool) stream {
 	case plan.Joiner:
 		// Another algorithm gives a hash join's rows, in the order that it delivers.
 		joined := p.hashJoin(n, &plan.HashJoin{Join: *op.AsJoin()}, false)
+		if plan.StreamsFor(op, 0).One && op.AsJoin().Kind.Tracks(1) {
+			joined = joined.mixed() // It has no other streams to return the build rows in.
+		}
 		return p.sorted(joined, slices.Concat(n.Delivered.Order, props.Ascending(n.Delivered.Grouped...)), ordered)
 	}
 	return p.foreign(n, ordered)
