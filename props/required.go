@@ -93,17 +93,31 @@ func (r *Required) Canonicalize(l *Logical) {
 	if r.Filter != nil {
 		r.Filter = r.Filter.On(representatives(r.Filter.Keys, l))
 	}
-	unread := func(s Shared) bool { return !l.Reads.Has(s.ID) }
-	if l.Reads == 0 {
-		r.Shared = nil
-	} else if slices.ContainsFunc(r.Shared, unread) {
-		r.Shared = slices.DeleteFunc(slices.Clone(r.Shared), unread)
+	r.Shared = onlyRead(r.Shared, l.Reads)
+}
+
+// onlyRead returns those of the shared subplans that are read.
+func onlyRead(list []Shared, read SharedSet) []Shared {
+	for len(list) > 0 && !read.Has(list[0].ID) {
+		list = list[1:]
 	}
+	for len(list) > 0 && !read.Has(list[len(list)-1].ID) {
+		list = list[: len(list)-1 : len(list)-1]
+	}
+	for i := range list {
+		if !read.Has(list[i].ID) {
+			return slices.DeleteFunc(slices.Clone(list), func(s Shared) bool { return !read.Has(s.ID) })
+		}
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list
 }
 
 // representatives returns cols with each replaced by its representative.
 func representatives(cols []ColID, l *Logical) []ColID {
-	if !slices.ContainsFunc(cols, func(c ColID) bool { return l.Equal.Representative(c) != c }) {
+	if len(l.Equal) == 0 || !slices.ContainsFunc(cols, func(c ColID) bool { return l.Equal.Representative(c) != c }) {
 		return cols
 	}
 	out := make([]ColID, len(cols))
@@ -129,7 +143,13 @@ func (r *Required) Equal(s *Required) bool {
 	return r.Bare == s.Bare && r.Distribution.Equal(s.Distribution) && r.Filter.Equal(s.Filter) && r.Streams.Equal(s.Streams) &&
 		slices.Equal(r.Order, s.Order) && slices.Equal(r.Grouped, s.Grouped) &&
 		slices.EqualFunc(r.Extra, s.Extra, func(a, b Property) bool { return a.Format(nil) == b.Format(nil) }) &&
-		slices.EqualFunc(r.Shared, s.Shared, func(a, b Shared) bool { return a.ID == b.ID && a.Stored.Equal(b.Stored) })
+		sameShared(r.Shared, s.Shared)
+}
+
+func sameShared(a, b []Shared) bool {
+	// A list is handed down as it is, so most are one slice.
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) ||
+		slices.EqualFunc(a, b, func(a, b Shared) bool { return a.ID == b.ID && a.Stored.Equal(b.Stored) })
 }
 
 // Weaker reports whether r asks strictly less than s, as the input of an

@@ -244,12 +244,13 @@ func (site *Site) askEnforcers() {
 	site.expr = nil
 	site.groups = append(site.groups[:0], site.goal.Group())
 	site.Inputs = append(site.Inputs[:0], site.Out)
+	rest := site.unfiltered()
 	for i := range site.s.config.Enforcers {
 		switch site.enforcer = &site.s.config.Enforcers[i]; {
 		case site.enforcer.Filters && want.Filter != nil:
 			site.enforcer.Apply(site, want)
 		case !site.enforcer.Filters && !want.Bare:
-			site.enforcer.Apply(site, site.unfiltered())
+			site.enforcer.Apply(site, rest)
 		}
 	}
 }

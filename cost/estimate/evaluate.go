@@ -131,10 +131,18 @@ func (c compiler) compile(s *plan.Scalar) program {
 	if f == nil {
 		return nil
 	}
-	values := make([]stats.Value, len(args))
+	// Literals are put in place once.
+	values, varying := make([]stats.Value, len(args)), make([]int, 0, len(args))
+	for i, arg := range s.Args {
+		if arg.IsLiteral() && !arg.Null {
+			values[i] = args[i](0).Value
+		} else {
+			varying = append(varying, i)
+		}
+	}
 	return func(row int) datum {
-		for i, arg := range args {
-			d := arg(row)
+		for _, i := range varying {
+			d := args[i](row)
 			if d.null {
 				return null
 			}
@@ -211,9 +219,17 @@ func compileIn(s *plan.Scalar, subject program) program {
 		return nil
 	}
 	hasNull := slices.ContainsFunc(s.Args[1:], func(s *plan.Scalar) bool { return s.Null })
+	has := func(v stats.Value) bool { _, found := slices.BinarySearchFunc(list, v, scale.Compare); return found }
+	if scale == stats.Text {
+		texts := make(map[string]bool, len(list))
+		for _, v := range list {
+			texts[v.Text] = true
+		}
+		has = func(v stats.Value) bool { return texts[v.Text] }
+	}
 	return func(row int) datum {
 		d := subject(row)
-		_, found := slices.BinarySearchFunc(list, d.Value, scale.Compare)
+		found := has(d.Value)
 		if d.null || hasNull && !found {
 			return null
 		}
@@ -389,16 +405,21 @@ func textFunction(s *plan.Scalar) kernel {
 
 // substring counts characters from 1, or from the end if start is negative.
 func substring(s string, start, length float64) string {
-	n := float64(utf8.RuneCountInString(s))
 	if start < 0 {
-		start += n + 1
+		start += float64(utf8.RuneCountInString(s)) + 1
 	}
-	from := max(0, min(start-1, n))
-	to := max(from, min(start-1+length, n))
-	if int(n) == len(s) {
-		return s[int(from):int(to)]
+	s = s[:offsetOf(s, start-1+length)]
+	return s[offsetOf(s, start-1):]
+}
+
+// offsetOf returns where the character after so many starts, or the end of s.
+func offsetOf(s string, characters float64) int {
+	for at := range s {
+		if characters--; characters < 0 {
+			return at
+		}
 	}
-	return string([]rune(s)[int(from):int(to)])
+	return len(s)
 }
 
 // matcher returns the test that a function makes with a pattern, or nil.

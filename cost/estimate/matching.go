@@ -15,6 +15,8 @@ type matching struct {
 	*joined
 	key    side
 	others []side
+	// weights are those of the leaf's rows, given that their key is in the sample.
+	weights []float32
 	// hashed are the earlier columns of the key's class that were sampled by hash.
 	hashed []hashedColumn
 	// unique is set if no tuple can have two matches, and even if none can have far
@@ -91,6 +93,9 @@ func newMatching(j *joined) *matching {
 	at := j.keyLink()
 	m.key = m.others[at]
 	m.others = slices.Delete(m.others, at, at+1)
+	if m.weights = j.leaf.sampled.sample.Weights(); m.key.own.Key != nil {
+		m.weights = m.key.own.Key.Within
+	}
 	m.unique = j.lookup()
 	m.even = m.unique || !j.leaf.find(j.links[at].own).shape.uneven() && j.leaf.find(j.links[at].own).shape != nil
 	for _, member := range j.before.summary().members(j.links[at].other) {
@@ -146,7 +151,8 @@ func (m *matching) run(out *[]tuple) {
 		tuples := m.before.all()
 		stride := m.stride(len(tuples))
 		for i := 0; i < len(tuples); i += stride {
-			m.try(tuples[i], float32(stride), out)
+			t := tuples[i]
+			m.try(&t, float32(stride), out)
 		}
 		return
 	}
@@ -154,7 +160,7 @@ func (m *matching) run(out *[]tuple) {
 	stride, weights := m.stride(len(first.rows)), first.sample.Weights()
 	try := func(row uint16) {
 		w := weights[row]
-		m.try(tuple{rows: [mostJoined]uint16{row}, parts: [mostJoined]float32{w}, weight: w, chance: 1 / w}, float32(stride), out)
+		m.try(&tuple{rows: [mostJoined]uint16{row}, parts: [mostJoined]float32{w}, weight: w, chance: 1 / w}, float32(stride), out)
 	}
 	scratch := rowLists.Get().(*[stats.MaxRows]uint16)
 	defer rowLists.Put(scratch)
@@ -198,16 +204,16 @@ func (m *matching) stride(n int) int {
 	return max(1, int(hits/enoughHits+0.5))
 }
 
-func (m *matching) try(t tuple, stride float32, out *[]tuple) {
+func (m *matching) try(t *tuple, stride float32, out *[]tuple) {
 	m.offered, m.tried = m.offered+float64(t.weight*stride), m.tried+1
 	code := m.key.codes[m.key.other.Codes[t.rows[m.key.slot]]]
-	found := m.find(&t, code)
+	found := m.find(t, code)
 	if found == nil {
 		return
 	}
 	lift, chance := float32(1), float32(1)
 	if len(m.hashed) > 0 || m.key.own.Key != nil {
-		lift, chance = m.condition(&t, code)
+		lift, chance = m.condition(t, code)
 	}
 	weight, exists := t.weight*lift*stride, found.exists
 	t.chance, found.chance = min(1, t.chance/lift)/stride, chance
@@ -216,14 +222,14 @@ func (m *matching) try(t tuple, stride float32, out *[]tuple) {
 	if found.weight == 0 {
 		return
 	}
-	t.weight = weight * (found.weight - m.counted(&t, found))
+	t.weight = weight * (found.weight - m.counted(t, found))
 	m.total.add(t.weight, t.chance)
 	found.total += t.weight
 	if out != nil {
 		row, part := m.pick(found)
 		t.rows[m.slot], t.parts[m.slot] = row, part
 		t.chance *= 1 / (1 + found.doubt)
-		*out = append(*out, t)
+		*out = append(*out, *t)
 	}
 }
 
@@ -288,18 +294,11 @@ func (m *matching) counted(t *tuple, found *match) float32 {
 func (m *matching) pick(found *match) (row uint16, weight float32) {
 	running, at := m.running[found.first:found.end], 0
 	if len(running) > 1 {
-		_, lot := math.Modf(m.tried * math.Phi)
+		lot := m.tried*math.Phi - math.Floor(m.tried*math.Phi)
 		at = sort.Search(len(running)-1, func(i int) bool { return running[i] > float32(lot)*found.weight })
 	}
 	row = m.rows[int(found.first)+at]
-	return row, m.weights()[row]
-}
-
-func (m *matching) weights() []float32 {
-	if key := m.key.own.Key; key != nil {
-		return key.Within
-	}
-	return m.leaf.sampled.sample.Weights()
+	return row, m.weights[row]
 }
 
 // find returns the match of a tuple whose key has that code, or nil.
@@ -336,7 +335,7 @@ func (m *matching) find(t *tuple, code uint16) *match {
 func (m *matching) gather(code uint16, others uint64) int32 {
 	starts, rows := m.key.own.Index()
 	rows = rows[starts[code]:starts[code+1]]
-	sampled, weights := m.leaf.sampled, m.weights()
+	sampled, weights := m.leaf.sampled, m.weights
 	found, all := match{first: int32(len(m.rows)), exists: 1}, float32(0)
 rows:
 	for _, row := range rows {

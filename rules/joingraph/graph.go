@@ -1,6 +1,7 @@
 package joingraph
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/weir/weir/plan"
@@ -82,8 +83,11 @@ func (g *Graph) Relation(i int) *props.Logical { return g.relations[i].logical }
 // Neighbours returns the relations outside s that a condition links to one in it.
 func (g *Graph) Neighbours(s Set) Set {
 	var out Set
-	for rest := s; !rest.empty(); rest = rest.Minus(rest.lowest()) {
-		out = out.Union(g.relations[rest.first()].neighbours)
+	for rest := s.lo; rest != 0; rest &= rest - 1 {
+		out = out.Union(g.relations[bits.TrailingZeros64(rest)].neighbours)
+	}
+	for rest := s.hi; rest != 0; rest &= rest - 1 {
+		out = out.Union(g.relations[64+bits.TrailingZeros64(rest)].neighbours)
 	}
 	return out.Minus(s)
 }
@@ -156,7 +160,7 @@ func (g *Graph) describe(s Set) *props.Logical {
 // reach returns the relations that paths from start through within lead to.
 func (g *Graph) reach(start, within Set) Set {
 	reached := start
-	for fresh := start; !fresh.empty(); reached = reached.Union(fresh) {
+	for fresh := start; !fresh.empty() && reached != within; reached = reached.Union(fresh) {
 		fresh = g.Neighbours(fresh).intersect(within).Minus(reached)
 	}
 	return reached
