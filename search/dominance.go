@@ -36,16 +36,16 @@ func (site *Site) outbid(c *candidate) bool {
 		least += in.leastCost()
 	}
 	if len(c.below) > 2 || math.IsInf(site.best.limit, 1) {
-		return s.prunes(least, site.best.limit)
+		return site.prunes(least)
 	}
 	for _, in := range c.below {
-		if in.monotone && !in.exact && !s.prunes(least, site.best.limit) {
+		if in.monotone && !in.exact && least <= site.best.limit*slack {
 			least -= in.leastCost()
 			s.tighten(in, s.share(site.best.limit, least))
 			least += in.leastCost()
 		}
 	}
-	return s.prunes(least, site.best.limit)
+	return site.prunes(least)
 }
 
 // tighten finds what a monotone group costs with no requirement, or that this is

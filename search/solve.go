@@ -17,6 +17,17 @@ type contest struct {
 	choice memo.Choice
 	// limit is that choice's total, or the caller's bound until there is one.
 	limit float64
+	// missed is the least that anything which was pruned can cost.
+	missed float64
+}
+
+// prunes reports whether something that costs at least floor can be skipped.
+func (site *Site) prunes(floor float64) bool {
+	if site.s.config.NoPruning || floor <= site.best.limit*slack {
+		return false
+	}
+	site.best.missed = min(site.best.missed, floor)
+	return true
 }
 
 // admits reports whether a choice of that total would take the lead. On a tie
@@ -43,15 +54,19 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 	limit := s.limitFor(g, bound, gap)
 	s.spend(1 + len(g.Required.Shared))
 	site := s.enter(g)
-	site.best.found, site.best.limit, site.gap = false, limit, gap
+	site.best.found, site.best.limit, site.best.missed, site.gap = false, limit, math.Inf(1), gap
 	site.search()
 	switch {
 	case site.best.found:
 		s.memo.Solve(g, site.best.choice, site.best.limit)
 	case math.IsInf(limit, 1):
 		s.memo.RuleOut(g)
-	default:
+	case s.remaining() <= 0 || g.Constraint() != nil:
 		s.memo.Bound(g, limit)
+	case math.IsInf(site.best.missed, 1):
+		s.memo.RuleOut(g)
+	default:
+		s.memo.Bound(g, max(limit, site.best.missed/slack))
 	}
 	s.leave()
 	if s.config.Observer != nil {
@@ -113,12 +128,12 @@ func (site *Site) askCandidates() {
 	state, lowest, dominates := s.survey(group), math.Inf(1), site.mayOutbid()
 	for i := 0; i < len(state.candidates); i++ {
 		c := state.candidates[i]
-		if s.prunes(c.floor, site.best.limit) || site.best.found && s.overBudget() {
+		if site.prunes(c.floor) || site.best.found && s.overBudget() {
 			lowest = min(lowest, c.floor)
 			break
 		}
 		switch {
-		case dominates && site.outbid(c), !dominates && s.prunes(c.floorNow(), site.best.limit):
+		case dominates && site.outbid(c), !dominates && site.prunes(c.floorNow()):
 		case c.later == nil:
 			site.askExpr(c)
 		case !s.overBudget() || c.later.essential:
@@ -142,6 +157,8 @@ func (site *Site) searchThroughBare() {
 	bare := s.memo.Goal(site.goal.Group(), want)
 	if s.solve(bare, s.share(site.best.limit, 0)) && site.best.admits(bare.Cost(), bare.Winner().Expr) {
 		site.best.lead(*bare.Winner(), bare.Cost())
+	} else {
+		site.best.missed = min(site.best.missed, s.lowerBound(bare))
 	}
 	if want.Kind != props.Single {
 		site.askEnforcers()
@@ -158,7 +175,7 @@ func (site *Site) mayLead(i int) bool {
 	for _, below := range site.asked.below[i+1:] {
 		least += below.floor
 	}
-	if !s.prunes(least, site.best.limit) {
+	if !site.prunes(least) {
 		return true
 	}
 	const perUnit = 4
@@ -180,6 +197,7 @@ func (site *Site) compete(choice memo.Choice) {
 	if ok && site.best.admits(total, choice.Expr) {
 		site.best.lead(choice, total)
 	}
+	site.best.missed = min(site.best.missed, total)
 }
 
 // total returns the cost of a choice over its inputs' winners, unless it cannot lead.
@@ -193,13 +211,14 @@ func (site *Site) total(choice *memo.Choice) (float64, bool) {
 		}
 		rest += s.lowerBound(in)
 	}
-	if s.prunes(choice.Cost+rest, site.best.limit) {
+	if site.prunes(choice.Cost + rest) {
 		return never, false
 	}
 	total := choice.Cost
 	for _, in := range choice.Inputs {
 		rest = max(0, rest/slack-s.lowerBound(in))
 		if !s.solve(in, s.share(site.best.limit, total+rest)) {
+			site.best.missed = min(site.best.missed, total+s.lowerBound(in)+rest)
 			return never, false
 		}
 		total += in.Cost()
@@ -209,19 +228,18 @@ func (site *Site) total(choice *memo.Choice) (float64, bool) {
 
 // lowerBound returns a cost that no plan for g is under.
 func (s *searcher) lowerBound(g *memo.Goal) float64 {
-	if g.State() == memo.Solved {
+	switch g.State() {
+	case memo.Solved:
 		return g.Cost()
+	case memo.Impossible:
+		return math.Inf(1)
+	default:
 	}
 	state := s.state(g.Group())
 	if f := g.Required.Filter; f == nil || f.AboveJoins {
 		return max(g.Cost(), state.leastCost())
 	}
 	return max(g.Cost(), state.floor)
-}
-
-// prunes reports whether something that costs at least floor can be skipped.
-func (s *searcher) prunes(floor, limit float64) bool {
-	return !s.config.NoPruning && floor > limit*slack
 }
 
 // share returns what is left of limit for one input once spent is paid.
