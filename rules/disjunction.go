@@ -83,6 +83,15 @@ func keyedBranches(j *plan.Join, left, right props.ColSet) []branch {
 	return nil
 }
 
+// maySplit reports whether s has keyed branches in some order of the joins.
+func maySplit(s *plan.Scalar) bool {
+	isKey := func(s *plan.Scalar) bool {
+		return (s.Func == plan.Eq || s.Func == plan.NotDistinct) && !s.Args[0].Cols().Empty() && !s.Args[1].Cols().Empty()
+	}
+	return (s.Func == plan.Or || s.Func == plan.In) && len(s.Args) <= maxBranches &&
+		!slices.ContainsFunc(alternatives(s), func(term *plan.Scalar) bool { return !slices.ContainsFunc(plan.Conjuncts(term), isKey) })
+}
+
 // alternatives returns the terms of an OR, or the equalities that an IN stands for.
 func alternatives(s *plan.Scalar) []*plan.Scalar {
 	if s.Func == plan.Or {

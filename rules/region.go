@@ -60,6 +60,17 @@ type region struct {
 	// lazy is set if orders can be pruned before they are built, and plain is as
 	// [joingraph.Graph.Plain] reports.
 	lazy, plain bool
+	// splittable is set if SplitOrJoin may replace a join by several.
+	splittable bool
+}
+
+// promised returns how much of the floor of its joins the region can promise. The
+// branches of a split join have estimates of their own, which may add up to less.
+func (r *region) promised(floor float64) float64 {
+	if r.splittable {
+		return 0
+	}
+	return floor
 }
 
 // part is a set of a region's relations, with its group.
@@ -88,7 +99,8 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	if r.graph, below = tree.Graph(j, inputs, limit); r.graph == nil {
 		return
 	}
-	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain(); r.lazy {
+	r.splittable = r.graph.HasCondition(maySplit)
+	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable; r.lazy {
 		c.reserved += usualWork * r.orders.Size
 	}
 	if !r.orders.Complete || r.graph.Cut() {
@@ -178,7 +190,7 @@ func (p *part) order(c *Context, j *plan.Join) {
 	var buffer [32]*memo.Group
 	if p.first != (joingraph.Pair{}) && written(p.group).Op == j {
 		floor, inputs := p.promise(c, r.parts[p.first.Left()], r.parts[p.first.Right()], buffer[:0])
-		c.Postpone(floor, inputs...)
+		c.Postpone(r.promised(floor), inputs...)
 	}
 	if p.set.Len() > 2 || p.set == r.graph.All() {
 		// Every order reads each relation once, and writes the result.
@@ -188,7 +200,7 @@ func (p *part) order(c *Context, j *plan.Join) {
 				floor, relations = floor+c.floorsOf(relation.group).read(), append(relations, relation.group)
 			}
 		}
-		c.Defer(floor, func() { p.split(c) }, relations...)
+		c.Defer(r.promised(floor), func() { p.split(c) }, relations...)
 	}
 }
 
@@ -210,7 +222,7 @@ func (p *part) split(c *Context) {
 		}
 		var buffer [2]*memo.Group
 		floor, inputs := p.promise(c, left, right, buffer[:0])
-		c.Defer(floor, build, inputs...)
+		c.Defer(r.promised(floor), build, inputs...)
 	}
 }
 

@@ -196,9 +196,13 @@ func (g *Graph) Written() []Set {
 // Plain reports whether no outer join pads more than one relation, and no
 // condition is a disjunction.
 func (g *Graph) Plain() bool {
-	or := func(s *plan.Scalar) bool { return s != nil && s.Func == plan.Or }
-	return !g.nested && !slices.ContainsFunc(g.edges, func(e edge) bool { return or(e.filter) }) &&
-		!slices.ContainsFunc(g.outer, func(o outerJoin) bool { return slices.ContainsFunc(o.op.Filter, or) })
+	return !g.nested && !g.HasCondition(func(s *plan.Scalar) bool { return s.Func == plan.Or })
+}
+
+// HasCondition reports whether is holds of some condition besides the keys.
+func (g *Graph) HasCondition(is func(*plan.Scalar) bool) bool {
+	return slices.ContainsFunc(g.edges, func(e edge) bool { return e.filter != nil && is(e.filter) }) ||
+		slices.ContainsFunc(g.outer, func(o outerJoin) bool { return slices.ContainsFunc(o.op.Filter, is) })
 }
 
 // OnlyProbed reports whether s is the right input of a semi, anti or mark join.

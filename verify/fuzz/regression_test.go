@@ -30,7 +30,8 @@ func TestRegressions(t *testing.T) {
 			cat, err := catalog.Parse([]byte(parts["catalog.json"]))
 			require.NoError(t, err)
 			c := &test{
-				sql: parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
+				outcome: outcome{number: 1}, // It takes every check that cases have by turns.
+				sql:     parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
 				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2, Adaptive: true},
 			}
 			var b bench
