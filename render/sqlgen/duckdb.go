@@ -48,23 +48,19 @@ func (d duckDB) aggregate(w *writer, f plan.Func, args []*plan.Scalar, _ catalog
 
 func (duckDB) joinWords(kind plan.JoinKind) string { return strings.ToUpper(string(kind)) + " JOIN" }
 
-// anyOf, without keys, uses that TRUE IN (tests) is their three-valued OR.
+// anyOf writes IN only for an equality between the two sides, which can be hashed.
+// In a correlated IN, DuckDB can take the NULL of one outer row for another's.
 func (duckDB) anyOf(w *writer, j *plan.Join, matches *sql.Block, _ bool) string {
-	if len(j.Keys) > 0 {
-		// With keys, DuckDB's IN can take one key's NULL for another's.
-		ranks := "SELECT CASE " + w.scalar(j.Test) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END AS r" + source(matches)
-		return "(SELECT CASE max(r) WHEN 2 THEN TRUE WHEN 1 THEN NULL ELSE FALSE END FROM (" + ranks + "))"
-	}
-	value, candidate := plan.Bool(true), j.Test
-	if j.Test.Func == plan.Eq {
-		// An equality between the two sides can be hashed.
-		for i, arg := range j.Test.Args {
-			if other := j.Test.Args[1-i]; !arg.Cols().Intersects(matches.Cols) && other.Cols().SubsetOf(matches.Cols) {
-				value, candidate = arg, other
-			}
+	for i, arg := range j.Test.Args {
+		if j.Test.Func != plan.Eq || len(j.Keys)+len(j.Filter) > 0 {
+			break
+		}
+		if other := j.Test.Args[1-i]; !arg.Cols().Intersects(matches.Cols) && other.Cols().SubsetOf(matches.Cols) {
+			return "(" + w.scalar(arg) + " IN (SELECT " + w.scalar(other) + source(matches) + "))"
 		}
 	}
-	return "(" + w.scalar(value) + " IN (SELECT " + w.scalar(candidate) + source(matches) + "))"
+	ranks := "SELECT CASE " + w.scalar(j.Test) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END AS r" + source(matches)
+	return "(SELECT CASE max(r) WHEN 2 THEN TRUE WHEN 1 THEN NULL ELSE FALSE END FROM (" + ranks + "))"
 }
 
 func (duckDB) windowCall(_ *writer, c plan.WindowCall) plan.WindowCall { return c }

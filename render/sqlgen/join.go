@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/internal/sql"
 )
 
@@ -65,7 +66,11 @@ func (w *writer) apply(a *plan.Apply, n *plan.Node) *sql.Block {
 	left, right := w.blocks.Node(n.Inputs[0]), w.blocks.Node(n.Inputs[1])
 	switch a.Kind {
 	case plan.Mark:
-		return w.mark(&plan.Join{Mark: a.Mark, Test: a.Test}, n, nil, left, right)
+		j := &plan.Join{Mark: a.Mark, Test: a.Test}
+		if reads(n.Inputs[1], left.Cols) {
+			j.Filter = []*plan.Scalar{plan.Bool(true)} // It stands for the conditions in the subquery.
+		}
+		return w.mark(j, n, nil, left, right)
 	case plan.Semi, plan.Anti:
 		b, test := w.blocks.Open(left), "EXISTS ("+query(right)+")"
 		if a.Kind == plan.Anti {
@@ -87,4 +92,14 @@ func (w *writer) apply(a *plan.Apply, n *plan.Node) *sql.Block {
 	outer, _ := w.aliased(left)
 	inner, _ := w.aliased(right)
 	return &sql.Block{From: []string{outer + " " + w.joinWords(a.Kind) + " LATERAL " + inner + " ON TRUE"}}
+}
+
+// reads reports whether an operator at or below n uses one of cols.
+func reads(n *plan.Node, cols props.ColSet) bool {
+	for below := range n.All() {
+		if reader, ok := below.Op.(plan.Reader); ok && reader.Uses().Intersects(cols) {
+			return true
+		}
+	}
+	return false
 }
