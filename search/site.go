@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -89,9 +88,8 @@ type Site struct {
 	groups   []*memo.Group
 	// asked is the candidate of expr.
 	asked *candidate
-	// state is that of the goal's group, and gap as [searcher.gap] gave it on entry.
+	// state is that of the goal's group.
 	state *groupState
-	gap   float64
 	// needs, goals and step are reused from offer to offer.
 	needs []props.Required
 	goals []*memo.Goal
@@ -263,7 +261,7 @@ func (s *searcher) enter(g *memo.Goal) *Site {
 	site := s.sites[s.depth]
 	s.depth++
 	site.goal, site.Out, site.listing, site.shares = g, g.Group().Logical(), false, false
-	site.state, site.gap = s.state(g.Group()), math.Inf(1)
+	site.state = s.state(g.Group())
 	site.step.Out, site.step.Placement = g.Logical(), g.Required.Placement()
 	return site
 }

@@ -50,11 +50,13 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 	if g.State() == memo.Solved {
 		return true
 	}
-	gap := s.gap()
-	limit := s.limitFor(g, bound, gap)
+	limit := bound
+	if s.remaining() <= 0 {
+		limit = math.Inf(1)
+	}
 	s.spend(1 + len(g.Required.Shared))
 	site := s.enter(g)
-	site.best.found, site.best.limit, site.best.missed, site.gap = false, limit, math.Inf(1), gap
+	site.best.found, site.best.limit, site.best.missed = false, limit, math.Inf(1)
 	site.search()
 	switch {
 	case site.best.found:
@@ -73,34 +75,6 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 		s.config.Observer(GoalSettled{Goal: g})
 	}
 	return g.State() == memo.Solved && g.Cost() <= bound
-}
-
-// gap returns the least by which a goal under way may exceed its group's floor. No
-// part of a winner for them all is likely to exceed its own floor by more.
-func (s *searcher) gap() float64 {
-	if s.depth == 0 {
-		return math.Inf(1)
-	}
-	above := s.sites[s.depth-1]
-	if above.listing || math.IsInf(above.best.limit, 1) {
-		return above.gap
-	}
-	return min(above.gap, above.best.limit-above.state.floor)
-}
-
-// limitFor returns the cost up to which to search g, which is never below bound. A
-// goal that fails under a bound is usually asked for again with a slightly higher one.
-// So the search goes twice as far above the group's least cost as the bound does, and
-// further the next time. The gap keeps that from compounding on the way down a plan.
-func (s *searcher) limitFor(g *memo.Goal, bound, gap float64) float64 {
-	if s.remaining() <= 0 || math.IsInf(bound, 1) {
-		return math.Inf(1)
-	}
-	state, further := s.state(g.Group()), 1.0
-	if g.State() == memo.Bounded {
-		further, gap = 3, 1.5*gap
-	}
-	return max(bound, min(bound+further*(bound-state.leastCost()), state.floor+gap))
 }
 
 // search tries every choice for the site's goal. Enforcers go first: their
