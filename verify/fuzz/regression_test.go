@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,10 +30,14 @@ func TestRegressions(t *testing.T) {
 			}
 			cat, err := catalog.Parse([]byte(parts["catalog.json"]))
 			require.NoError(t, err)
+			// Case 1 takes every check that goes by turns. The replay decides the table written.
+			var seed, number uint64
+			_, replay, _ := strings.Cut(string(archive.Comment), "explore fuzz ")
+			_, _ = fmt.Sscanf(replay, "--seed %d --first %d", &seed, &number) // Most have none.
 			c := &test{
-				outcome: outcome{number: 1}, // It takes every check that cases have by turns.
+				outcome: outcome{number: 1},
 				sql:     parts["query.sql"], data: parts["data.sql"], catalog: cat, settings: strings.Fields(parts["settings"]),
-				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2, Adaptive: true},
+				optimizer: weir.New, others: verify.Options{Sampled: 4, Perturbed: 2, Adaptive: true, Seed: seed<<32 + number},
 			}
 			var b bench
 			defer b.close()
