@@ -79,11 +79,15 @@ func (p *Project) FilterInput(f *props.RuntimeFilter, _ int, _ []*props.Logical)
 // FilterInput implements [search.Transparent]. A filter goes to the input that
 // has its keys, and to the other too where the join equates them. It stays out
 // of an input that may be padded, whose dropped rows would come back as NULLs.
+// An input that the join filters itself is left to that filter, which is the finer
+// for a source that has lost those keys.
 func (j *HashJoin) FilterInput(f *props.RuntimeFilter, i int, inputs []*props.Logical) *props.RuntimeFilter {
 	takes := func(side int) bool {
 		return j.Kind.Outputs(side) && !j.Kind.Pads(side) && inputs[side].Cols.HasAll(f.Keys)
 	}
 	switch {
+	case j.Drops[i] != nil:
+		return nil
 	case takes(i):
 		return f
 	case !takes(1 - i):
