@@ -168,3 +168,11 @@ func BenchmarkPlanning(b *testing.B) {
 		}
 	}
 }
+
+func TestALongerJoinWithFewHitsKeepsWhatThePairShowed(t *testing.T) {
+	cat, err := builtin.Catalog("tpcds")
+	require.NoError(t, err)
+	r := optimize(t, cat, "SELECT 1 FROM customer, customer_address, customer_demographics "+
+		"WHERE c_current_addr_sk = ca_address_sk AND cd_demo_sk = c_current_cdemo_sk AND ca_state IN ('KY', 'GA', 'NM')")
+	require.InEpsilon(t, 9460, r.Root.Logical.Rows, 0.2)
+}

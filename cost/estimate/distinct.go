@@ -175,8 +175,10 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 		return l.distinct(cols)
 	}
 	parts := s.split(cols)
+	least := 1.0
 	for i := range parts {
 		parts[i].count = s.count(&parts[i])
+		least = max(least, parts[i].count)
 	}
 	largest, product := 1.0, 1.0
 	for i, p := range parts {
@@ -189,7 +191,7 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 		}
 		largest, product = max(largest, p.count), min(product*p.count, maxRows)
 	}
-	return min(s.unthinned, max(largest, min(drawn(product, s.unthinned), s.referring(parts))))
+	return min(s.unthinned, max(least, min(max(largest, drawn(product, s.unthinned)), s.referring(parts))))
 }
 
 // referring returns how many combinations the columns take by which one sampled

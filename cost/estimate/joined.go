@@ -113,6 +113,10 @@ func (j *joined) measure(prior func(hits float64) factor) *joined {
 			return
 		}
 		expected := m.offered * (j.fanout() + j.correction).value() / j.leaf.unsampled
+		// What two leaves have shown stands against a longer join with too few hits due to tell.
+		if j.slot > 1 && max(j.hits, expected/m.pairs.unit) < tellingHits {
+			return
+		}
 		// A join that is empty now may not be so for long.
 		const nearlyNone = 0.3
 		count := max(m.pairs.correct(expected), min(expected, nearlyNone))

@@ -3,6 +3,7 @@ package estimate
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
@@ -213,6 +214,9 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 		switch width := call.Type.Width(); {
 		case call.Func == "row_number" || call.Func == "rank" || call.Func == "dense_rank":
 			results[i] = countingColumn(1, math.Ceil(s.rows/partitions), width)
+		case call.Func == "ntile" && call.Args[0].IsLiteral():
+			tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
+			results[i] = countingColumn(1, max(1, min(tiles, math.Ceil(s.rows/partitions))), width)
 		case len(w.Order) == 0 && call.Frame == nil:
 			results[i] = plainColumn(partitions, width)
 		default:

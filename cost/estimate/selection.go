@@ -305,8 +305,12 @@ func (e evidence) correct(expected float64) float64 {
 	if math.IsInf(hits, 1) {
 		return e.count
 	}
-	if hits > 0 {
+	if hits >= tellingHits {
 		unit = e.count / hits
+	} else if hits > 0 {
+		// A few hits that happen to weigh little do not show that the misses do too.
+		unit = max(unit, e.count/hits)
+		hits = e.count / unit
 	}
 	due := max(expected/unit, leastShare)
 	deviance := 2 * (hits*math.Log(max(hits, leastShare)/due) - hits + due)

@@ -104,6 +104,8 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"left join", "SELECT 1 FROM members LEFT JOIN posts ON name = author WHERE rank > 40", false},
 		{"groups of the rows that hot keys keep", "SELECT DISTINCT author, day, score FROM members JOIN posts ON name = author WHERE rank > 400", false},
 		{"dependent groups", "SELECT DISTINCT city, region FROM members", false},
+		{"groups that depend on a key that is looked up", "SELECT DISTINCT region, kind, author FROM members JOIN posts ON name = author", false},
+		{"tiles", "SELECT DISTINCT ntile(10) OVER (ORDER BY score) FROM posts", true},
 		{"groups after a filter", "SELECT DISTINCT city FROM members WHERE region = 'r2'", false},
 		{"groups of an expression", "SELECT DISTINCT year(left_on) FROM members", false},
 	} {
