@@ -19,13 +19,8 @@ import (
 func GroupEarly() Rule {
 	return Rule{Name: "AggregateEarly", Pattern: aggregateStep(plan.Whole), Apply: func(c *Context, match search.Binding) {
 		a, ok := match.Op.(*plan.Aggregate)
-		if !ok || a.Early || match.Inputs[0].Logical().Volatile {
+		if !ok || a.Early || !statesAreResults(a) || match.Inputs[0].Logical().Volatile {
 			return
-		}
-		for _, call := range a.Calls {
-			if state, ok := call.StateType(); !ok || state.Kind == catalog.State {
-				return
-			}
 		}
 		// The first states are left for the final aggregate, which may be split again.
 		first, final, _ := a.Split(c.Columns)
@@ -38,4 +33,19 @@ func GroupEarly() Rule {
 			c.Emit(final, d.rebuild(c, &plan.Aggregate{Keys: d.partial.Keys, Calls: slices.Clone(d.partial.Calls), Early: true}))
 		}
 	}}
+}
+
+// statesAreResults reports whether a whole aggregate can stand for a's partial step.
+func statesAreResults(a *plan.Aggregate) bool {
+	return !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool {
+		state, ok := call.StateType()
+		return !ok || state.Kind == catalog.State
+	})
+}
+
+// fansOut reports whether the place is under a join that returns far more rows than
+// either input has. Each group that is left on several workers multiplies them.
+func (d *descent) fansOut() bool {
+	_, joined := d.op.(*plan.Join)
+	return joined && d.above.input.Logical().Rows > 2*max(d.inputs[0].Logical().Rows, d.inputs[1].Logical().Rows)
 }
