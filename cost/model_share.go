@@ -57,7 +57,7 @@ func (m *Model) skew(step *search.Step) shares {
 		if !op.Ranged {
 			return all(m.keyShare(step.Inputs[0], op.Partition, props.NullsTogether))
 		}
-		return all(m.keyShare(step.Inputs[0], op.Order.Cols().List(), props.NullsTogether))
+		return all(m.keyShare(step.Inputs[0], op.Order.Cols().With(op.Partition...).List(), props.NullsTogether))
 	case *plan.MarkDistinct:
 		return all(m.keyShare(step.Inputs[0], op.Keys, props.NullsTogether))
 	case *plan.HashJoin:

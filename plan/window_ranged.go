@@ -2,13 +2,15 @@ package plan
 
 import (
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 )
 
-// Rangeable reports whether the window can run Ranged: it has one partition, and
+// Rangeable reports whether the window can run Ranged: it has an order, and
 // each call needs no more of the other ranges than one value for each.
 func (w *Window) Rangeable() bool {
 	for i := range w.Calls {
@@ -16,11 +18,33 @@ func (w *Window) Rangeable() bool {
 			return false
 		}
 	}
-	return len(w.Partition) == 0 && len(w.Order) > 0
+	return len(w.Order) > 0
 }
 
-// carries reports whether the call is a ranking, or a running aggregate whose
-// results on two shares of the rows merge into its result on both.
+// rangeOrder returns the order that is cut into ranges. It starts with the partition,
+// so a worker shares only its first and last partitions with others.
+func (w *Window) rangeOrder() props.Ordering {
+	partition := props.Cols(w.Partition...)
+	order := props.Ascending(partition.List()...)
+	for _, key := range w.Order {
+		if !partition.Has(key.Col) {
+			order = append(order, key)
+		}
+	}
+	return order
+}
+
+// readsNeighbour reports whether the call takes its value from the next row or the last.
+func (c *WindowCall) readsNeighbour() bool { return c.Func == "lag" || c.Func == "lead" }
+
+// neighboursSettled reports whether the workers agree on which row is at the edge of a
+// range, if that matters: no two rows of the input may tie.
+func (w *Window) neighboursSettled(input *props.Logical) bool {
+	return !slices.ContainsFunc(w.Calls, func(c WindowCall) bool { return c.readsNeighbour() }) || input.Unique(w.Order.Cols().With(w.Partition...))
+}
+
+// carries reports whether the call is a ranking, a step of one row, or a running
+// aggregate whose results on two shares of the rows merge into its result on both.
 func (c *WindowCall) carries() bool {
 	if c.Declared != nil || AnyVolatile(c.Scalars()...) {
 		return false
@@ -28,6 +52,10 @@ func (c *WindowCall) carries() bool {
 	switch c.Func {
 	case "row_number", "rank", "dense_rank", "percent_rank", "cume_dist":
 		return true
+	case "ntile":
+		return len(c.Order) == 0 && wholeLiteral(c.Args[0]) > 0
+	case "lag", "lead":
+		return len(c.Order) == 0 && !c.IgnoreNulls && (len(c.Args) == 1 || len(c.Args) == 2 && wholeLiteral(c.Args[1]) == 1)
 	}
 	f := c.Frame
 	running := f == nil || f.Start == Bound{Side: Preceding} && f.End == Bound{Side: CurrentRow} && f.Exclude == ""
@@ -35,20 +63,29 @@ func (c *WindowCall) carries() bool {
 	return running && !c.Distinct && steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
 }
 
+// wholeLiteral returns the value of an integer literal, or zero.
+func wholeLiteral(s *Scalar) int64 {
+	n, err := strconv.ParseInt(s.Value, 10, 64)
+	if err != nil || !s.IsLiteral() || !s.Type.Integral() {
+		return 0
+	}
+	return n
+}
+
 func (w *Window) rangedNeed() props.Required {
-	return props.Required{Distribution: props.SpreadOut(), Extra: []props.Property{props.Ranges{Order: w.Order}}}
+	return props.Required{Distribution: props.SpreadOut(), Extra: []props.Property{props.Ranges{Order: w.rangeOrder()}}}
 }
 
 // requireRanges offers the window over ranges of its order.
 func (w *Window) requireRanges(site *search.Site, want *props.Required) {
-	if want.Kind == props.Any && want.Lifespans == 0 && unordered(site, want) {
+	if want.Kind == props.Any && want.Lifespans == 0 && unordered(site, want) && w.neighboursSettled(site.Inputs[0]) {
 		site.Offer(w, w.rangedNeed())
 	}
 }
 
 func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
-	if !w.Rangeable() {
-		return props.Delivered{}, errors.New("only rankings and running sums, counts and extremes of all the rows can be computed over ranges")
+	if !w.Rangeable() || !w.neighboursSettled(inputs[0].Logical) {
+		return props.Delivered{}, errors.New("only rankings, running sums, counts and extremes, and a lag or lead of one row in a total order can be computed over ranges")
 	}
 	return props.Delivered{}, search.Need(inputs, 0, w.rangedNeed())
 }
@@ -56,6 +93,9 @@ func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
 // carryWork returns what it takes to send each worker the totals of all the others.
 func (w *Window) carryWork(l Load) Work {
 	const valueBytes = 8
-	bytes := l.Workers * (RowOverhead + valueBytes*float64(len(w.Calls)))
+	bytes := l.Workers * (RowOverhead + valueBytes*float64(len(w.Calls)+len(w.Partition)))
+	if len(w.Partition) > 0 {
+		bytes *= 2 // for the first partition and the last
+	}
 	return Work{CPU: StageCost/4 + l.First.Rows*EvaluateCost*float64(len(w.Calls)), Network: bytes}
 }

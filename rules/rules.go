@@ -30,6 +30,7 @@ func Default() []Rule {
 		splitLimit(),
 		limitEarly(),
 		limitRanks(),
+		joinTotals(),
 		expandDistinct(),
 		matchExtremes(),
 		splitOrJoin(),

@@ -120,17 +120,37 @@ func hotKeys(kind plan.JoinKind, key plan.JoinKey, rows [3]*props.Logical, share
 	return hot
 }
 
-// RangeWindow computes a window without PARTITION BY on all workers:
+// RangeWindow computes on all workers a window that has one partition, or a hot one:
 //
 //	Window(x)   =>   Window over ranges(x)
 //
 // Each worker has one range of the order, and starts from the totals of those before.
 func rangeWindow() Rule {
 	return On("RangeWindow", func(c *Context, w *plan.Window, in []*memo.Group) {
-		if c.Settings.RangePartitioning != settings.Off && !w.Ranged && w.Rangeable() {
+		if c.Settings.RangePartitioning == settings.Off || w.Ranged || !w.Rangeable() {
+			return
+		}
+		if len(w.Partition) == 0 || hasHotPartition(&c.Settings, in[0].Logical(), w.Partition) {
 			ranged := *w
 			ranged.Ranged = true
 			c.Emit(&ranged, in...)
 		}
 	})
+}
+
+// hasHotPartition reports whether one combination of keys is hot, and has rows enough
+// to matter. It is taken to be as common as the rarest of its columns' heaviest values.
+func hasHotPartition(s *settings.Settings, l *props.Logical, keys []props.ColID) bool {
+	share := 1.0
+	for _, c := range keys {
+		most := l.NullFraction(c)
+		if heavy := l.Heavy(c); len(heavy) > 0 {
+			most = max(most, heavy[0].Share)
+		}
+		if !l.Constant.Has(c) {
+			share = min(share, most)
+		}
+	}
+	share = max(share, 1/max(1, l.Distinct(keys)))
+	return s.Workers > 1 && share >= hotShare(s) && share*l.Rows >= leastDropped
 }

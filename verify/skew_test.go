@@ -103,6 +103,7 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 		{filteredJoin, "ApplyFilter filter 1 on e.name"},
 		{"SELECT max(n + u.v) FROM users u JOIN (SELECT k, median(v) n FROM (SELECT coupon k, v FROM events UNION ALL SELECT id, v FROM events) a GROUP BY k) g ON k = u.id WHERE tier = 3", "uses filter 1"},
 		{runningSum, "over ranges of"},
+		{"SELECT sum(t * (id % 7)), sum(u * (id % 5)) FROM (SELECT id, ntile(7) OVER w t, ntile(5000) OVER w u FROM events WINDOW w AS (ORDER BY v, id)) t", "over ranges of"},
 	} {
 		p := s.plan("join_distribution_type=PARTITIONED", c.query)
 		assert.Contains(t, plantest.Shape(t, p), c.shows)
@@ -112,6 +113,47 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 		require.NoError(t, err, c.query)
 		assert.Less(t, float64(with.BusiestReceived), 0.5*float64(without.BusiestReceived), plantest.Shape(t, p))
 	}
+}
+
+func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
+	s := newSkewed(t)
+	const steps = "SELECT id, lag(nullif(v, 3)) OVER w, lead(name, 1) OVER w, ntile(3) OVER w FROM users WINDOW w AS (PARTITION BY nullif(tier // 7, 0) ORDER BY v DESC, id)"
+	const ranks = "SELECT id, rank() OVER w, dense_rank() OVER w, sum(usr) OVER w, percent_rank() OVER w, cume_dist() OVER w FROM events WINDOW w AS (PARTITION BY coupon ORDER BY v DESC)"
+	for query, ranged := range map[string]bool{
+		steps: true,
+		ranks: true,
+		// Among ties, two workers need not agree on the row at the edge.
+		"SELECT lag(v) OVER (PARTITION BY tier // 7 ORDER BY v) FROM users":         false,
+		"SELECT id, lag(v, 2) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
+	} {
+		p := s.plan("", query)
+		assert.Equal(t, ranged, operators[*plan.Window](p)[0].Op.(*plan.Window).Ranged, query)
+		_, err := s.run(p, query)
+		assert.NoError(t, err, query)
+	}
+}
+
+func TestTotalsOfPartitionsAreJoinedToRowsThatStay(t *testing.T) {
+	s := newSkewed(t)
+	for _, over := range []string{"()", "(PARTITION BY nullif(day, 3))", "(PARTITION BY day % 2 ORDER BY v RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"} {
+		query := "SELECT count(*), sum(s * (id % 7)), sum(n * (id % 5)) FROM (SELECT id, sum(v) OVER w s, count(coupon) OVER w n FROM events WINDOW w AS " + over + ") t"
+		p := s.plan("", query)
+		assert.Empty(t, operators[*plan.Window](p), over)
+		r, err := s.run(p, query)
+		require.NoError(t, err, over)
+		assert.Less(t, r.BusiestReceived, int64(4000/8/2), over)
+	}
+}
+
+func TestAFilterPassesAJoinThatFiltersItsOwnInput(t *testing.T) {
+	const query = "SELECT count(*), max(m + u.v) FROM users u JOIN (SELECT a.name, median(a.v + b.v) m FROM users a JOIN events b ON a.name = b.name " +
+		"WHERE a.tier = 3 GROUP BY a.name) g ON g.name = u.name WHERE u.id % 20 = 3 AND u.tier = 3"
+	s := newSkewed(t)
+	p := s.plan("join_distribution_type=PARTITIONED", query)
+	assert.Contains(t, plantest.Shape(t, p), "ApplyFilter filter 1 on a.name")
+	assert.Contains(t, plantest.Shape(t, p), "ApplyFilter filter 2 on b.name")
+	_, err := s.run(p, query)
+	assert.NoError(t, err)
 }
 
 func TestABloomFilterLetsFalsePositivesThroughAndCountsItsBytes(t *testing.T) {
