@@ -118,7 +118,8 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 	s := newSkewed(t)
 	const steps = "SELECT id, lag(nullif(v, 3)) OVER w, lead(name, 1) OVER w, ntile(3) OVER w FROM users WINDOW w AS (PARTITION BY nullif(tier // 7, 0) ORDER BY v DESC, id)"
-	const ranks = "SELECT id, rank() OVER w, dense_rank() OVER w, sum(usr) OVER w, percent_rank() OVER w, cume_dist() OVER w FROM events WINDOW w AS (PARTITION BY coupon ORDER BY v DESC)"
+	const ranks = "SELECT sum(r * (id % 7)), sum(d * (id % 5)), sum(s * (id % 3)), round(sum(p * (id % 11) + c), 6) FROM (SELECT id, rank() OVER w r, dense_rank() OVER w d, " +
+		"sum(usr) OVER w s, percent_rank() OVER w p, cume_dist() OVER w c FROM events WINDOW w AS (PARTITION BY coupon ORDER BY v DESC)) t"
 	for query, ranged := range map[string]bool{
 		steps: true,
 		ranks: true,
