@@ -101,7 +101,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	}
 	r.splittable = r.graph.HasCondition(maySplit)
 	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable; r.lazy {
-		c.reserved += usualWork * r.orders.Size
+		c.reserve(r, below)
 	}
 	if !r.orders.Complete || r.graph.Cut() {
 		c.Truncated()
@@ -126,6 +126,18 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	}
 	c.ordered[j] = true
 	r.add(c, all, c.Group()).order(c, j)
+}
+
+// reserve sets work aside for the orders of r. A region that has another's relations
+// competes with it and shares its sets, so each relation is paid for once.
+func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
+	all, fresh := r.graph.All(), 0
+	for i := range all.All() {
+		if g := groups[joingraph.Single(i)].Current(); !c.joined[g] {
+			c.joined[g], fresh = true, fresh+1
+		}
+	}
+	c.reserved += usualWork * r.orders.Size * max(1, fresh) / all.Len()
 }
 
 // mayDefer reports whether every rule that might match an order of j keeps the

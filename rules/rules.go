@@ -98,15 +98,16 @@ type Context struct {
 	// the operators that regions have made or taken apart.
 	parts   map[*memo.Group]*part
 	ordered map[*plan.Join]bool
-	// reserved is the work that is set aside for deferred orders.
+	// reserved is the work that is set aside for deferred orders, of the joined relations.
 	reserved int
+	joined   map[*memo.Group]bool
 	floors   joinFloors
 }
 
 // Prepare readies a normalised query for [search.Run]. It returns the plan to
 // start from, and the rules bound to this one query. They add to q's columns.
 func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
-	c := &Context{Columns: q.Columns, Settings: s, rules: rules, parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}}
+	c := &Context{Columns: q.Columns, Settings: s, rules: rules, parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]bool{}}
 	root := withUsefulKeys(q.Root)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, q.Columns)
