@@ -83,6 +83,17 @@ func TestThereIsOneGoalForEachGroupAndRequirement(t *testing.T) {
 	assert.NotSame(t, goal, m.Goal(other, on(1, 3)))
 	assert.Len(t, g.Goals(), 2)
 
+	spread := props.Required{Distribution: props.SpreadOut()}
+	plain := m.Goal(other, spread)
+	spread.Shared, spread.Keys = []props.Shared{}, []props.ColID{}
+	assert.Same(t, plain, m.Goal(other, spread), "an empty list is no list")
+	for range 2 {
+		for c := range props.ColID(100) {
+			m.Goal(other, on(c+10))
+		}
+		assert.Len(t, other.Goals(), 102)
+	}
+
 	assert.Equal(t, memo.Untried, goal.State())
 	m.Bound(goal, 5)
 	assert.Equal(t, memo.Bounded, goal.State())

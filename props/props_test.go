@@ -41,6 +41,7 @@ func TestColSetAgreesWithAMap(t *testing.T) {
 			}
 		}
 		require.Equal(t, Cols(union...), s.Union(u))
+		require.Equal(t, s.Union(u), s.With(u.List()...))
 		require.Equal(t, Cols(both...), s.Intersect(u))
 		require.Equal(t, Cols(only...), s.Minus(u))
 		require.Equal(t, len(both) > 0, s.Intersects(u))

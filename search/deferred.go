@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weir/weir/internal/slab"
@@ -15,6 +16,9 @@ import (
 // and costs at least floor besides. The group must have a plan without them. apply
 // works through the same Context, and may defer again. A pattern that looks into
 // the group and accepts an expression there has all its deferred work done.
+//
+// Past the budget apply is called only for a goal that has no plan yet, and only if
+// the rule is Essential and not TopDown. Such a rule's group needs no other plan.
 func (c *Context) Defer(floor float64, apply func(), inputs ...*memo.Group) {
 	const perUnit = 4
 	s := c.s
@@ -31,7 +35,12 @@ func (c *Context) Defer(floor float64, apply func(), inputs ...*memo.Group) {
 // with the match. Only a TopDown rule may call it. The group needs no other plan:
 // where it has none, the work is done even past the budget.
 func (c *Context) Postpone(floor float64, inputs ...*memo.Group) {
-	c.s.postponed[c.match.ID()-c.s.batchStart] = true
+	at := int(c.match.ID() - c.s.batchStart)
+	if !c.rule.TopDown || at < 0 || at >= len(c.s.postponed) {
+		c.s.fail(fmt.Errorf("rule %s may postpone only a match that it is the first to see", c.rule.Name))
+		return
+	}
+	c.s.postponed[at] = true
 	c.Defer(floor, nil, inputs...)
 }
 

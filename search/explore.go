@@ -53,7 +53,7 @@ func (s *searcher) explore() {
 		for s.next < len(s.memo.Exprs()) && s.err == nil {
 			batch := s.memo.Exprs()[s.next:]
 			s.batchStart, s.next = batch[0].ID(), s.next+len(batch)
-			s.postponed = append(s.postponed[:0], make([]bool, len(batch))...)
+			s.postponed = append(s.postponed, make([]bool, len(batch))...)
 			for _, e := range slices.Backward(batch) {
 				s.fireAll(s.topDown, e)
 			}
@@ -62,6 +62,7 @@ func (s *searcher) explore() {
 					s.fireAll(s.shallow, e)
 				}
 			}
+			s.postponed = s.postponed[:0]
 		}
 		now := s.memo.Version()
 		if from == 0 {

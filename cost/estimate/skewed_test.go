@@ -32,13 +32,14 @@ const forum = `
 	CREATE TABLE badges AS SELECT 'm' || floor(pow(lot(i, 3), 2) * 45000)::int AS member, (i % 7)::int AS day FROM range(40000) t(i);
 	CREATE TABLE votes AS SELECT id AS post, author, day FROM posts, range(3) WHERE score > 40`
 
-func analyzedForum(t *testing.T) (*sql.DB, *catalog.Catalog) {
+// analyzed runs a script, and analyses the tables that it makes.
+func analyzed(t *testing.T, script string, tables ...string) (*sql.DB, *catalog.Catalog) {
 	t.Helper()
 	db, err := duck.Open(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	dir, script := t.TempDir(), forum
-	for _, table := range []string{"members", "posts", "badges", "votes"} {
+	dir := t.TempDir()
+	for _, table := range tables {
 		script += fmt.Sprintf("; COPY %s TO %s", table, duck.Literal(filepath.Join(dir, table+".parquet")))
 	}
 	_, err = db.ExecContext(t.Context(), script)
@@ -50,6 +51,12 @@ func analyzedForum(t *testing.T) (*sql.DB, *catalog.Catalog) {
 	require.NoError(t, err)
 	cat, err = catalog.Parse(data)
 	require.NoError(t, err)
+	return db, cat
+}
+
+func analyzedForum(t *testing.T) (*sql.DB, *catalog.Catalog) {
+	t.Helper()
+	db, cat := analyzed(t, forum, "members", "posts", "badges", "votes")
 	cat.Table("members").PrimaryKey, cat.Table("posts").PrimaryKey = []string{"name"}, []string{"id"}
 	require.False(t, cat.Table("posts").Sample.Whole())
 	return db, cat
