@@ -28,7 +28,10 @@ func (s splitter) split(n *plan.Node) *plan.Node {
 		out.Inputs = append(out.Inputs, s.split(in))
 	}
 	op, ok := n.Op.(*plan.Aggregate)
-	if !ok || op.Step != plan.Whole || !s.allows(op, n) || !exchanged(out.Inputs[0]) {
+	if !ok || op.Step != plan.Whole || !s.allows(op, n) {
+		return out
+	}
+	if in := out.Inputs[0]; !exchanged(in) && (s.strategy != settings.SplitAlways || !movedBelow(in)) {
 		return out
 	}
 	if partial, final, ok := op.Split(s.columns); ok {
@@ -52,6 +55,18 @@ func exchanged(n *plan.Node) bool {
 		return true
 	case *plan.UnionAll:
 		return slices.ContainsFunc(n.Inputs, exchanged)
+	}
+	return false
+}
+
+// movedBelow reports whether a union at or below n has moved rows for the operator
+// above n. ALWAYS leaves no such aggregation whole, in either planner.
+func movedBelow(n *plan.Node) bool {
+	switch n.Op.(type) {
+	case *plan.UnionAll:
+		return exchanged(n) || slices.ContainsFunc(n.Inputs, movedBelow)
+	case *plan.Project, *plan.Filter, *plan.Expand, *plan.Unnest, *plan.With, *plan.Ref:
+		return len(n.Inputs) > 0 && movedBelow(n.Inputs[len(n.Inputs)-1])
 	}
 	return false
 }
