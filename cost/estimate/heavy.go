@@ -229,6 +229,20 @@ func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	}
 }
 
+// groupedNulls returns the share of an aggregate's groups in which a key is NULL.
+// However many rows hold it, NULL has only as many groups as the other keys give it.
+func (s *summary) groupedNulls(c *column, keys []props.ColID, groups float64) float64 {
+	alone := min(c.NullFraction, 1/c.groups())
+	switch {
+	case c.NullFraction == 1:
+		return 1
+	case len(keys) == 1 || c.NullFraction < props.MinHeavyShare:
+		return alone
+	}
+	others := slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, c.id) })
+	return max(alone, min(c.NullFraction, drawn(s.Distinct(others), c.NullFraction*s.rows)/groups))
+}
+
 // groupedShape returns the shape of a key of an aggregate with so many groups.
 func (s *summary) groupedShape(c *column, keys []props.ColID, groups float64) *shape {
 	if len(keys) == 1 {

@@ -123,10 +123,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		c := s.column(id)
 		c.Distinct = min(c.Distinct, groups)
 		c.shape = s.groupedShape(&c, a.Keys, groups)
-		if c.NullFraction < 1 {
-			// NULL is one group, however many rows held it.
-			c.NullFraction = min(c.NullFraction, 1/c.groups())
-		}
+		c.NullFraction = s.groupedNulls(&c, a.Keys, groups)
 		results = append(results, c)
 	}
 	l := newLeaf(groups, results)

@@ -148,6 +148,15 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		}
 	})
 
+	t.Run("NULL keys of groups", func(t *testing.T) {
+		for _, keys := range []string{"author", "author, day", "author, id // 2"} {
+			query := "SELECT author FROM posts GROUP BY " + keys
+			root := optimize(t, cat, query).Root
+			want := count(t, "FROM ("+query+") WHERE author IS NULL")
+			assert.InEpsilon(t, want, root.Logical.Rows*root.Inputs[0].Logical.NullFraction(root.Logical.Cols.First()), 0.25, keys)
+		}
+	})
+
 	t.Run("a partial aggregate evens out a hot key", func(t *testing.T) {
 		partials := 0
 		for n := range optimize(t, cat, "SELECT author, count(*) FROM posts WHERE score > 0 GROUP BY author").Root.All() {
