@@ -176,6 +176,24 @@ func TestABloomFilterLetsFalsePositivesThroughAndCountsItsBytes(t *testing.T) {
 	assert.Equal(t, moved, r.RowsMoved)
 }
 
+func TestOperatorsBesideAFilterAreCounted(t *testing.T) {
+	s := newSkewed(t)
+	for _, query := range []string{
+		hotJoin + " WHERE u.tier = 7",
+		"SELECT max(n + u.v) FROM users u JOIN (SELECT name, sum(v) OVER (PARTITION BY day) n FROM events) e USING (name) WHERE tier = 3",
+	} {
+		p := s.plan("join_distribution_type=PARTITIONED", query)
+		r, err := s.run(p, query)
+		require.NoError(t, err)
+		require.NotEmpty(t, operators[*plan.ApplyFilter](p), plantest.Shape(t, p))
+		for _, n := range operators[plan.Operator](p) {
+			if _, root := n.Op.(*plan.Output); !root {
+				assert.Positive(t, r.Operators[n].Total, "%s in %s", n.Op.Name(), plantest.Shape(t, p))
+			}
+		}
+	}
+}
+
 func TestAFilterSkipsPartitions(t *testing.T) {
 	const query = "SELECT count(*), max(e.v + u.v) FROM events e JOIN users u ON e.day = u.id WHERE u.name = 'u3'"
 	s := newSkewed(t)

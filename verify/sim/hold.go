@@ -43,15 +43,34 @@ func (f *feeding) feed(ctx context.Context, n *plan.Node) (err error) {
 		}
 	}
 	if w, ok := n.Op.(*plan.Window); ok && w.Ranged {
-		if err := f.carryTotals(ctx, w, n.Inputs[0]); err != nil {
-			return fmt.Errorf("fragment %d: %w", f.fragment.ID, err)
-		}
+		err = f.carryTotals(ctx, w, n.Inputs[0])
+	} else if ok && f.opts.Profile {
+		err = f.keepFromFilters(ctx, n)
+	}
+	if err != nil {
+		return fmt.Errorf("fragment %d: %w", f.fragment.ID, err)
 	}
 	return nil
 }
 
+// keepFromFilters gives a window a statement of its own if its fragment applies a
+// filter. Together they would take quadratic time: see [Execution.rows].
+func (f *feeding) keepFromFilters(ctx context.Context, window *plan.Node) error {
+	if _, uses := f.fragment.Filters(); len(uses) == 0 || grouped(f.fragment) {
+		return nil
+	}
+	if _, err := f.hold(ctx, window.Inputs[0]); err != nil {
+		return err
+	}
+	_, err := f.hold(ctx, window)
+	return err
+}
+
 // hold computes n on each worker, and keeps its rows there for the rest of the fragment.
 func (f *feeding) hold(ctx context.Context, n *plan.Node) (*store, error) {
+	if rows := f.held[n]; rows != nil {
+		return rows, nil
+	}
 	// Rows that are held come all at once, even in a fragment that runs grouped.
 	once := *f.fragment
 	once.Execution = fragmenter.Execution{Strategy: fragmenter.Ungrouped, Lifespans: 1}
