@@ -121,7 +121,13 @@ func (j *Join) pair(inputs []*Node, a *alignment) bool {
 	}
 	for i, l := range a.sides[0].Keys {
 		r := a.sides[1].Keys[i]
-		at := slices.IndexFunc(keys, func(k JoinKey) bool { return left.Equal.Same(k.Left, l) && right.Equal.Same(k.Right, r) })
+		// Of two keys on the same columns, the one under which NULL matches nothing decides.
+		at := -1
+		for k, key := range keys {
+			if (at < 0 || keys[at].NullSafe && !key.NullSafe) && left.Equal.Same(key.Left, l) && right.Equal.Same(key.Right, r) {
+				at = k
+			}
+		}
 		if at < 0 {
 			return false
 		}
