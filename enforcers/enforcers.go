@@ -19,12 +19,12 @@ import (
 // ApplyFilter.
 func Default() []search.Enforcer {
 	return []search.Enforcer{
-		{Name: "Gather", Apply: gather()},
+		{Name: "Gather", Apply: gather},
 		{Name: "MergingGather", Apply: mergingGather},
 		{Name: "Hash", Apply: systemHash},
 		{Name: "BucketHash", Apply: bucketHash},
-		{Name: "Broadcast", Apply: broadcast()},
-		{Name: "RoundRobin", Apply: roundRobin()},
+		{Name: "Broadcast", Apply: broadcast},
+		{Name: "RoundRobin", Apply: roundRobin},
 		{Name: "Sort", Apply: sort},
 		{Name: "LocalExchange", Apply: localExchange, Streams: streams.Require},
 		{Name: "SkewHash", Apply: skewHash},
@@ -52,12 +52,9 @@ func routed(kind plan.RouteKind) *plan.Exchange {
 }
 
 // gather brings spread rows to one node.
-func gather() func(*search.Site, *props.Required) {
-	exchange := routed(plan.Gather)
-	return func(site *search.Site, want *props.Required) {
-		if want.Kind == props.Single && movable(want) {
-			offer(site, exchange, props.SpreadOut())
-		}
+func gather(site *search.Site, want *props.Required) {
+	if want.Kind == props.Single && movable(want) {
+		offer(site, routed(plan.Gather), props.SpreadOut())
 	}
 }
 
@@ -77,22 +74,16 @@ func mergingGather(site *search.Site, want *props.Required) {
 }
 
 // broadcast copies every row to every worker.
-func broadcast() func(*search.Site, *props.Required) {
-	exchange := routed(plan.Broadcast)
-	return func(site *search.Site, want *props.Required) {
-		if want.Kind == props.Replicated && movable(want) {
-			offer(site, exchange, props.Distribution{})
-		}
+func broadcast(site *search.Site, want *props.Required) {
+	if want.Kind == props.Replicated && movable(want) {
+		offer(site, routed(plan.Broadcast), props.Distribution{})
 	}
 }
 
 // roundRobin deals out the rows of one node, or rows that come a bucket at a time.
-func roundRobin() func(*search.Site, *props.Required) {
-	exchange := routed(plan.RoundRobin)
-	return func(site *search.Site, want *props.Required) {
-		if want.Kind == props.Any && want.Lifespans == 0 && movable(want) {
-			offer(site, exchange, props.OnSingleNode())
-		}
+func roundRobin(site *search.Site, want *props.Required) {
+	if want.Kind == props.Any && want.Lifespans == 0 && movable(want) {
+		offer(site, routed(plan.RoundRobin), props.OnSingleNode())
 	}
 }
 
