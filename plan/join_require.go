@@ -176,6 +176,25 @@ func (a *aligner) offerAll() {
 			for _, f := range functionsFor(a.site.Cluster, layout, a.site.Inputs[1-side].Layouts) {
 				a.offer(f, picked)
 			}
+			if layout.Func == nil {
+				a.offerAsSpelt(side, layout.Keys, picked, usable)
+			}
+		}
+	}
+}
+
+// offerAsSpelt offers the keys that are the very columns of a hint, if an
+// equivalent key was picked for one. They may differ on the other side.
+func (a *aligner) offerAsSpelt(side int, cols []props.ColID, picked, usable []int) {
+	spelt := slices.Clone(picked)
+	for k, c := range cols {
+		if at := slices.IndexFunc(usable, func(i int) bool { return a.keys[i].Side(side) == c }); at >= 0 {
+			spelt[k] = usable[at]
+		}
+	}
+	if !slices.Equal(spelt, picked) {
+		for _, f := range a.site.Cluster.Hashes {
+			a.offer(f, spelt)
 		}
 	}
 }
