@@ -44,7 +44,7 @@ func (f *feeding) feed(ctx context.Context, n *plan.Node) (err error) {
 	}
 	if w, ok := n.Op.(*plan.Window); ok && w.Ranged {
 		err = f.carryTotals(ctx, w, n.Inputs[0])
-	} else if ok && f.opts.Profile {
+	} else if ok {
 		err = f.keepFromFilters(ctx, n)
 	}
 	if err != nil {

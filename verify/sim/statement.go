@@ -30,9 +30,9 @@ func (e *Execution) rows(ctx context.Context, statement string, read func(*sql.R
 	defer prepared.Close()
 	// With its optimizer off, DuckDB also aggregates each window frame from
 	// scratch, in quadratic time. It looks at the switch when a statement starts,
-	// by when the plan is fixed. But one that reads a variable is planned again, and
-	// would lose its meters.
-	if strings.Contains(statement, " OVER (") && !(e.opts.Profile && strings.Contains(statement, "getvariable(")) {
+	// by when the plan is fixed. But one that reads a variable is planned again, which
+	// would drop its meters and reorder its tests.
+	if strings.Contains(statement, " OVER (") && !strings.Contains(statement, "getvariable(") {
 		if err := e.exec(ctx, "PRAGMA enable_optimizer"); err != nil {
 			return err
 		}
