@@ -37,10 +37,28 @@ func (w *Window) rangeOrder() props.Ordering {
 // readsNeighbour reports whether the call takes its value from the next row or the last.
 func (c *WindowCall) readsNeighbour() bool { return c.Func == "lag" || c.Func == "lead" }
 
-// neighboursSettled reports whether the workers agree on which row is at the edge of a
-// range, if that matters: no two rows of the input may tie.
-func (w *Window) neighboursSettled(input *props.Logical) bool {
-	return !slices.ContainsFunc(w.Calls, func(c WindowCall) bool { return c.readsNeighbour() }) || input.Unique(w.Order.Cols().With(w.Partition...))
+// unsettled returns the columns that a lag or a lead reads, and in which rows that tie
+// may differ. Workers need not agree on which of those is at the edge of a range.
+func (w *Window) unsettled() (cols props.ColSet) {
+	for _, c := range w.Calls {
+		if c.readsNeighbour() {
+			cols = cols.Union(c.Args[0].Cols())
+		}
+	}
+	return cols.Minus(w.Order.Cols()).Without(w.Partition...)
+}
+
+// OverRanges returns the window computed over ranges, or nil if it cannot be. For a lag
+// or a lead no two rows of the input may tie. The order then gains the columns that it
+// reads, so that the plan shows itself right without the input's keys.
+func (w *Window) OverRanges(input *props.Logical) *Window {
+	steps := slices.ContainsFunc(w.Calls, func(c WindowCall) bool { return c.readsNeighbour() })
+	if !w.Rangeable() || steps && !input.Unique(w.Order.Cols().With(w.Partition...)) {
+		return nil
+	}
+	ranged := *w
+	ranged.Ranged, ranged.Order = true, slices.Concat(w.Order, props.Ascending(w.unsettled().List()...))
+	return &ranged
 }
 
 // carries reports whether the call is a ranking, a step of one row, or a running
@@ -78,14 +96,14 @@ func (w *Window) rangedNeed() props.Required {
 
 // requireRanges offers the window over ranges of its order.
 func (w *Window) requireRanges(site *search.Site, want *props.Required) {
-	if want.Kind == props.Any && want.Lifespans == 0 && unordered(site, want) && w.neighboursSettled(site.Inputs[0]) {
+	if want.Kind == props.Any && want.Lifespans == 0 && unordered(site, want) {
 		site.Offer(w, w.rangedNeed())
 	}
 }
 
 func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
-	if !w.Rangeable() || !w.neighboursSettled(inputs[0].Logical) {
-		return props.Delivered{}, errors.New("only rankings, running sums, counts and extremes, and a lag or lead of one row in a total order can be computed over ranges")
+	if !w.Rangeable() || !w.unsettled().Empty() {
+		return props.Delivered{}, errors.New("only rankings, running sums, counts and extremes, and a lag or lead of one row in a column of the order can be computed over ranges")
 	}
 	return props.Delivered{}, search.Need(inputs, 0, w.rangedNeed())
 }

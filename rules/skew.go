@@ -127,13 +127,12 @@ func hotKeys(kind plan.JoinKind, key plan.JoinKey, rows [3]*props.Logical, share
 // Each worker has one range of the order, and starts from the totals of those before.
 func rangeWindow() Rule {
 	return On("RangeWindow", func(c *Context, w *plan.Window, in []*memo.Group) {
-		if c.Settings.RangePartitioning == settings.Off || w.Ranged || !w.Rangeable() {
+		if c.Settings.RangePartitioning == settings.Off || w.Ranged {
 			return
 		}
-		if len(w.Partition) == 0 || hasHotPartition(&c.Settings, in[0].Logical(), w.Partition) {
-			ranged := *w
-			ranged.Ranged = true
-			c.Emit(&ranged, in...)
+		rows := in[0].Logical()
+		if ranged := w.OverRanges(rows); ranged != nil && (len(w.Partition) == 0 || hasHotPartition(&c.Settings, rows, w.Partition)) {
+			c.Emit(ranged, in...)
 		}
 	})
 }
