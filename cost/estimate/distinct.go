@@ -191,7 +191,14 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 		}
 		largest, product = max(largest, p.count), min(product*p.count, maxRows)
 	}
-	return min(s.unthinned, max(least, min(max(largest, drawn(product, s.unthinned)), s.referring(parts))))
+	count := drawn(product, s.unthinned)
+	for _, p := range parts {
+		// An uneven column meets fewer of the others' values than an even one would.
+		if c := s.values(p.cols[0]); len(p.cols) == 1 && len(parts) > 1 && c.shape.uneven() {
+			count = min(count, drawnWith(c.bands(), max(1, product/p.count), s.unthinned))
+		}
+	}
+	return min(s.unthinned, max(least, min(max(largest, count), s.referring(parts))))
 }
 
 // referring returns how many combinations the columns take by which one sampled

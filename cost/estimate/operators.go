@@ -108,7 +108,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	groups := s.Distinct(a.Keys)
 	rows := groups
 	if a.Step.Partial() {
-		rows = shares * surviving(groups, s.unthinned, s.unthinned/shares)
+		rows = s.partialGroups(a.Keys, groups, shares)
 	}
 	results := make([]column, len(a.Calls))
 	for i := range a.Calls {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weir/weir"
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/dataset"
 	"github.com/weir/weir/cost/estimate"
@@ -154,6 +155,20 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			root := optimize(t, cat, query).Root
 			want := count(t, "FROM ("+query+") WHERE author IS NULL")
 			assert.InEpsilon(t, want, root.Logical.Rows*root.Inputs[0].Logical.NullFraction(root.Logical.Cols.First()), 0.25, keys)
+		}
+	})
+
+	t.Run("groups of a partial step", func(t *testing.T) {
+		for _, keys := range []string{"author", "author, day", "author, kind", "score, id // 8"} {
+			s := settings.Default()
+			s.Workers, s.PartialAggregation = 16, settings.SplitAlways
+			want, got := count(t, "SELECT DISTINCT hash(id) % 16, "+keys+" FROM posts"), 0.0
+			for n := range optimizeWith(t, weir.New(s), cat, "SELECT count(*) FROM posts GROUP BY "+keys).Root.All() {
+				if a, ok := n.Op.(*plan.Aggregate); ok && a.Step == plan.Partial {
+					got = n.Logical.Rows
+				}
+			}
+			assert.InEpsilon(t, want, got, 0.15, keys)
 		}
 	})
 
