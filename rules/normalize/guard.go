@@ -154,7 +154,9 @@ func (d *demand) operator(n *plan.Node) {
 		return
 	}
 	op := n.Op
-	if a, ok := op.(*plan.Aggregate); ok {
+	if e, ok := op.(*plan.Expand); ok {
+		op = &plan.Expand{Keys: e.Keys}
+	} else if a, ok := op.(*plan.Aggregate); ok {
 		for _, call := range a.Calls {
 			d.read(call.Order.Cols(), nil)
 			d.scalar(call.Filter, nil)
