@@ -365,13 +365,26 @@ func (s *summary) collapse(cols props.ColSet, more ...column) *leaf {
 		largest := slices.MaxFunc(s.leaves, func(a, b *leaf) int { return cmp.Compare(a.population, b.population) })
 		l.population = max(l.rows, largest.population)
 		if s.rows <= largest.rows*(1+slack) {
-			l.key = largest.key
+			l.key = s.speltIn(cols, largest.key)
 		}
 	}
 	if only := s.only(); only != nil {
 		l.focus = only.focus
 	}
 	return l
+}
+
+// speltIn returns ids with each that cols lack replaced by an equal column that they
+// have, if there is one. Which of them a join keeps depends on its order.
+func (s *summary) speltIn(cols props.ColSet, ids []props.ColID) []props.ColID {
+	ids = slices.Clone(ids)
+	for i, id := range ids {
+		members := s.members(id)
+		if at := slices.IndexFunc(members, func(m member) bool { return cols.Has(m.id) }); at >= 0 && !cols.Has(id) {
+			ids[i] = members[at].id
+		}
+	}
+	return ids
 }
 
 // extended returns the result as one leaf with the columns cols and more, for an
