@@ -19,7 +19,9 @@ type Group struct {
 	mergedInto *Group
 	logical    props.Logical
 	exprs      []*Expr
-	goals      []*Goal
+	// users are the expressions that have it as an input, until the memo is sealed.
+	users []*Expr
+	goals []*Goal
 	// hashes are those of the first few goals.
 	hashes []uint32
 	// placed are the goals that ask for a place alone, without and with Bare.

@@ -124,7 +124,10 @@ func (m *Memo) insert(g *Group, hash uint64, rule string, op Operator, inputs []
 	e := m.exprSlab.New()
 	*e = Expr{Op: op, Inputs: m.groupRefs.Take(len(inputs)), Rule: rule, id: ExprID(len(m.exprs)), version: m.version, group: g}
 	for i, in := range inputs {
-		e.Inputs[i] = in.Current()
+		in = in.Current()
+		if e.Inputs[i] = in; !m.sealed {
+			in.users = m.exprRefs.Append(in.users, e)
+		}
 	}
 	m.intern(hash, e)
 	m.exprs = append(m.exprs, e)

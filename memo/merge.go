@@ -1,6 +1,9 @@
 package memo
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Merge records that a and b return the same rows. The older group survives,
 // with its properties. Expressions above the two may then turn out to be one,
@@ -35,7 +38,10 @@ func (m *Memo) absorb(a, b *Group) (equal [][2]*Group) {
 	for _, e := range a.exprs {
 		e.group, e.version = a, m.version
 	}
-	for _, e := range m.exprs {
+	users := b.users
+	a.users, b.users = append(a.users, users...), nil
+	slices.SortFunc(users, func(x, y *Expr) int { return cmp.Compare(x.id, y.id) })
+	for _, e := range users {
 		if e.group == nil || !slices.Contains(e.Inputs, b) {
 			continue
 		}
