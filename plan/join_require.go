@@ -205,7 +205,7 @@ func (a *aligner) usableKeys(out []int) []int {
 	if a.want.Kind == props.Together {
 		within = a.site.Out.Closure(props.Cols(a.want.Keys...))
 		// Keys that share a column equate more than the output may show.
-		if len(a.keys) > 1 && (a.join.Kind == Inner || a.join.Kind == Semi || a.join.Kind == RightSemi) {
+		if a.chainsKeys() {
 			within = a.equated(within)
 		}
 	}
@@ -215,6 +215,12 @@ func (a *aligner) usableKeys(out []int) []int {
 		}
 	}
 	return out
+}
+
+// chainsKeys reports whether the join has several keys, which all hold in each row
+// that it returns.
+func (a *aligner) chainsKeys() bool {
+	return len(a.keys) > 1 && (a.join.Kind == Inner || a.join.Kind == Semi || a.join.Kind == RightSemi)
 }
 
 // equated returns cols and the key columns that a chain of keys makes equal to one.
@@ -280,7 +286,7 @@ func (a *aligner) offerWanted() {
 func (a *aligner) offerVariants(view int, picked []int) {
 	for k, first := range picked {
 		var equal props.ColSet
-		if len(a.keys) > 1 && (a.join.Kind == Inner || a.join.Kind == Semi || a.join.Kind == RightSemi) {
+		if a.chainsKeys() {
 			equal = a.equated(props.Cols(a.keys[first].Left))
 		}
 		for i, key := range a.keys {

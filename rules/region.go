@@ -175,6 +175,7 @@ func (r *region) part(c *Context, s joingraph.Set) *part {
 	return r.newPart(c, s)
 }
 
+// newPart is apart from part because its loop allocates, even where it is not reached.
 func (r *region) newPart(c *Context, s joingraph.Set) *part {
 	for first := range r.orders.Splits(s) {
 		p := r.add(c, s, c.Add(r.graph.Join(first), r.part(c, first.Left()).group, r.part(c, first.Right()).group))

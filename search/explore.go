@@ -79,7 +79,7 @@ func (s *searcher) explore() {
 
 func (s *searcher) fireAll(rules []*Rule, e *memo.Expr) {
 	for _, rule := range rules {
-		if rule.Pattern.Accepts(e.Op) && s.mayFire(rule, e) {
+		if s.fits(rule, e) {
 			s.fire(rule, Binding{Expr: e})
 		}
 	}
@@ -105,11 +105,7 @@ func (s *searcher) round(exprs []*memo.Expr, now memo.Version) {
 
 // fits reports whether rule is to be tried on e.
 func (s *searcher) fits(rule *Rule, e *memo.Expr) bool {
-	return rule.Pattern.Accepts(e.Op) && s.mayFire(rule, e)
-}
-
-func (s *searcher) mayFire(rule *Rule, e *memo.Expr) bool {
-	return s.err == nil && e.Group() != nil && (rule.Essential || !s.overBudget())
+	return rule.Pattern.Accepts(e.Op) && s.err == nil && e.Group() != nil && (rule.Essential || !s.overBudget())
 }
 
 // bind returns the matches of p at e, whose operator p accepts.

@@ -91,6 +91,11 @@ func (s *summary) same(a, b props.ColID) bool {
 	return class != nil && class == s.classOf(b)
 }
 
+// besides returns the keys that are not id, nor equated with it.
+func (s *summary) besides(keys []props.ColID, id props.ColID) []props.ColID {
+	return slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, id) })
+}
+
 // alive returns how many rows of l are part of some row of the result.
 func (s *summary) alive(l *leaf) float64 {
 	if len(s.equated)+len(s.conditions) == 0 {
@@ -193,8 +198,11 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 	}
 	count := drawn(product, s.unthinned)
 	for _, p := range parts {
+		if len(parts) == 1 || len(p.cols) > 1 {
+			continue
+		}
 		// An uneven column meets fewer of the others' values than an even one would.
-		if c := s.values(p.cols[0]); len(p.cols) == 1 && len(parts) > 1 && c.shape.uneven() {
+		if c := s.values(p.cols[0]); c.shape.uneven() {
 			count = min(count, drawnWith(c.bands(), max(1, product/p.count), s.unthinned))
 		}
 	}

@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weir/weir/props"
 )
@@ -25,7 +24,7 @@ func (s *summary) partialGroups(keys []props.ColID, groups, workers float64) flo
 		if bands == nil {
 			continue
 		}
-		others := s.Distinct(slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, keys[i]) }))
+		others := s.Distinct(s.besides(keys, keys[i]))
 		// The other keys may go with this one. They count for as much as gives the groups.
 		others = math.Pow(others, crossing(func(power float64) bool { return drawnWith(bands, math.Pow(others, power), rows) < groups }))
 		each = min(each, drawnWith(bands, others, rows/workers)*min(1, groups/drawnWith(bands, others, rows)))

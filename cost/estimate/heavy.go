@@ -215,7 +215,7 @@ type partial struct {
 func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	groups := make([]float64, len(s.partials))
 	for i, p := range s.partials {
-		if others := slices.DeleteFunc(slices.Clone(p.keys), func(key props.ColID) bool { return s.same(key, id) }); len(others) < len(p.keys) {
+		if others := s.besides(p.keys, id); len(others) < len(p.keys) {
 			groups[i] = p.perGroup * p.input.Distinct(others)
 		}
 	}
@@ -239,8 +239,7 @@ func (s *summary) groupedNulls(c *column, keys []props.ColID, groups float64) fl
 	case len(keys) == 1 || c.NullFraction < props.MinHeavyShare:
 		return alone
 	}
-	others := slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, c.id) })
-	return max(alone, min(c.NullFraction, drawn(s.Distinct(others), c.NullFraction*s.rows)/groups))
+	return max(alone, min(c.NullFraction, drawn(s.Distinct(s.besides(keys, c.id)), c.NullFraction*s.rows)/groups))
 }
 
 // groupedShape returns the shape of a key of an aggregate with so many groups.
