@@ -208,7 +208,7 @@ func (d *demand) scalar(s *plan.Scalar, at path) {
 }
 
 // guard returns a condition on the columns known that cannot fail, and is true
-// wherever one of cols is read. It returns nil if that may be everywhere.
+// wherever one of cols is read: false if none ever is. It returns nil if that may be everywhere.
 func (d *demand) guard(cols, known props.ColSet) *plan.Scalar {
 	var ways []*plan.Scalar
 	for col := range cols.All() {
@@ -219,9 +219,6 @@ func (d *demand) guard(cols, known props.ColSet) *plan.Scalar {
 			}
 			ways = append(ways, plan.AllOf(each(terms, plan.Lenient)...))
 		}
-	}
-	if len(ways) == 0 {
-		return nil
 	}
 	return plan.AnyOf(ways...)
 }
