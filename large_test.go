@@ -99,6 +99,19 @@ func TestVeryLargeQueriesPlanWithinTheBudget(t *testing.T) {
 	}
 }
 
+func TestReducersDoNotFeedOtherRulesWithoutEnd(t *testing.T) {
+	const sql = `SELECT t0.id FROM t0 WHERE EXISTS (
+		SELECT 1 FROM t1 LEFT JOIN t2 ON (t2.id = t1.id OR t2.id = t1.c0 OR t2.c0 = t1.id) AND (t2.c1 = t1.id OR t2.c0 = t1.c1)
+		LEFT JOIN t3 ON t3.c0 = t1.c0
+		WHERE (t0.c0 = t1.id OR t3.c1 = t0.c0 OR t2.c0 = t0.c1) AND t1.c0 = t0.c1)`
+	q, err := frontend.Parse(sql, manyTables(4))
+	require.NoError(t, err)
+	r, err := weir.New(plantest.Settings(t, "runtime_filters=false")).Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.True(t, r.Plan.Complete)
+	assert.Less(t, r.Search.Work, 60_000)
+}
+
 // BenchmarkTables gives the figures that docs/performance.md plots.
 func BenchmarkTables(b *testing.B) {
 	for _, shape := range shapes() {

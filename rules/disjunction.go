@@ -20,7 +20,8 @@ const maxBranches = 8
 //	a ▷ b on p OR q   =>   (a ▷ b on p) ▷ b on q
 //
 // A left join is the union of those two, and a semi join has a mark for each
-// term. The inputs are computed several times, so all copies must agree.
+// term. The inputs are computed several times, so all copies must agree. A join
+// with a reduced input is not split, as its branches are reduced one by one.
 func splitOrJoin() Rule {
 	return On("SplitOrJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
 		if len(j.Filter) == 0 || j.Test != nil {
@@ -28,7 +29,7 @@ func splitOrJoin() Rule {
 		}
 		branches := keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)
 		if branches == nil || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
-			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) }) {
+			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) }) {
 			return
 		}
 		o := orJoin{Context: c, join: j, left: in[0], right: in[1], branches: branches, out: c.Group().Logical().Cols}

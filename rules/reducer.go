@@ -17,7 +17,9 @@ import (
 //
 // The second form is for the joins whose left input cannot be broadcast: left,
 // semi, anti and mark. The small input is computed twice, so it must not be
-// volatile. An input whose unmatched rows are returned cannot be reduced.
+// volatile. An input whose unmatched rows are returned cannot be reduced. The keys are
+// not taken from an early aggregate, nor aggregated early: each place for one would
+// give a new input to reduce by, with new places.
 func reduceBySemiJoin() Rule {
 	return On("ReduceBySemiJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
 		if filtersAtRunTime(&c.Settings) || len(j.Keys) == 0 || j.Reducer || c.Group().Logical().Volatile || c.Settings.JoinDistribution.Forced() {
@@ -25,7 +27,7 @@ func reduceBySemiJoin() Rule {
 		}
 		for side, large := range in {
 			r, direct := reduction{c: c, small: in[1-side]}, side == 1 && j.Kind.Tracks(0)
-			if !j.Kind.Discards(side) || !direct && !comesFrom(large, grouped) || reduced(large) || reduced(r.small) || varies(r.small) {
+			if !j.Kind.Discards(side) || !direct && !comesFrom(large, grouped) || reduced(large) || reduced(r.small) || varies(r.small) || aggregatedEarly(r.small) {
 				continue
 			}
 			keys := make([]plan.JoinKey, len(j.Keys))
@@ -168,7 +170,7 @@ func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *
 	}
 	switch cols := props.Cols(semi.KeyCols(1)...); {
 	case !from.Logical().Unique(cols):
-		from = r.c.Add(&plan.Aggregate{Keys: cols.List()}, from)
+		from = r.c.Add(&plan.Aggregate{Keys: cols.List(), Early: true}, from)
 	case cols != from.Logical().Cols:
 		from = r.c.Add(&plan.Project{Pass: cols}, from)
 	}
@@ -177,7 +179,17 @@ func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *
 
 // reduced reports whether a semi join has been put anywhere below g to drop rows early.
 func reduced(g *memo.Group) bool {
+	return holds(g, func(j *plan.Join) bool { return j.Reducer })
+}
+
+// aggregatedEarly reports whether a step of an aggregate that is above g is in it.
+func aggregatedEarly(g *memo.Group) bool {
+	return holds(g, func(a *plan.Aggregate) bool { return a.Early })
+}
+
+// holds reports whether g, as first written, has an operator that passes a test.
+func holds[T plan.Operator](g *memo.Group, test func(T) bool) bool {
 	e := written(g)
-	j, ok := e.Op.(*plan.Join)
-	return ok && j.Reducer || slices.ContainsFunc(e.Inputs, reduced)
+	op, ok := e.Op.(T)
+	return ok && test(op) || slices.ContainsFunc(e.Inputs, func(in *memo.Group) bool { return holds(in, test) })
 }

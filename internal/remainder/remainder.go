@@ -99,13 +99,13 @@ func (b *builder) join(j plan.Join, left, right *plan.Node) *plan.Node {
 }
 
 // reduced returns the input of a reducer, for the rules to reduce anew. A reducer
-// that reads a table which must stay in the plan stays too. Its keys then get
-// new ids, since a tree of joins cannot have one id in two inputs.
+// stays if it reads a table which must stay in the plan, or if the plan above may rely
+// on it. Its keys then get new ids, since a tree of joins cannot have one id in two inputs.
 func (b *builder) reduced(j plan.Join, rows, keys *plan.Node) *plan.Node {
 	if j.Kind == plan.RightSemi {
 		j, rows, keys = *j.Mirror(), keys, rows
 	}
-	if !b.readsTable(keys) {
+	if !b.readsTable(keys) && !equatesColumns(&j, rows.Logical, keys.Logical) {
 		return b.logical(rows)
 	}
 	rename := &plan.Project{}
@@ -115,6 +115,14 @@ func (b *builder) reduced(j plan.Join, rows, keys *plan.Node) *plan.Node {
 		rename.Items = append(rename.Items, plan.Item{Col: j.Keys[i].Right, Expr: b.columns.Ref(k.Right)})
 	}
 	return b.node(&j, b.logical(rows), b.node(rename, b.logical(keys)))
+}
+
+// equatesColumns reports whether a semi join shows two of its left columns to be
+// equal, after which a join above tests only one of them.
+func equatesColumns(j *plan.Join, left, right *props.Logical) bool {
+	return slices.ContainsFunc(j.Derive([]*props.Logical{left, right}).Equal, func(class props.ColSet) bool {
+		return !class.SubsetOf(left.Equal.Of(class.First()))
+	})
 }
 
 // readsTable reports whether a finished or a shared table feeds root.
