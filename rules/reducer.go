@@ -165,7 +165,11 @@ func equated(j *plan.Join, side int, col props.ColID) props.ColID {
 // filter returns g ⋉ the keys of small, or nil if that is expected to drop no row.
 func (r reduction) filter(g *memo.Group, keys []plan.JoinKey, worthwhile bool) *memo.Group {
 	semi, from := &plan.Join{Kind: plan.Semi, Keys: keys, Reducer: true}, r.small
-	if rows := g.Logical().Rows; !worthwhile || from.Logical().Rows >= rows || estimate(r.c, semi, g.Logical(), from.Logical()).Rows >= rows {
+	// A rule that reads an input twice can leave its columns on both sides.
+	if !worthwhile || g.Logical().Cols.Intersects(from.Logical().Cols) {
+		return nil
+	}
+	if rows := g.Logical().Rows; from.Logical().Rows >= rows || estimate(r.c, semi, g.Logical(), from.Logical()).Rows >= rows {
 		return nil
 	}
 	switch cols := props.Cols(semi.KeyCols(1)...); {
