@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/weir/weir/props"
+import (
+	"slices"
+
+	"github.com/weir/weir/props"
+)
 
 // Filter keeps the rows in which every conjunct is true.
 type Filter struct {
@@ -110,4 +114,14 @@ func (o *Output) Derive(inputs []*props.Logical) props.Logical {
 // Describe implements [Describer].
 func (o *Output) Describe(names props.Namer) string {
 	return phrase(join(o.Names, ", ", func(s string) string { return s }), clause("order by", o.Order.Format(names)))
+}
+
+// Inline returns s, which reads the projection's output, over its input.
+func (p *Project) Inline(s *Scalar) *Scalar {
+	return s.Substitute(func(ref *Scalar) *Scalar {
+		if at := slices.IndexFunc(p.Items, func(item Item) bool { return item.Col == ref.Col }); at >= 0 {
+			return p.Items[at].Expr
+		}
+		return nil
+	})
 }

@@ -131,8 +131,15 @@ func combinations[T any](n int, choices func(k int) []T) [][]T {
 }
 
 // spellOut adds the spellings of d's partitionings that wide shows to be
-// equivalent, and that out, which knows less of the same rows, does not.
+// equivalent, and that out, which knows less of the same rows, does not. A key that
+// only wide shows to be constant is also spelt as [props.FixedKey].
 func spellOut(d props.Delivered, wide, out *props.Logical) props.Delivered {
+	hidden := wide.Constant.Intersect(out.Cols).Minus(out.Constant)
+	for _, p := range d.Partitionings {
+		if fixed, ok := p.Restrict(wide, out.Cols.Minus(hidden)); ok && !fixed.Equal(p) && !hidden.Empty() {
+			d.Partitionings = append(slices.Clip(d.Partitionings), fixed)
+		}
+	}
 	for _, p := range d.Partitionings {
 		for _, keys := range spellings(p.Keys, wide, out) {
 			if !slices.EqualFunc(keys, p.Keys, out.Equal.Same) {

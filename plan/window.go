@@ -123,8 +123,10 @@ func (w *Window) Derive(inputs []*props.Logical) props.Logical {
 			l.NotNull = l.NotNull.With(c.Col)
 		}
 		if AnyVolatile(c.Scalars()...) || !total && c.breaksTies() || len(c.Order) > 0 && !l.Unique(c.Order.Cols().With(w.Partition...)) {
-			l.Volatile, l.Replicable = true, false
+			l.Volatile = true
 		}
+		// Whether a key shows depends on the order of the joins below, so copies never rely on one.
+		l.Replicable = l.Replicable && !AnyVolatile(c.Scalars()...) && !c.breaksTies() && len(c.Order) == 0
 	}
 	hintKeys(&l, w.Partition)
 	return l

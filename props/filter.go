@@ -15,6 +15,9 @@ type RuntimeFilter struct {
 	Keys []ColID
 	// Dropped is the share of the rows that is expected to fail.
 	Dropped float64
+	// Ungrouped, unless zero, is the share of the rows that passes before they are
+	// grouped. It is the greater where the keys that pass are the heavy ones.
+	Ungrouped float64
 	// NullsOnly marks the test that no key is NULL, which needs no other input.
 	NullsOnly bool
 	// AboveJoins has the filter applied to the finished rows of the group, just before
@@ -43,9 +46,21 @@ func (f *RuntimeFilter) On(keys []ColID) *RuntimeFilter {
 	return &moved
 }
 
+// BelowGroups returns the filter on other keys, for the input of an operator that
+// works group by group. It is nil if it would drop too little there.
+func (f *RuntimeFilter) BelowGroups(keys []ColID) *RuntimeFilter {
+	switch f.Ungrouped {
+	case 0:
+		return f.On(keys)
+	case 1:
+		return nil
+	}
+	return &RuntimeFilter{Keys: keys, Dropped: 1 - f.Ungrouped, AboveJoins: f.AboveJoins}
+}
+
 // Equal reports whether two filters, which may be nil, are spelt alike.
 func (f *RuntimeFilter) Equal(g *RuntimeFilter) bool {
-	return f == g || f != nil && g != nil && f.Dropped == g.Dropped &&
+	return f == g || f != nil && g != nil && f.Dropped == g.Dropped && f.Ungrouped == g.Ungrouped &&
 		f.NullsOnly == g.NullsOnly && f.AboveJoins == g.AboveJoins && slices.Equal(f.Keys, g.Keys)
 }
 

@@ -63,10 +63,6 @@ func across(s *plan.Scalar, left, right props.ColSet) (l, r *plan.Scalar, ok boo
 func emitIfAsStrong(c *Context, op plan.Operator, inputs ...*memo.Group) {
 	known, shown := c.Group().Logical(), op.Derive(memo.Logicals(nil, inputs))
 	parted := func(class props.ColSet) bool { return !class.SubsetOf(shown.Equal.Of(class.First())) }
-	// A key can be what makes the copies of a window agree, on every worker.
-	if known.Replicable && slices.ContainsFunc(known.Keys, func(key props.ColSet) bool { return !shown.Unique(key) }) {
-		return
-	}
 	if known.Constant.SubsetOf(shown.Constant) && known.NotNull.SubsetOf(shown.NotNull) && !slices.ContainsFunc(known.Equal, parted) {
 		c.Emit(op, inputs...)
 	}

@@ -164,7 +164,7 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 		}
 		calls = slices.Clone(calls)
 		for i := range calls {
-			calls[i] = rewritten(calls[i], func(s *plan.Scalar) *plan.Scalar { return inlined(s, op) })
+			calls[i] = rewritten(calls[i], op.Inline)
 		}
 	case *plan.Expand:
 		if calls = callsBelowExpand(calls, op); calls == nil && len(partial.Calls) > 0 {
@@ -180,16 +180,6 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 		return nil
 	}
 	return &plan.Aggregate{Keys: keys.Intersect(available).List(), Calls: calls, Step: plan.Partial, Early: true}
-}
-
-// inlined returns s over the input of p.
-func inlined(s *plan.Scalar, p *plan.Project) *plan.Scalar {
-	return s.Substitute(func(ref *plan.Scalar) *plan.Scalar {
-		if at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Col == ref.Col }); at >= 0 {
-			return p.Items[at].Expr
-		}
-		return nil
-	})
 }
 
 // callsBelowExpand returns calls without their test of e.Present, or nil if they

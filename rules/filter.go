@@ -7,6 +7,7 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 )
 
@@ -83,7 +84,31 @@ func withFilter(c *Context, j *plan.HashJoin, side int, filtered *memo.Group, so
 	filtering := *j
 	filtering.Makes = new(f)
 	filtering.Drops[side] = &props.RuntimeFilter{Keys: f.Cols(side), Dropped: dropped, AboveJoins: onTop}
+	if below, key := heavyBelowGroups(filtered, filtering.Drops[side]); below != nil {
+		kept := 1 - props.RoundDropped(1-semiShare(c, []plan.JoinKey{{Left: key, Right: f.Cols(f.Source)[0]}}, below, source))
+		if kept > 1-dropped {
+			filtering.Drops[side].Ungrouped = kept
+		}
+	}
 	return &filtering
+}
+
+// heavyBelowGroups returns the input of the lowest aggregate or window in g that f can
+// pass, and the key of f there, if that is one column and has heavy values.
+func heavyBelowGroups(g *memo.Group, f *props.RuntimeFilter) (below *props.Logical, key props.ColID) {
+	for e := written(g); len(e.Inputs) == 1 && len(f.Keys) == 1; e = written(e.Inputs[0]) {
+		in := e.Inputs[0].Logical()
+		if f = search.FilterBelow(e.Op, f, 0, []*props.Logical{in}); f == nil {
+			break
+		}
+		if _, ok := e.Op.(plan.GroupWise); ok {
+			below, key = in, f.Keys[0]
+		}
+	}
+	if below == nil || len(below.Heavy(key)) == 0 {
+		return nil, 0
+	}
+	return below, key
 }
 
 // worthEntering reports whether a filter can gain by going below the top of g. It
@@ -117,13 +142,16 @@ func matchedShare(c *Context, j *plan.Join, f *plan.JoinFilter, target, source *
 	if j.Kind == plan.Inner && len(j.Filter) == 0 && len(f.Keys) == len(j.Keys) {
 		return min(1, c.Group().Logical().Rows/target.Rows*f.Distinct/max(1, source.Rows))
 	}
-	semi := &plan.Join{Kind: plan.Semi, Keys: f.Keys}
+	keys := f.Keys
 	if f.Source == 0 {
-		semi.Keys = semi.Mirror().Keys
+		keys = (&plan.Join{Kind: plan.Semi, Keys: keys}).Mirror().Keys
 	}
-	inputs := []*props.Logical{target, source}
-	out := semi.Derive(inputs)
-	return min(1, c.Estimator().Estimate(semi, &out, inputs).Rows/target.Rows)
+	return semiShare(c, keys, target, source)
+}
+
+// semiShare returns the share of the left rows that have a match on the keys.
+func semiShare(c *Context, keys []plan.JoinKey, left, right *props.Logical) float64 {
+	return min(1, estimate(c, &plan.Join{Kind: plan.Semi, Keys: keys}, left, right).Rows/left.Rows)
 }
 
 // bloomRate is how fast false positives fall: b bits for each key give e^(-b × rate).

@@ -52,7 +52,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 		case *plan.Project:
 			inner := make([]*plan.Scalar, len(keys))
 			for i, key := range keys {
-				inner[i] = substituted(key, op.Items)
+				inner[i] = op.Inline(key)
 			}
 			if e == written(g) && !plan.AnyVolatile(inner...) && !slices.ContainsFunc(inner, (*plan.Scalar).Constant) && size(inner) <= maxKeySize {
 				return l.over(e, l.below(e.Inputs[0], inner, passed))
@@ -90,14 +90,4 @@ func size(list []*plan.Scalar) int {
 		n += size(s.Args)
 	}
 	return n
-}
-
-// substituted returns s with the items' expressions in the place of their columns.
-func substituted(s *plan.Scalar, items []plan.Item) *plan.Scalar {
-	return s.Substitute(func(ref *plan.Scalar) *plan.Scalar {
-		if at := slices.IndexFunc(items, func(item plan.Item) bool { return item.Col == ref.Col }); at >= 0 {
-			return items[at].Expr
-		}
-		return nil
-	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/rules/joingraph"
 )
 
 // ReduceBySemiJoin stands in for runtime filters where an engine has none. It sends
@@ -41,6 +42,20 @@ func reduceBySemiJoin() Rule {
 			}
 		}
 	})
+}
+
+// mayReduce reports whether ReduceBySemiJoin may put a smaller input in place of one of
+// a region's, so that no join there can promise to compute it.
+func (c *Context) mayReduce(g *joingraph.Graph, groups map[joingraph.Set]*memo.Group) bool {
+	if filtersAtRunTime(&c.Settings) {
+		return false
+	}
+	for i := range g.All().All() {
+		if comesFrom(groups[joingraph.Single(i)], grouped) {
+			return true
+		}
+	}
+	return !g.Inner()
 }
 
 // comesFrom reports whether any rows of g come straight from a group that fits.

@@ -89,7 +89,7 @@ func (c *Context) isPart(g *memo.Group) bool { return c.parts[g.Current()] != ni
 
 // takeApart makes a region of j over inputs, which is in the matched group.
 func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingraph.Enumerator) {
-	r := &region{parts: map[joingraph.Set]*part{}, lazy: c.mayDefer(j)}
+	r := &region{parts: map[joingraph.Set]*part{}}
 	limit := (c.Remaining() - c.reserved) / mostWork
 	tree := joingraph.Tree[*memo.Group]{
 		Open:    func(g *memo.Group) (plan.Operator, []*memo.Group) { return written(g).Op, written(g).Inputs },
@@ -99,7 +99,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	if r.graph, below = tree.Graph(j, inputs, limit); r.graph == nil {
 		return
 	}
-	r.splittable = r.graph.HasCondition(maySplit)
+	r.lazy, r.splittable = c.mayDefer(j) && !c.mayReduce(r.graph, below), r.graph.HasCondition(maySplit)
 	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable; r.lazy {
 		c.reserve(r, below)
 	}
@@ -143,9 +143,6 @@ func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
 // mayDefer reports whether every rule that might match an order of j keeps the
 // promise on which deferring rests.
 func (c *Context) mayDefer(j *plan.Join) bool {
-	if !filtersAtRunTime(&c.Settings) {
-		return false // ReduceBySemiJoin then replaces inputs by smaller ones.
-	}
 	joins := []plan.Operator{j, &plan.HashJoin{Join: *j}}
 	for _, kind := range []plan.JoinKind{plan.Inner, plan.Left, plan.Full, plan.Semi, plan.Anti, plan.Mark} {
 		other := *j

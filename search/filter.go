@@ -33,13 +33,14 @@ func (site *Site) Filter() *props.RuntimeFilter { return site.goal.Required.Filt
 // works row by row, and on its keys one that works group by group.
 func FilterBelow(op memo.Operator, f *props.RuntimeFilter, i int, inputs []*props.Logical) *props.RuntimeFilter {
 	var within props.ColSet
+	moved := f.On
 	switch op := op.(type) {
 	case Transparent:
 		return op.FilterInput(f, i, inputs)
 	case interface{ RowWise() }:
 		within = inputs[i].Cols
 	case interface{ GroupKeys() props.ColSet }:
-		within = op.GroupKeys()
+		within, moved = op.GroupKeys(), f.BelowGroups
 	default:
 		return nil
 	}
@@ -49,7 +50,7 @@ func FilterBelow(op memo.Operator, f *props.RuntimeFilter, i int, inputs []*prop
 			return nil
 		}
 	}
-	return f.On(keys)
+	return moved(keys)
 }
 
 // Dropped returns the share of input i that a filter from above will drop.

@@ -23,8 +23,8 @@ type Config struct {
 	Cluster   Cluster
 	// Budget bounds the work: a unit is an expression added, a match of a deep
 	// pattern tried, a goal searched or a choice priced. A new group, and a choice under many shared
-	// subplans, take several. Once a rule has left out alternatives, only a quarter
-	// of it is used. Zero is no bound.
+	// subplans, take several. Once a rule has left out alternatives, or there is a
+	// group for every 64 units, only a quarter of it is used. Zero is no bound.
 	Budget int
 	// NoPruning solves every goal in full. The winner costs the same.
 	NoPruning bool
@@ -149,6 +149,8 @@ type searcher struct {
 	work     int
 	spared   int
 	nextPoll int
+	// estimated counts the groups that have been made.
+	estimated int
 	// attemptStart is the work that was done before constraints were first tried.
 	attemptStart int
 	// limits are the ways in which the budget has cut the search short.
@@ -213,8 +215,12 @@ func (s *searcher) resume(ctx context.Context) {
 
 // estimate asks the estimator, and refuses an answer that would mislead the search.
 func (s *searcher) estimate(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
-	const workPerGroup = 4
+	// Groups take far more time and memory than the work that they are counted as.
+	const workPerGroup, budgetPerGroup = 4, 64
 	s.spend(workPerGroup)
+	if s.estimated++; s.config.Budget > 0 && s.estimated > s.config.Budget/budgetPerGroup {
+		s.meet("the rules made too many groups")
+	}
 	s.deriveFacts(op, out, inputs)
 	e := s.config.Estimator.Estimate(op, out, inputs)
 	if !(e.Rows >= 0 && e.Width >= 0 && e.Bytes() <= math.MaxFloat64) {

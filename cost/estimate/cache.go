@@ -37,6 +37,7 @@ type leafCache struct {
 	alone    joined
 	narrowed list[narrowedLeaf]
 	distinct list[countedColumns]
+	counted  list[countedExpression]
 
 	mu      sync.Mutex
 	classes map[uint64]*class

@@ -26,6 +26,8 @@ type class struct {
 	largest int
 	// factor is the share of the combinations of rows in which all are equal.
 	factor factor
+	// lift is the part of factor that comes from comparing common values.
+	lift factor
 	// values describes the values that they have in common.
 	values column
 	// uneven is set if some member has values that are far more common than others.
@@ -190,7 +192,8 @@ func (c *class) compareCommon(shapes []*shape, narrowest *shape) {
 		others *= clampShare(1-l[0]) / max(1-l[1], slack)
 	}
 	total = max(total+others, domain*leastShare)
-	c.factor += factorOf(total / domain)
+	c.lift = factorOf(total / domain)
+	c.factor += c.lift
 	values = slices.DeleteFunc(values, func(v stats.Common) bool { return v.Share < total*props.MinHeavyShare/4 })
 	for i := range values {
 		values[i].Share /= total
@@ -255,13 +258,16 @@ func bestCorrection(l *leaf, links []link) factor {
 		return cmp.Or(compareLeaves(a.other.leaf, b.other.leaf), cmp.Compare(a.own.id, b.own.id), compareMembers(a.other, b.other))
 	})
 	var best factor
+	found := false
 	for len(links) > 1 {
 		n := 1
 		for n < len(links) && links[n].other.leaf == links[0].other.leaf {
 			n++
 		}
 		if n > 1 {
-			best = max(best, correction(l, links[:n]))
+			if c := correction(l, links[:n]); !found || c > best {
+				best, found = c, true
+			}
 		}
 		links = links[n:]
 	}
@@ -273,7 +279,7 @@ func bestCorrection(l *leaf, links []link) factor {
 func correction(l *leaf, links []link) factor {
 	own, other := joint{leaf: l, domain: 1, stored: l.population}, joint{leaf: links[0].other.leaf, domain: 1}
 	other.stored = other.leaf.population
-	var independent factor
+	var independent, lift factor
 	widest := 1.0
 	for _, k := range links {
 		if slices.Contains(own.cols, k.own.id) || slices.Contains(other.cols, k.other.id) {
@@ -283,10 +289,15 @@ func correction(l *leaf, links []link) factor {
 		other.add(k.other.column)
 		domain := max(k.own.Domain, k.other.Domain)
 		independent, widest = independent+factorOf(domain), max(widest, domain)
+		if k.own.shape.uneven() || k.other.shape.uneven() {
+			lift += classOf(merged([]member{{k.own, l}}, []member{k.other}, 0, compareMembers), false).lift
+		}
 	}
 	ownKey, otherKey := l.keyedBy(own.cols), other.leaf.keyedBy(other.cols)
 	combinations := max(own.size(), other.size())
 	switch {
+	case own.selected || other.selected:
+		// A group's extreme finds the row that it came from, and few others.
 	case ownKey && !otherKey:
 		combinations = own.size()
 	case otherKey && !ownKey:
@@ -297,7 +308,8 @@ func correction(l *leaf, links []link) factor {
 		// Nothing says that one side refers to the other, so go half way.
 		return full / 2
 	}
-	return full
+	// However common a value is in one column, a key has each combination once.
+	return full - max(0, lift)
 }
 
 // joint is the domain of several columns of a leaf together.
@@ -307,11 +319,13 @@ type joint struct {
 	// domain is the product of the columns' own, and stored the number of rows
 	// that hold values from those.
 	domain, stored float64
+	selected       bool
 }
 
 func (j *joint) add(c *column) {
 	j.cols = append(j.cols, c.id)
 	j.domain, j.stored = j.domain*c.Domain, j.stored*c.kept
+	j.selected = j.selected || c.selected
 }
 
 func (j *joint) size() float64 { return min(j.domain, j.stored) }

@@ -27,6 +27,8 @@ type column struct {
 	literal *plan.Scalar
 	// guessed is set if no statistic stands behind Domain.
 	guessed bool
+	// selected is set for the result of an aggregate such as max, which is one row's value.
+	selected bool
 }
 
 func newColumn(e props.ColumnEstimate) column {

@@ -206,7 +206,42 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 			count = min(count, drawnWith(c.bands(), max(1, product/p.count), s.unthinned))
 		}
 	}
-	return min(s.unthinned, max(least, min(max(largest, count), s.referring(parts))))
+	most := s.referring(parts)
+	if most == maxRows {
+		most = s.withoutRepeats(parts)
+	}
+	return min(s.unthinned, max(least, min(max(largest, count), most)))
+}
+
+// withoutRepeats returns the rows that the joins would give if each sampled leaf
+// had every combination of its part, and of the columns that it is joined by, only once.
+func (s *summary) withoutRepeats(parts []part) float64 {
+	rows := s.unthinned
+	if len(parts) < 2 || len(s.leaves) > mostJoined {
+		return rows
+	}
+	var read props.ColSet
+	for _, p := range parts {
+		read = read.With(p.cols...)
+	}
+	for _, b := range s.equated {
+		read = read.With(b.id)
+	}
+	for _, c := range s.conditions {
+		read = read.Union(c.reads)
+	}
+	for l := range s.inner {
+		var cols []props.ColID
+		for i := range l.columns {
+			if read.Has(l.columns[i].id) {
+				cols = append(cols, l.columns[i].id)
+			}
+		}
+		if l.joinable() && len(cols) > 0 {
+			rows *= min(1, l.distinct(cols)/l.rows)
+		}
+	}
+	return rows
 }
 
 // referring returns how many combinations the columns take by which one sampled

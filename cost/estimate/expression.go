@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,6 +96,10 @@ func describeCall(s *plan.Scalar, in scope) column {
 		}
 		if s.Func == plan.Neg && a.Bounded {
 			c.Min, c.Max, c.Bounded = -a.Max, -a.Min, true
+		}
+		if len(s.Args) == 1 && a.Bounded && slices.Contains([]plan.Func{"floor", "ceil", "ceiling", "round", "trunc"}, s.Func) {
+			c.Min, c.Max, c.Bounded = math.Floor(a.Min), math.Ceil(a.Max), true
+			c.Distinct, c.Domain = min(c.Distinct, c.Max-c.Min+1), min(c.Domain, c.Max-c.Min+1)
 		}
 	}
 	if s.Type.Kind == catalog.Varchar && text > 0 {

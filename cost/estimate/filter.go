@@ -118,7 +118,7 @@ func (l *leaf) recount(c *column, unique bool) {
 	case unique:
 		c.Distinct = max(1, l.rows*c.present())
 	case c.Distinct <= 1 || c.kept < 1 && c.shape != nil && c.shape.rest == 0 && len(l.filters) == 1:
-	case c.Distinct < 2*float64(len(s.rows)) || s.sample.Whole():
+	case c.Distinct < 2*float64(len(s.rows)) || s.sample.Whole() || s.repeats(c):
 		g := s.sample.Groups([]*stats.Vector{c.vector()}, s.rows)
 		// Only a sample that has seen most values twice knows their number.
 		if g.Once <= 0.25*g.Seen && (g.Repeats >= fewHits || g.Once == 0) && l.unsampled > 0.5 {

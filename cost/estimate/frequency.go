@@ -52,7 +52,7 @@ func (c *column) bands() []band {
 		return nil
 	}
 	out := []band{{1, c.NullFraction}}
-	if !s.uneven() || len(s.common) == 0 {
+	if !s.uneven() || len(s.common) == 0 || c.present() == 0 {
 		return append(out, band{c.Distinct, c.present() / c.Distinct})
 	}
 	// Common values within a factor of two make one band.

@@ -127,18 +127,22 @@ func (l *leaf) heavy(id props.ColID) []props.HeavyValue {
 		if l.sampled == nil || stored && !l.mayConcentrate(c) || c.Distinct >= l.rows || len(l.sampled.rows) == 0 || c.vector() == nil {
 			return c.heavyValues()
 		}
-		tally, weights := newTally(c.vector()), l.sampled.sample.Weights()
-		stride := 1
-		if !c.shape.uneven() {
-			stride = max(1, len(l.sampled.rows)/(2*enoughHits))
-		}
-		for i := 0; i < len(l.sampled.rows); i += stride {
-			row := l.sampled.rows[i]
-			w := weights[row] * float32(stride)
-			tally.add(row, w, 1/w)
-		}
-		return tally.heavy(c)
+		return l.tally(c).heavy(c)
 	})
+}
+
+// tally counts the values of c in the leaf's sampled rows, or in enough of them.
+func (l *leaf) tally(c *column) *tally {
+	t, weights, stride := newTally(c.vector()), l.sampled.sample.Weights(), 1
+	if !c.shape.uneven() {
+		stride = max(1, len(l.sampled.rows)/(2*enoughHits))
+	}
+	for i := 0; i < len(l.sampled.rows); i += stride {
+		row := l.sampled.rows[i]
+		w := weights[row] * float32(stride)
+		t.add(row, w, 1/w)
+	}
+	return t
 }
 
 // mayConcentrate reports whether the filters may have made some value of a stored

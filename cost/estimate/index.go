@@ -2,9 +2,11 @@ package estimate
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // A sample's index lists the rows of each value. This file uses it where that spares
@@ -68,6 +70,33 @@ func (l *leaf) candidates(conjuncts []*plan.Scalar, into []uint16) []uint16 {
 	var set rowSet
 	set.add(fewest)
 	return set.within(l.sampled, into[:0])
+}
+
+// first returns the sampled rows that stand for so many of the first in an order, or
+// nil if the sample lacks its column.
+func (l *leaf) first(by props.SortKey, count float64) *selection {
+	v := l.find(by.Col).vector()
+	if v == nil {
+		return nil
+	}
+	starts, sorted := v.Index()
+	nulls, values := sorted[:starts[1]], slices.Clone(sorted[starts[1]:])
+	if by.Descending {
+		slices.Reverse(values)
+	}
+	if sorted = slices.Concat(values, nulls); by.NullsFirst {
+		sorted = slices.Concat(nulls, values)
+	}
+	var rows []uint16
+	for _, row := range sorted {
+		if count > 0 && l.sampled.has(row) {
+			rows, count = append(rows, row), count-float64(l.sampled.sample.Weights()[row])
+		}
+	}
+	if slices.Sort(rows); len(rows) == 0 {
+		return nil
+	}
+	return newSelection(l.sampled.sample, rows)
 }
 
 // matchable returns those of the first leaf's sampled rows whose key the last leaf's

@@ -245,15 +245,20 @@ func (j *joined) all() []tuple {
 	return j.tuples
 }
 
-// measuredCondition is the factor of a condition on the tuples of a join.
+// measuredCondition is the factor of some conditions on the tuples of a join.
 type measuredCondition struct {
-	filter *plan.Scalar
-	factor factor
+	filters []*plan.Scalar
+	factor  factor
 }
 
-// weigh returns the factor of a condition that reads only the join's leaves.
-func (j *joined) weigh(c *condition) factor {
-	if known, ok := j.conditions.find(func(m measuredCondition) bool { return m.filter == c.filter || m.filter.Equal(c.filter) }); ok {
+// weigh returns the factor of filters that read only the join's leaves, of which
+// prior is expected. They are tried together: the two ends of a time window each
+// keep half the pairs, and both keep next to none.
+func (j *joined) weigh(filters []*plan.Scalar, prior factor) factor {
+	same := func(m measuredCondition) bool {
+		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, func(s *plan.Scalar) bool { return !slices.ContainsFunc(m.filters, s.Equal) })
+	}
+	if known, ok := j.conditions.find(same); ok {
 		return known.factor
 	}
 	tuples := j.all()
@@ -267,11 +272,11 @@ func (j *joined) weigh(c *condition) factor {
 			code := v.Codes[tuples[i].rows[holder.slot]]
 			return datum{v.Values[code], code == 0}
 		}
-	}).compile(c.filter)
-	f := c.factor
+	}).compile(plan.AllOf(filters...))
+	f := prior
 	if p != nil && len(tuples) > 0 {
 		var all, passed evidence
-		for i := 0; i < len(tuples); i += max(1, len(tuples)/enoughHits/2) {
+		for i := 0; i < len(tuples); i += max(1, len(tuples)/enoughHits/2/len(filters)) {
 			t := tuples[i]
 			if all.add(t.weight, t.chance); p(i).isTrue() {
 				passed.add(t.weight, t.chance)
@@ -280,5 +285,5 @@ func (j *joined) weigh(c *condition) factor {
 		passed.unit = all.variance / all.count
 		f = factorOf(max(min(1, passed.correct(all.count*f.value())/all.count), min(f.value(), 0.5/all.count)))
 	}
-	return j.conditions.add(measuredCondition{c.filter, f}).factor
+	return j.conditions.add(measuredCondition{slices.Clone(filters), f}).factor
 }

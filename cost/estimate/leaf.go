@@ -29,6 +29,8 @@ type leaf struct {
 	// from what the leaf was computed from.
 	combinations func(cols []props.ColID) float64
 	combinedRows float64
+	// computes, if set, describes an expression over its columns from the same.
+	computes func(e *plan.Scalar, depth int) column
 	// below is what it adds columns to, which has belowCols.
 	below     *summary
 	belowCols props.ColSet
@@ -153,6 +155,16 @@ func (l *leaf) find(id props.ColID) *column {
 		return c
 	}
 	return nil
+}
+
+// has reports whether the leaf has all of cols.
+func (l *leaf) has(cols props.ColSet) bool {
+	for id := range cols.All() {
+		if l.find(id) == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // values implements scope. A column of an enclosing query has one value.

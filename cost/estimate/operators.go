@@ -1,108 +1,16 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 )
-
-// result is the scope of the rows that a summary describes.
-type result struct{ *summary }
-
-func (r result) values(id props.ColID) column { return r.column(id) }
-
-func (s *summary) project(p *plan.Project) *summary {
-	if len(p.Items) == 0 {
-		return s
-	}
-	computed, only := make([]column, len(p.Items)), s.only()
-	for i, item := range p.Items {
-		c := describe(item.Expr, result{s}).named(item.Col)
-		if item.Expr.Col == 0 {
-			c.Distinct = min(c.Distinct, s.rows)
-			c.Domain = min(c.Domain, max(c.Distinct, s.widestDomain(item.Expr.Cols())))
-		}
-		if only != nil && only.sampled != nil && item.Expr.Col == 0 {
-			only.compute(&c, item.Expr)
-		}
-		computed[i] = c
-	}
-	l := s.collapse(p.Pass, computed...)
-	if only == nil {
-		l.from = s
-	} else {
-		l.sampled, l.unsampled, l.stale, l.origin = only.sampled, only.unsampled, only.stale, only.origin
-		l.scan, l.from, l.filters = only.scan, only.from, only.filters
-		l.renew()
-	}
-	l.key = slices.Clone(l.key)
-	for _, item := range p.Items {
-		if at := slices.Index(l.key, item.Expr.Col); at >= 0 && item.Expr.Col != 0 && !p.Pass.Has(item.Expr.Col) {
-			l.key[at] = item.Col
-		}
-	}
-	l.combinations = func(cols []props.ColID) float64 { return s.distinctProjected(p, computed, cols) }
-	return l.summary()
-}
-
-// compute gives c, which describes an expression over a sampled leaf, its values
-// in the sample.
-func (l *leaf) compute(c *column, s *plan.Scalar) {
-	if from := l.find(widened(s).Col); from != nil {
-		c.cells = from.cells
-		return
-	}
-	c.cells = &computedCells{from: l, expr: s}
-	// Sums and products are many and seldom grouped by, so they wait until asked for.
-	if s.Cols().Len() == 0 || s.Func == plan.Add || s.Func == plan.Sub || s.Func == plan.Mul || s.Func == plan.Div || c.vector() == nil {
-		return
-	}
-	g := l.sampled.sample.Groups([]*stats.Vector{c.vector()}, l.sampled.rows)
-	if len(l.sampled.rows) > 0 && g.Once <= 0.5*g.Seen && (g.Repeats >= fewHits || g.Once == 0) {
-		c.Distinct, c.guessed = max(1, g.Likely-(c.groups()-c.Distinct)), false
-		c.Domain = max(c.Distinct, min(c.Domain, c.Distinct*l.population/l.rows))
-	}
-}
-
-// widestDomain returns the largest domain among cols.
-func (s *summary) widestDomain(cols props.ColSet) float64 {
-	widest := 1.0
-	for id := range cols.All() {
-		widest = max(widest, s.values(id).Domain)
-	}
-	return widest
-}
-
-// distinctProjected counts combinations of a projection's columns. They are no
-// more than those of the columns that they are computed from.
-func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID) float64 {
-	var copied, read props.ColSet
-	others := 1.0
-	for _, id := range cols {
-		at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Col == id })
-		switch {
-		case at < 0:
-			copied = copied.With(id)
-		case p.Items[at].Expr.Col != 0:
-			copied = copied.With(p.Items[at].Expr.Col)
-		case p.Items[at].Expr.Volatile:
-			return s.rows
-		default:
-			read, others = read.Union(p.Items[at].Expr.Cols()), others*computed[at].groups()
-		}
-	}
-	count := s.Distinct(copied.List())
-	if read.SubsetOf(copied) {
-		return count
-	}
-	return min(count*others, s.Distinct(copied.Union(read).List()))
-}
 
 func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	groups := s.Distinct(a.Keys)
@@ -159,7 +67,7 @@ func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups, 
 		} else {
 			c = describe(call.Args[0], result{s})
 		}
-		c.Distinct, c.shape = min(c.Distinct, groups), nil
+		c.Distinct, c.shape, c.selected = min(c.Distinct, groups), nil, true
 	}
 	return c
 }
@@ -270,6 +178,12 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 		c := &out.columns[i]
 		c.Distinct = max(1, surviving(c.Distinct, whole.rows, out.rows))
 	}
+	if only := whole.only(); only != nil && only.joinable() && len(l.Order) > 0 && l.Offset == 0 {
+		if out.sampled = only.first(l.Order[0], out.rows/only.unsampled); out.sampled != nil {
+			out.unsampled, out.origin = out.rows/out.sampled.weight, cmp.Or(only.origin, only)
+			out.renew()
+		}
+	}
 	return out.summary()
 }
 
@@ -301,6 +215,13 @@ func unionLeaf(u *plan.UnionAll, inputs []*props.Logical) *leaf {
 			sum += b.Distinct(u.Down(i, cols))
 		}
 		return sum
+	}
+	l.computes = func(e *plan.Scalar, depth int) column {
+		parts := make([]column, len(branches))
+		for i, b := range branches {
+			parts[i] = b.traced(e.Rename(func(id props.ColID) props.ColID { return u.From[i][slices.Index(u.Cols, id)] }), depth)
+		}
+		return mixture(parts, rows)
 	}
 	return l
 }

@@ -57,6 +57,23 @@ func newSelection(sample *stats.Sample, rows []uint16) *selection {
 
 func (s *selection) has(row uint16) bool { return s.passes == nil || s.passes[row/64]>>(row%64)&1 != 0 }
 
+// repeats reports whether a few of the rows agree on c far more often than its values
+// would let them, as after a filter on a column that goes with it.
+func (s *selection) repeats(c *column) bool {
+	const tried, telling = 32, 4
+	var seen [tried]uint16
+	codes, repeats := c.vector().Codes, 0
+	if len(s.rows) < 4*tried {
+		return false
+	}
+	for i := range seen {
+		if seen[i] = codes[s.rows[i*len(s.rows)/tried]]; seen[i] != 0 && slices.Contains(seen[:i], seen[i]) {
+			repeats++
+		}
+	}
+	return float64(repeats) > telling+tried*tried/c.Distinct
+}
+
 // rowLists are where filters are worked out.
 var rowLists = sync.Pool{New: func() any { return new([stats.MaxRows]uint16) }}
 

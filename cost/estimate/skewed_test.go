@@ -115,6 +115,13 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"groups that depend on a key that is looked up", "SELECT DISTINCT region, kind, author FROM members JOIN posts ON name = author", false},
 		{"tiles", "SELECT DISTINCT ntile(10) OVER (ORDER BY score) FROM posts", true},
 		{"groups after a filter", "SELECT DISTINCT city FROM members WHERE region = 'r2'", false},
+		{"time window", "SELECT 1 FROM posts a JOIN posts b ON a.author = b.author AND b.id >= a.id AND b.id < a.id + 1500", false},
+		{"the extreme of each group", "SELECT 1 FROM posts p JOIN (SELECT author, kind, max(id) AS id FROM posts GROUP BY 1, 2) m USING (author, kind, id)", false},
+		{"totals of each group", "SELECT n FROM posts p JOIN (SELECT author, score, count(*) AS n FROM posts GROUP BY 1, 2) m USING (author, score)", false},
+		{"lookups of the first rows", "SELECT 1 FROM (SELECT name FROM members ORDER BY rank DESC LIMIT 2000) JOIN posts ON name = author", false},
+		{"groups of an expression over a join", "SELECT DISTINCT length(name) FROM members JOIN posts ON name = author", false},
+		{"groups of an expression over a union", "SELECT DISTINCT length(n) FROM (SELECT name FROM members UNION ALL SELECT author FROM posts) t(n)", false},
+		{"groups of a rounded number", "SELECT DISTINCT floor(id / 1000) FROM posts", true},
 		{"groups of an expression", "SELECT DISTINCT year(left_on) FROM members", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {

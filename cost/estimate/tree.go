@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -266,11 +267,29 @@ func (s *summary) observe() {
 		}
 		s.observed += best.correction
 	}
-	for _, c := range s.conditions {
-		if j := t.covering(s, c); j != nil {
-			s.observed += j.weigh(c) - c.factor
-		}
+	s.observed += t.weighConditions(s)
+}
+
+// weighConditions returns what the samples change of the factors of the conditions.
+func (t *tree) weighConditions(s *summary) (change factor) {
+	joins := make([]*joined, len(s.conditions))
+	for i, c := range s.conditions {
+		joins[i] = t.covering(s, c)
 	}
+	for i, j := range joins {
+		if j == nil || slices.Contains(joins[:i], j) {
+			continue
+		}
+		var filters []*plan.Scalar
+		var prior factor
+		for k, c := range s.conditions {
+			if joins[k] == j {
+				filters, prior = append(filters, c.filter), prior+c.factor
+			}
+		}
+		change += j.weigh(filters, prior) - prior
+	}
+	return change
 }
 
 // tellingHits is the least evidence for which an estimate is said to be measured.

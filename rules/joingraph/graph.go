@@ -199,6 +199,9 @@ func (g *Graph) Plain() bool {
 	return !g.nested && !g.HasCondition(func(s *plan.Scalar) bool { return s.Func == plan.Or })
 }
 
+// Inner reports whether all the joins are inner ones.
+func (g *Graph) Inner() bool { return len(g.outer) == 0 }
+
 // HasCondition reports whether is holds of some condition besides the keys.
 func (g *Graph) HasCondition(is func(*plan.Scalar) bool) bool {
 	return slices.ContainsFunc(g.edges, func(e edge) bool { return e.filter != nil && is(e.filter) }) ||

@@ -1,0 +1,169 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// result is the scope of the rows that a summary describes.
+type result struct{ *summary }
+
+func (r result) values(id props.ColID) column { return r.column(id) }
+
+func (s *summary) project(p *plan.Project) *summary {
+	if len(p.Items) == 0 {
+		return s
+	}
+	computed, only := make([]column, len(p.Items)), s.only()
+	for i, item := range p.Items {
+		if only == nil || only.sampled == nil {
+			computed[i] = s.traced(item.Expr, mostTraced).named(item.Col)
+			continue
+		}
+		if computed[i] = s.described(item.Expr).named(item.Col); item.Expr.Col == 0 {
+			only.compute(&computed[i], item.Expr)
+		}
+	}
+	l := s.collapse(p.Pass, computed...)
+	if only == nil {
+		l.from = s
+	} else {
+		l.sampled, l.unsampled, l.stale, l.origin = only.sampled, only.unsampled, only.stale, only.origin
+		l.scan, l.from, l.filters = only.scan, only.from, only.filters
+		l.renew()
+	}
+	l.key = slices.Clone(l.key)
+	for _, item := range p.Items {
+		if at := slices.Index(l.key, item.Expr.Col); at >= 0 && item.Expr.Col != 0 && !p.Pass.Has(item.Expr.Col) {
+			l.key[at] = item.Col
+		}
+	}
+	l.combinations = func(cols []props.ColID) float64 { return s.distinctProjected(p, computed, cols) }
+	l.computes = func(e *plan.Scalar, depth int) column { return s.traced(p.Inline(e), depth) }
+	return l.summary()
+}
+
+// described returns the values of an expression, by those of its columns.
+func (s *summary) described(e *plan.Scalar) column {
+	c := describe(e, result{s})
+	if e.Col == 0 {
+		c.Distinct = min(c.Distinct, s.rows)
+		c.Domain = min(c.Domain, max(c.Distinct, s.widestDomain(e.Cols())))
+	}
+	return c
+}
+
+// mostTraced is the most projections and unions through which an expression is
+// followed to a sample.
+const mostTraced = 4
+
+// traced is described, but asks the sample that the columns come from how many
+// values a function such as round or lower makes one, and which are heavy.
+func (s *summary) traced(e *plan.Scalar, depth int) column {
+	const few = 32
+	c, l := s.described(e), s.member(e.Cols().First()).leaf
+	if c.Distinct <= few || !lumps(e) || l == nil || depth == 0 || !l.has(e.Cols()) {
+		return c
+	}
+	var seen column
+	switch {
+	case l.sampled != nil:
+		seen = l.counted(e)
+	case l.computes != nil:
+		seen = l.computes(e, depth-1)
+	default:
+		return c
+	}
+	c.Distinct, c.Domain, c.shape = min(c.Distinct, seen.Distinct), min(c.Domain, seen.Domain), seen.shape
+	return c
+}
+
+// lumps reports whether e may give one value for many, in a way that only data can tell.
+func lumps(e *plan.Scalar) bool {
+	switch e = widened(e); e.Func {
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Case, plan.Coalesce:
+		return false
+	}
+	return e.Col == 0 && !e.Volatile
+}
+
+// countedExpression is the values of an expression over a sampled leaf.
+type countedExpression struct {
+	expr   *plan.Scalar
+	values column
+}
+
+// counted returns the values of an expression in the leaf's sample. Its shape has
+// the heavy ones.
+func (l *leaf) counted(e *plan.Scalar) column {
+	if known, ok := l.cache.counted.find(func(c countedExpression) bool { return c.expr.Equal(e) }); ok {
+		return known.values
+	}
+	c := l.summary().described(e)
+	if l.compute(&c, e); c.vector() != nil && len(l.sampled.rows) > 0 {
+		var common []stats.Common
+		for _, heavy := range l.tally(&c).heavy(&c) {
+			if v, ok := c.vector().Scale.Parse(heavy.Value); ok {
+				common = append(common, stats.Common{Value: v, Share: heavy.Share / c.present()})
+			}
+		}
+		c.shape = listedShape(c.vector().Scale, common, &c)
+	}
+	return l.cache.counted.add(countedExpression{e, c}).values
+}
+
+// compute gives c, which describes an expression over a sampled leaf, its values
+// in the sample.
+func (l *leaf) compute(c *column, s *plan.Scalar) {
+	if from := l.find(widened(s).Col); from != nil {
+		c.cells = from.cells
+		return
+	}
+	c.cells = &computedCells{from: l, expr: s}
+	// Sums and products are many and seldom grouped by, so they wait until asked for.
+	if s.Cols().Len() == 0 || s.Func == plan.Add || s.Func == plan.Sub || s.Func == plan.Mul || s.Func == plan.Div || c.vector() == nil {
+		return
+	}
+	g := l.sampled.sample.Groups([]*stats.Vector{c.vector()}, l.sampled.rows)
+	if len(l.sampled.rows) > 0 && g.Once <= 0.5*g.Seen && (g.Repeats >= fewHits || g.Once == 0) {
+		c.Distinct, c.guessed = max(1, g.Likely-(c.groups()-c.Distinct)), false
+		c.Domain = max(c.Distinct, min(c.Domain, c.Distinct*l.population/l.rows))
+	}
+}
+
+// widestDomain returns the largest domain among cols.
+func (s *summary) widestDomain(cols props.ColSet) float64 {
+	widest := 1.0
+	for id := range cols.All() {
+		widest = max(widest, s.values(id).Domain)
+	}
+	return widest
+}
+
+// distinctProjected counts combinations of a projection's columns. They are no
+// more than those of the columns that they are computed from.
+func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID) float64 {
+	var copied, read props.ColSet
+	others := 1.0
+	for _, id := range cols {
+		at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Col == id })
+		switch {
+		case at < 0:
+			copied = copied.With(id)
+		case p.Items[at].Expr.Col != 0:
+			copied = copied.With(p.Items[at].Expr.Col)
+		case p.Items[at].Expr.Volatile:
+			return s.rows
+		default:
+			read, others = read.Union(p.Items[at].Expr.Cols()), others*computed[at].groups()
+		}
+	}
+	count := s.Distinct(copied.List())
+	if read.SubsetOf(copied) {
+		return count
+	}
+	return min(count*others, s.Distinct(copied.Union(read).List()))
+}
