@@ -95,13 +95,12 @@ func (a *app) bench(ctx context.Context, q *query, peer *duckPlanner, repeats in
 		a.warnf("%s: no figure for DuckDB: %v", q.name, refusal)
 	}
 	var optimize, total, theirs []time.Duration
-	var allocated []uint64
 	for range repeats {
 		s, err := a.timePlanning(ctx, q)
 		if err != nil {
 			return timing{}, err
 		}
-		optimize, total, allocated = append(optimize, s.optimize), append(total, s.total), append(allocated, s.allocated)
+		optimize, total = append(optimize, s.optimize), append(total, s.total)
 		if refusal == nil {
 			took, err := peer.explain(ctx, q)
 			if err != nil {
@@ -110,9 +109,13 @@ func (a *app) bench(ctx context.Context, q *query, peer *duckPlanner, repeats in
 			theirs = append(theirs, took)
 		}
 	}
+	allocated, err := a.countBytes(ctx, q)
+	if err != nil {
+		return timing{}, err
+	}
 	m := timing{
 		Query: q.name, OptimizeMS: milliseconds(median(optimize)), TotalMS: milliseconds(median(total)),
-		AllocBytes: median(allocated), Complete: first.Plan.Complete,
+		AllocBytes: allocated, Complete: first.Plan.Complete,
 	}
 	if refusal == nil {
 		m.DuckDBMS = new(milliseconds(median(theirs)))
@@ -121,14 +124,19 @@ func (a *app) bench(ctx context.Context, q *query, peer *duckPlanner, repeats in
 }
 
 // planningSample is one repeat, from SQL text to fragments.
-type planningSample struct {
-	optimize, total time.Duration
-	allocated       uint64
+type planningSample struct{ optimize, total time.Duration }
+
+// countBytes returns what planning allocates. It is a run apart, because reading the
+// count stops the world and empties the allocator's caches.
+func (a *app) countBytes(ctx context.Context, q *query) (uint64, error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := a.timePlanning(ctx, q)
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc, err
 }
 
 func (a *app) timePlanning(ctx context.Context, q *query) (planningSample, error) {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
 	start := time.Now()
 	bound, err := q.bind()
 	if err != nil {
@@ -137,11 +145,10 @@ func (a *app) timePlanning(ctx context.Context, q *query) (planningSample, error
 	binding := time.Since(start)
 	_, err = a.optimize(ctx, a.optimizer(), bound)
 	total := time.Since(start)
-	runtime.ReadMemStats(&after)
-	return planningSample{optimize: total - binding, total: total, allocated: after.TotalAlloc - before.TotalAlloc}, err
+	return planningSample{optimize: total - binding, total: total}, err
 }
 
-func median[T time.Duration | uint64](values []T) T {
+func median(values []time.Duration) time.Duration {
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

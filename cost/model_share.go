@@ -155,24 +155,8 @@ func (m *Model) keyShare(l *props.Logical, keys []props.ColID, nulls props.Nulls
 
 // heavyShare returns the share of the worker that has the heaviest value of keys,
 // and its even part of the rest. NULL counts as a value if nulls keeps it together.
-// A combination is taken to be as common as the rarest of its columns' heaviest.
 func (m *Model) heavyShare(l *props.Logical, keys []props.ColID, nulls props.Nulls) float64 {
-	heaviest := 1.0
-	for _, c := range keys {
-		if l.Constant.Has(c) {
-			continue // It tells no rows apart, whatever its statistics say.
-		}
-		most := 0.0
-		if values := l.Heavy(c); len(values) > 0 {
-			most = values[0].Share
-		}
-		if nulls != props.NullsAnywhere && !l.NotNull.Has(c) {
-			most = max(most, l.NullFraction(c))
-		}
-		if heaviest = min(heaviest, most); heaviest == 0 {
-			break
-		}
-	}
+	heaviest := l.Heaviest(keys, nulls)
 	return heaviest + (1-heaviest)/m.workers
 }
 

@@ -51,9 +51,20 @@ func (w *With) Deliver(_ *props.Logical, inputs []*Node) (props.Delivered, error
 
 // Require implements [search.Physical]: the consumer runs its own copy.
 func (r *Ref) Require(site *search.Site, want *props.Required) {
-	if !r.Once {
+	// The copy must not count as sorted by what only it knows of those columns.
+	sorted := want.Order.Cols().With(want.Grouped...)
+	if !r.Once && (sorted.Empty() || showsAsMuch(site.Out, site.Inputs[0], sorted)) {
 		passRows(site, r, want, site.Out)
 	}
+}
+
+// showsAsMuch reports whether l has every constant and equality of cols that other has.
+func showsAsMuch(l, other *props.Logical, cols props.ColSet) bool {
+	return other.Constant.Intersect(cols).SubsetOf(l.Constant) &&
+		!slices.ContainsFunc(other.Equal, func(class props.ColSet) bool {
+			own := class.Intersect(l.Cols)
+			return own.Intersects(cols) && !own.SubsetOf(l.Equal.Of(own.First()))
+		})
 }
 
 // Deliver implements [search.Physical].

@@ -29,6 +29,29 @@ func (e *Estimate) Heavy(c ColID) []HeavyValue {
 	return nil
 }
 
+// Heaviest returns the share of the rows that have the most common combination of
+// keys, which is taken to be as common as the rarest of its columns' heaviest values.
+// NULL counts as a value unless nulls lets it be anywhere.
+func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
+	heaviest := 1.0
+	for _, c := range keys {
+		if l.Constant.Has(c) {
+			continue // It tells no rows apart, whatever its statistics say.
+		}
+		most := 0.0
+		if values := l.Heavy(c); len(values) > 0 {
+			most = values[0].Share
+		}
+		if nulls != NullsAnywhere && !l.NotNull.Has(c) {
+			most = max(most, l.NullFraction(c))
+		}
+		if heaviest = min(heaviest, most); heaviest == 0 {
+			break
+		}
+	}
+	return heaviest
+}
+
 // NullFraction returns the share of the rows in which a column is NULL.
 func (e *Estimate) NullFraction(c ColID) float64 {
 	if e.Values == nil {

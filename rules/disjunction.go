@@ -58,14 +58,11 @@ type branch struct {
 func keyedBranches(j *plan.Join, left, right props.ColSet) []branch {
 	isKey := func(s *plan.Scalar) bool {
 		_, _, ok := across(s, left, right)
-		return ok && (s.Func == plan.Eq || s.Func == plan.NotDistinct)
+		return ok && mayBeKey(s)
 	}
 	for i, s := range j.Filter {
-		if s.Func != plan.Or && s.Func != plan.In || len(s.Args) > maxBranches {
-			continue
-		}
-		terms := alternatives(s)
-		if len(terms) < 2 || slices.ContainsFunc(terms, func(term *plan.Scalar) bool { return !slices.ContainsFunc(plan.Conjuncts(term), isKey) }) {
+		terms := keyedTerms(s, isKey)
+		if terms == nil {
 			continue
 		}
 		branches := make([]branch, len(terms))
@@ -85,12 +82,23 @@ func keyedBranches(j *plan.Join, left, right props.ColSet) []branch {
 }
 
 // maySplit reports whether s has keyed branches in some order of the joins.
-func maySplit(s *plan.Scalar) bool {
-	isKey := func(s *plan.Scalar) bool {
-		return (s.Func == plan.Eq || s.Func == plan.NotDistinct) && !s.Args[0].Cols().Empty() && !s.Args[1].Cols().Empty()
+func maySplit(s *plan.Scalar) bool { return keyedTerms(s, mayBeKey) != nil }
+
+// mayBeKey reports whether s is an equality of two expressions over columns.
+func mayBeKey(s *plan.Scalar) bool {
+	return (s.Func == plan.Eq || s.Func == plan.NotDistinct) && !s.Args[0].Cols().Empty() && !s.Args[1].Cols().Empty()
+}
+
+// keyedTerms returns the few terms of an OR or an IN if each has a key, or else nil.
+func keyedTerms(s *plan.Scalar, isKey func(*plan.Scalar) bool) []*plan.Scalar {
+	if s.Func != plan.Or && s.Func != plan.In || len(s.Args) > maxBranches {
+		return nil
 	}
-	return (s.Func == plan.Or || s.Func == plan.In) && len(s.Args) <= maxBranches &&
-		!slices.ContainsFunc(alternatives(s), func(term *plan.Scalar) bool { return !slices.ContainsFunc(plan.Conjuncts(term), isKey) })
+	terms := alternatives(s)
+	if len(terms) < 2 || slices.ContainsFunc(terms, func(term *plan.Scalar) bool { return !slices.ContainsFunc(plan.Conjuncts(term), isKey) }) {
+		return nil
+	}
+	return terms
 }
 
 // alternatives returns the terms of an OR, or the equalities that an IN stands for.

@@ -138,18 +138,8 @@ func rangeWindow() Rule {
 }
 
 // hasHotPartition reports whether one combination of keys is hot, and has rows enough
-// to matter. It is taken to be as common as the rarest of its columns' heaviest values.
+// to matter.
 func hasHotPartition(s *settings.Settings, l *props.Logical, keys []props.ColID) bool {
-	share := 1.0
-	for _, c := range keys {
-		most := l.NullFraction(c)
-		if heavy := l.Heavy(c); len(heavy) > 0 {
-			most = max(most, heavy[0].Share)
-		}
-		if !l.Constant.Has(c) {
-			share = min(share, most)
-		}
-	}
-	share = max(share, 1/max(1, l.Distinct(keys)))
+	share := max(l.Heaviest(keys, props.NullsTogether), 1/max(1, l.Distinct(keys)))
 	return s.Workers > 1 && share >= hotShare(s) && share*l.Rows >= leastDropped
 }
