@@ -190,7 +190,11 @@ func (p *part) order(c *Context, j *plan.Join) {
 	}
 	r := p.region
 	if p.queued = true; !r.lazy {
-		p.split(c)
+		if c.Remaining() <= 0 {
+			c.Truncated() // Every set has one order already.
+		} else {
+			p.split(c)
+		}
 		return
 	}
 	// In a plain region, a runtime filter is applied to a set whole or to one relation.
