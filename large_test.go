@@ -112,6 +112,30 @@ func TestReducersDoNotFeedOtherRulesWithoutEnd(t *testing.T) {
 	assert.Less(t, r.Search.Work, 60_000)
 }
 
+func TestRulesStopMakingGroupsWellWithinTheBudget(t *testing.T) {
+	sql := "SELECT t0.id FROM t0 WHERE true"
+	for i := 1; i < 7; i++ {
+		sql += fmt.Sprintf(" AND EXISTS (SELECT 1 FROM t%d t WHERE t.id = t0.c0 OR t.c0 = t0.c1 OR t.c1 = t0.id)", i)
+	}
+	q, err := frontend.Parse(sql, manyTables(7))
+	require.NoError(t, err)
+	const budget = 100_000
+	r, err := weir.New(plantest.Settings(t, fmt.Sprint("runtime_filters=false search_budget=", budget))).Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.Contains(t, r.Plan.Limits, "the rules made too many groups")
+	assert.Less(t, r.Search.Work, budget)
+}
+
+func TestInnerJoinsAreOrderedOnDemandWithoutRuntimeFilters(t *testing.T) {
+	q, err := frontend.Parse(joinsOn(func(int, int) bool { return true })(8), manyTables(8))
+	require.NoError(t, err)
+	r, err := weir.New(plantest.Settings(t, "runtime_filters=false")).Optimize(t.Context(), q)
+	require.NoError(t, err)
+	built := len(r.Search.Memo.Exprs())
+	require.NoError(t, r.Search.Expand(t.Context()))
+	assert.Less(t, 2*built, len(r.Search.Memo.Exprs()))
+}
+
 // BenchmarkTables gives the figures that docs/performance.md plots.
 func BenchmarkTables(b *testing.B) {
 	for _, shape := range shapes() {

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weir/weir/plan"
@@ -216,16 +217,18 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 // withoutRepeats returns the rows that the joins would give if each sampled leaf
 // had every combination of its part, and of the columns that it is joined by, only once.
 func (s *summary) withoutRepeats(parts []part) float64 {
-	rows := s.unthinned
 	if len(parts) < 2 || len(s.leaves) > mostJoined {
-		return rows
+		return s.unthinned
 	}
 	var read props.ColSet
+	left, lift := 1.0, s.observed
 	for _, p := range parts {
 		read = read.With(p.cols...)
 	}
 	for _, b := range s.equated {
-		read = read.With(b.id)
+		if read = read.With(b.id); b.id == b.class.members[0].id {
+			lift += b.class.lift
+		}
 	}
 	for _, c := range s.conditions {
 		read = read.Union(c.reads)
@@ -238,10 +241,11 @@ func (s *summary) withoutRepeats(parts []part) float64 {
 			}
 		}
 		if l.joinable() && len(cols) > 0 {
-			rows *= min(1, l.distinct(cols)/l.rows)
+			left *= min(1, l.distinct(cols)/l.rows)
 		}
 	}
-	return rows
+	// Heavy keys repeat most, so up to half of what they add goes with the repeats.
+	return s.unthinned * left / math.Pow(max(0, lift).value(), (1-left)/2)
 }
 
 // referring returns how many combinations the columns take by which one sampled

@@ -103,7 +103,7 @@ func (l *leaf) counted(e *plan.Scalar) column {
 		return known.values
 	}
 	c := l.summary().described(e)
-	if l.compute(&c, e); c.vector() != nil && len(l.sampled.rows) > 0 {
+	if l.compute(&c, e); c.vector() != nil && len(l.sampled.rows) > 0 && c.present() > 0 {
 		var common []stats.Common
 		for _, heavy := range l.tally(&c).heavy(&c) {
 			if v, ok := c.vector().Scale.Parse(heavy.Value); ok {

@@ -192,6 +192,24 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		assert.Equal(t, 1, partials)
 	})
 
+	t.Run("a runtime filter keeps more of the rows than of their groups", func(t *testing.T) {
+		const query = `SELECT id FROM members JOIN (SELECT id, author, row_number() OVER (PARTITION BY author ORDER BY score, id) AS n FROM posts)
+			ON name = author AND n = 1 WHERE rank > 400`
+		var kept []float64
+		for n := range optimize(t, cat, query).Root.All() {
+			if _, ok := n.Op.(*plan.ApplyFilter); ok && n.Inputs[0].Logical.Rows == count(t, "FROM posts") {
+				kept = append(kept, n.Logical.Kept())
+			}
+		}
+		require.Len(t, kept, 1)
+		assert.LessOrEqual(t, qError(kept[0], count(t, "FROM members JOIN posts ON name = author WHERE rank > 400")), 1.5)
+	})
+
+	t.Run("groups of a join of many to many", func(t *testing.T) {
+		const query = "SELECT DISTINCT author, score, b.day FROM posts JOIN badges b ON member = author"
+		assert.LessOrEqual(t, qError(optimize(t, cat, query).Root.Logical.Rows, count(t, query)), 2.0)
+	})
+
 	t.Run("sources", func(t *testing.T) {
 		basic := copied(cat, func(t *catalog.Table) { *t = *t.Basic() })
 		for _, c := range []struct {
