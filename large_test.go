@@ -2,6 +2,7 @@ package weir_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/rules"
+	"github.com/weir/weir/rules/joingraph"
 	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify/check"
 )
@@ -134,6 +138,23 @@ func TestInnerJoinsAreOrderedOnDemandWithoutRuntimeFilters(t *testing.T) {
 	built := len(r.Search.Memo.Exprs())
 	require.NoError(t, r.Search.Expand(t.Context()))
 	assert.Less(t, 2*built, len(r.Search.Memo.Exprs()))
+}
+
+// Each place of an early aggregate gives a variant of the whole join.
+func TestVariantsOfALargeJoinAreNotOrderedAnew(t *testing.T) {
+	const tables = 100
+	q, err := frontend.Parse(joinsOn(func(i, j int) bool { return j == i+1 })(tables), manyTables(tables))
+	require.NoError(t, err)
+	o, searched := weir.New(settings.Default()), 0
+	o.Rules[0] = rules.EnumerateJoins(func(g *joingraph.Graph, limit int) joingraph.Orders {
+		searched++
+		return joingraph.Exhaustive(g, limit)
+	})
+	r, err := o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	early := slices.ContainsFunc(r.Search.Memo.Exprs(), func(e *memo.Expr) bool { return e.Rule == "AggregateEarly" })
+	assert.True(t, early)
+	assert.Less(t, searched, 5)
 }
 
 // BenchmarkTables gives the figures that docs/performance.md plots.

@@ -100,9 +100,11 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		return
 	}
 	r.lazy, r.splittable = c.mayDefer(j) && !c.mayReduce(r.graph, below), r.graph.HasCondition(maySplit)
-	if r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable; r.lazy {
-		c.reserve(r, below)
+	if c.variesLargeRegion(r.graph, below) {
+		enumerate = joingraph.AsWritten
 	}
+	r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable
+	c.reserve(r, below)
 	if !r.orders.Complete || r.graph.Cut() {
 		c.Truncated()
 		r.addRequired(c, below)
@@ -128,16 +130,36 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	r.add(c, all, c.Group()).order(c, j)
 }
 
-// reserve sets work aside for the orders of r. A region that has another's relations
-// competes with it and shares its sets, so each relation is paid for once.
+// reserve sets work aside for the deferred orders of r. A region that has another's
+// relations competes with it and shares its sets, so each relation is paid for once.
 func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
+	if !r.lazy {
+		return
+	}
 	all, fresh := r.graph.All(), 0
 	for i := range all.All() {
-		if g := groups[joingraph.Single(i)].Current(); !c.joined[g] {
-			c.joined[g], fresh = true, fresh+1
+		if g := groups[joingraph.Single(i)].Current(); c.joined[g] == nil {
+			c.joined[g], fresh = r, fresh+1
 		}
 	}
 	c.reserved += usualWork * r.orders.Size * max(1, fresh) / all.Len()
+}
+
+// variesLargeRegion reports whether g has all but a few of its many relations from
+// regions that were too large to search. A rule has then made it out of their greedy
+// order, and to find that anew for each such variant would take most of the time.
+func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set]*memo.Group) bool {
+	const many, few = 40, 2
+	if g.All().Len() <= many {
+		return false
+	}
+	others := 0
+	for i := range g.All().All() {
+		if r := c.joined[groups[joingraph.Single(i)].Current()]; r == nil || r.orders.Complete {
+			others++
+		}
+	}
+	return others <= few
 }
 
 // mayDefer reports whether every rule that might match an order of j keeps the

@@ -98,16 +98,17 @@ type Context struct {
 	// the operators that regions have made or taken apart.
 	parts   map[*memo.Group]*part
 	ordered map[*plan.Join]bool
-	// reserved is the work that is set aside for deferred orders, of the joined relations.
+	// reserved is the work that is set aside for deferred orders, and joined has the first
+	// region that each relation was paid for in.
 	reserved int
-	joined   map[*memo.Group]bool
+	joined   map[*memo.Group]*region
 	floors   joinFloors
 }
 
 // Prepare readies a normalised query for [search.Run]. It returns the plan to
 // start from, and the rules bound to this one query. They add to q's columns.
 func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
-	c := &Context{Columns: q.Columns, Settings: s, rules: rules, parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]bool{}}
+	c := &Context{Columns: q.Columns, Settings: s, rules: rules, parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]*region{}}
 	root := withUsefulKeys(q.Root)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, q.Columns)

@@ -160,18 +160,20 @@ func (l *leaf) sieveColumn(s *plan.Scalar, rows, into []uint16) ([]uint16, bool)
 	if p == nil {
 		return nil, false
 	}
-	const passed, failed = 1, 2
-	verdicts, n := make([]uint8, len(v.Values)), 0
-	into = into[:len(rows)]
+	passes := make([]uint8, len(v.Values))
 	for _, row := range rows {
-		code := v.Codes[row]
-		if verdicts[code] == 0 {
-			if verdicts[code] = failed; p(int(code)).isTrue() {
-				verdicts[code] = passed
-			}
+		passes[v.Codes[row]] = 1
+	}
+	// The values are read in the order in which they lie in memory.
+	for code, present := range passes {
+		if present != 0 && !p(code).isTrue() {
+			passes[code] = 0
 		}
+	}
+	into, n := into[:len(rows)], 0
+	for _, row := range rows {
 		into[n] = row
-		n += int(verdicts[code] & passed)
+		n += int(passes[v.Codes[row]])
 	}
 	return into[:n], true
 }

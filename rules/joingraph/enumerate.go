@@ -39,6 +39,9 @@ func Exhaustive(g *Graph, limit int) Orders {
 	return Orders{Splits: g.splits, Complete: true, Size: size}
 }
 
+// AsWritten offers only the tree's own joins.
+func AsWritten(g *Graph, _ int) Orders { return Listed(g.written) }
+
 // Listed offers the given joins. Each must come after one that makes each of its
 // inputs, or it is left out.
 func Listed(pairs []Pair) Orders {

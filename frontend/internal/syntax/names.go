@@ -74,7 +74,7 @@ func IsOddSpace(r rune) bool { return r >= utf8.RuneSelf && strings.ContainsRune
 
 // plainSpaces replaces each odd space outside quotes by as many plain ones as it has bytes.
 func plainSpaces(text string) (string, *Error) {
-	if !strings.ContainsAny(text, oddSpaces) {
+	if !strings.ContainsFunc(text, IsOddSpace) {
 		return text, nil
 	}
 	out := []byte(text)
