@@ -15,6 +15,7 @@ import (
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/joingraph"
 	"github.com/weir/weir/settings"
@@ -128,6 +129,43 @@ func TestRulesStopMakingGroupsWellWithinTheBudget(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, r.Plan.Limits, "the rules made too many groups")
 	assert.Less(t, r.Search.Work, budget)
+}
+
+// joinsOnOr returns a star of which every join has two ways to match.
+func joinsOnOr(t *testing.T, kind string, tables int) *plan.Query {
+	t.Helper()
+	sql := "SELECT t0.c2, count(*) FROM t0"
+	for i := 1; i < tables; i++ {
+		sql += fmt.Sprintf(" %s JOIN t%d ON t%[2]d.id = t0.c%[2]d OR t%[2]d.id = t0.c0", kind, i)
+	}
+	q, err := frontend.Parse(sql+" GROUP BY 1", manyTables(tables))
+	require.NoError(t, err)
+	return q
+}
+
+// The orders that were deferred have the lowest floors, but past the budget they
+// could only be built as nested loops.
+func TestASearchThatIsCutShortFinishesWithWhatItHasBuilt(t *testing.T) {
+	o, q := weir.New(settings.Default()), joinsOnOr(t, "INNER", 9)
+	r, err := o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	require.False(t, r.Plan.Complete)
+	greedy, err := o.Greedy(t.Context(), q)
+	require.NoError(t, err)
+	assert.Less(t, 100*r.Plan.Cost, greedy.Plan.Cost)
+}
+
+func TestSplitJoinsDoNotMultiplyAPlanWithoutEnd(t *testing.T) {
+	r, err := weir.New(plantest.Settings(t, "search_budget=100000")).Optimize(t.Context(), joinsOnOr(t, "LEFT", 12))
+	require.NoError(t, err)
+	reads := map[string]int{}
+	for n := range r.Root.All() {
+		if scan, ok := n.Op.(*plan.Scan); ok {
+			reads[scan.Table.Name]++
+		}
+	}
+	assert.Greater(t, reads["t0"], 1)
+	assert.LessOrEqual(t, reads["t0"], 1024)
 }
 
 func TestInnerJoinsAreOrderedOnDemandWithoutRuntimeFilters(t *testing.T) {

@@ -11,8 +11,13 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// maxBranches is the most terms of an OR that are joined apart.
-const maxBranches = 8
+const (
+	// maxBranches is the most terms of an OR that are joined apart.
+	maxBranches = 8
+	// maxCopies is the most times that splits may have one table read. It doubles
+	// with each split in a row, and so does the size of the plan.
+	maxCopies = 1024
+)
 
 // SplitOrJoin joins once for each term of an OR, if each has a key:
 //
@@ -28,7 +33,7 @@ func splitOrJoin() Rule {
 			return
 		}
 		branches := keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)
-		if branches == nil || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
+		if branches == nil || c.copiesOfJoin(j, in) > maxCopies || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
 			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) }) {
 			return
 		}
@@ -44,6 +49,39 @@ func splitOrJoin() Rule {
 			o.emitMarks()
 		}
 	})
+}
+
+// copiesOfJoin returns the most times that a table under j is read if j and the joins
+// below it are all split, or some number above maxCopies.
+func (c *Context) copiesOfJoin(j *plan.Join, in []*memo.Group) int {
+	left, right := c.copiesIn(in[0]), c.copiesIn(in[1])
+	switch n := len(keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)); {
+	case n == 0:
+	case j.Kind == plan.Inner:
+		left, right = n*left, n*right
+	case j.Kind == plan.Left:
+		left, right = (n+1)*left, 2*n*right
+	default:
+		right *= n
+	}
+	return min(max(left, right), maxCopies+1)
+}
+
+// copiesIn is copiesOfJoin for a group, as it was first written.
+func (c *Context) copiesIn(g *memo.Group) int {
+	e := written(g)
+	most, known := c.copies[e]
+	if known {
+		return most
+	}
+	if j, ok := e.Op.(*plan.Join); ok {
+		most = c.copiesOfJoin(j, e.Inputs)
+	}
+	for _, in := range e.Inputs {
+		most = max(most, c.copiesIn(in))
+	}
+	c.copies[e] = max(1, most)
+	return c.copies[e]
 }
 
 // branch is a join's condition with one term in the place of an OR.

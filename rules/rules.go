@@ -103,12 +103,17 @@ type Context struct {
 	reserved int
 	joined   map[*memo.Group]*region
 	floors   joinFloors
+	// copies holds the answers of copiesIn.
+	copies map[*memo.Expr]int
 }
 
 // Prepare readies a normalised query for [search.Run]. It returns the plan to
 // start from, and the rules bound to this one query. They add to q's columns.
 func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
-	c := &Context{Columns: q.Columns, Settings: s, rules: rules, parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]*region{}}
+	c := &Context{
+		Columns: q.Columns, Settings: s, rules: rules,
+		parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]*region{}, copies: map[*memo.Expr]int{},
+	}
 	root := withUsefulKeys(q.Root)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, q.Columns)

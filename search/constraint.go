@@ -97,8 +97,8 @@ func (site *Site) searchConstrained() {
 	}
 	site.askEnforcers()
 	site.askCandidates()
-	// Past the budget no deferred work is done, but it may hold the only plans that obey.
-	if !site.best.found && s.state(group).waiting > 0 && s.overBudget() && !s.abandons() {
+	// Past a limit no deferred work is done, but it may hold the only plans that obey.
+	if !site.best.found && s.state(group).waiting > 0 && !s.mayExplore() && !s.abandons() {
 		s.expand(group)
 		site.askCandidates()
 	}

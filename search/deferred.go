@@ -111,7 +111,7 @@ func (s *searcher) run(d *deferred) {
 // runDeferred does all of g's deferred work that the budget allows.
 func (s *searcher) runDeferred(g *memo.Group) {
 	state := s.state(g)
-	for i := 0; i < len(state.deferred) && !s.overBudget(); i++ {
+	for i := 0; i < len(state.deferred) && s.mayExplore(); i++ {
 		s.run(state.deferred[i])
 	}
 }

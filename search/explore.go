@@ -105,7 +105,7 @@ func (s *searcher) round(exprs []*memo.Expr, now memo.Version) {
 
 // fits reports whether rule is to be tried on e.
 func (s *searcher) fits(rule *Rule, e *memo.Expr) bool {
-	return rule.Pattern.Accepts(e.Op) && s.err == nil && e.Group() != nil && (rule.Essential || !s.overBudget())
+	return rule.Pattern.Accepts(e.Op) && s.err == nil && e.Group() != nil && (rule.Essential || s.mayExplore())
 }
 
 // bind returns the matches of p at e, whose operator p accepts.

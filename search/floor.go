@@ -56,6 +56,9 @@ type groupState struct {
 	// The first exprs expressions, and the first deferrals, have been considered.
 	exprs, deferrals int
 
+	// sure is found only past the budget.
+	sure *sureChoice
+
 	entered, left bool
 	// solved is the searcher's count of that name when the group was left.
 	solved int

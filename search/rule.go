@@ -89,7 +89,12 @@ func (c *Context) Equate(g *memo.Group) {
 }
 
 // Remaining returns how much of the budget is left. An expression takes one unit.
-func (c *Context) Remaining() int { return c.s.remaining() }
+func (c *Context) Remaining() int {
+	if c.s.crowded() {
+		return 0
+	}
+	return c.s.remaining()
+}
 
 // Truncated says that the rule left out alternatives to stay within the budget.
 func (c *Context) Truncated() { c.s.meet("rule " + c.rule.Name + " left out alternatives") }

@@ -23,8 +23,9 @@ type Config struct {
 	Cluster   Cluster
 	// Budget bounds the work: a unit is an expression added, a match of a deep
 	// pattern tried, a goal searched or a choice priced. A new group, and a choice under many shared
-	// subplans, take several. Once a rule has left out alternatives, or there is a
-	// group for every 64 units, only a quarter of it is used. Zero is no bound.
+	// subplans, take several. Once the search cannot be complete, only a quarter
+	// of it is used. Rules stop when they have made a group for every 64 units, or in such
+	// a search an expression. Zero is no bound.
 	Budget int
 	// NoPruning solves every goal in full. The winner costs the same.
 	NoPruning bool
@@ -65,6 +66,7 @@ func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
 	for _, other := range config.Equivalent {
 		s.memo.Merge(top, s.memo.AddTree("", other))
 	}
+	s.made, s.given = 0, len(s.memo.Exprs())
 	s.config.Cluster.settle(s.memo)
 	s.fail(ctx.Err())
 	s.sortRules()
@@ -149,8 +151,8 @@ type searcher struct {
 	work     int
 	spared   int
 	nextPoll int
-	// estimated counts the groups that have been made.
-	estimated int
+	// made counts the groups that rules have made, and given the expressions before theirs.
+	made, given int
 	// attemptStart is the work that was done before constraints were first tried.
 	attemptStart int
 	// limits are the ways in which the budget has cut the search short.
@@ -171,42 +173,6 @@ func (s *searcher) fail(err error) {
 	}
 }
 
-// spend counts work, and now and then looks for cancellation.
-func (s *searcher) spend(units int) {
-	const pollEvery = 1024
-	if s.work += units; s.work >= s.nextPoll {
-		s.nextPoll = s.work + pollEvery
-		s.fail(s.done())
-	}
-}
-
-func (s *searcher) remaining() int {
-	if s.config.Budget == 0 {
-		return math.MaxInt32
-	}
-	// A search that cannot be complete any more has less to gain.
-	if len(s.limits) > 0 {
-		return s.config.Budget/4 - s.work
-	}
-	return s.config.Budget - s.work
-}
-
-// overBudget reports whether the budget is spent, and if so marks the search incomplete.
-func (s *searcher) overBudget() bool {
-	if s.remaining() > 0 {
-		return false
-	}
-	s.meet("the work exceeded the budget")
-	return true
-}
-
-// meet records a limit.
-func (s *searcher) meet(limit string) {
-	if !slices.Contains(s.limits, limit) {
-		s.limits = append(s.limits, limit)
-	}
-}
-
 // resume readies a finished search for more work, with no budget or observer.
 // After a failure, which may have left goals wrongly settled, it stays failed.
 func (s *searcher) resume(ctx context.Context) {
@@ -216,11 +182,9 @@ func (s *searcher) resume(ctx context.Context) {
 // estimate asks the estimator, and refuses an answer that would mislead the search.
 func (s *searcher) estimate(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
 	// Groups take far more time and memory than the work that they are counted as.
-	const workPerGroup, budgetPerGroup = 4, 64
+	const workPerGroup = 4
 	s.spend(workPerGroup)
-	if s.estimated++; s.config.Budget > 0 && s.estimated > s.config.Budget/budgetPerGroup {
-		s.meet("the rules made too many groups")
-	}
+	s.made++
 	s.deriveFacts(op, out, inputs)
 	e := s.config.Estimator.Estimate(op, out, inputs)
 	if !(e.Rows >= 0 && e.Width >= 0 && e.Bytes() <= math.MaxFloat64) {

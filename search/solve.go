@@ -19,6 +19,8 @@ type contest struct {
 	limit float64
 	// missed is the least that anything which was pruned can cost.
 	missed float64
+	// insists is set while a choice is tried in full although the budget is spent.
+	insists bool
 }
 
 // prunes reports whether something that costs at least floor can be skipped.
@@ -100,6 +102,10 @@ func (site *Site) askCandidates() {
 		return // Only an enforcer applies it.
 	}
 	state, lowest, dominates := s.survey(group), math.Inf(1), site.mayOutbid()
+	spent := s.remaining() <= 0
+	if spent && !site.best.found {
+		site.askSurest()
+	}
 	for i := 0; i < len(state.candidates); i++ {
 		c := state.candidates[i]
 		if site.prunes(c.floor) || site.best.found && s.overBudget() {
@@ -110,12 +116,15 @@ func (site *Site) askCandidates() {
 		case dominates && site.outbid(c), !dominates && site.prunes(c.floorNow()):
 		case c.later == nil:
 			site.askExpr(c)
-		case !s.overBudget() || c.later.essential:
+		case c.later.essential || s.mayExplore():
 			s.build(group, i)
 			i--
 			continue
 		}
 		lowest = min(lowest, max(c.floor, c.floorNow()))
+	}
+	if !spent && s.remaining() <= 0 {
+		site.askSurest()
 	}
 	state.floor = max(state.floor, lowest)
 }
@@ -180,7 +189,7 @@ func (site *Site) total(choice *memo.Choice) (float64, bool) {
 	// rest is the least that the inputs not yet solved can cost.
 	rest := 0.0
 	for _, in := range choice.Inputs {
-		if in.State() == memo.Impossible || in.State() != memo.Solved && site.best.found && s.overBudget() {
+		if in.State() == memo.Impossible || in.State() != memo.Solved && site.best.found && !site.best.insists && s.overBudget() {
 			return never, false
 		}
 		rest += s.lowerBound(in)

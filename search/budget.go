@@ -1,0 +1,101 @@
+package search
+
+import (
+	"math"
+	"slices"
+)
+
+// spend counts work, and now and then looks for cancellation.
+func (s *searcher) spend(units int) {
+	const pollEvery = 1024
+	if s.work += units; s.work >= s.nextPoll {
+		s.nextPoll = s.work + pollEvery
+		s.fail(s.done())
+	}
+}
+
+func (s *searcher) remaining() int {
+	if s.config.Budget == 0 {
+		return math.MaxInt32
+	}
+	// A search that cannot be complete any more has less to gain.
+	if len(s.limits) > 0 {
+		return s.config.Budget/4 - s.work
+	}
+	return s.config.Budget - s.work
+}
+
+// overBudget reports whether the budget is spent, and if so marks the search incomplete.
+func (s *searcher) overBudget() bool {
+	if s.remaining() > 0 {
+		return false
+	}
+	s.meet("the work exceeded the budget")
+	return true
+}
+
+// crowded reports whether the rules have had their share of the budget, and if so
+// marks the search incomplete. Alternatives are no use without the work to cost them.
+func (s *searcher) crowded() bool {
+	const budgetForEach = 64
+	switch most := s.config.Budget / budgetForEach; {
+	case s.config.Budget == 0:
+		return false
+	case s.made > most:
+		s.meet("the rules made too many groups")
+	case len(s.limits) > 0 && len(s.memo.Exprs())-s.given > most:
+		s.meet("the rules made too many expressions")
+	default:
+		return false
+	}
+	return true
+}
+
+// mayExplore reports whether rules that are not essential may still add to the memo.
+func (s *searcher) mayExplore() bool { return !s.overBudget() && !s.crowded() }
+
+// meet records a limit.
+func (s *searcher) meet(limit string) {
+	if !slices.Contains(s.limits, limit) {
+		s.limits = append(s.limits, limit)
+	}
+}
+
+// sureChoice is the candidate of a group that has the lowest floor if nothing more is
+// built. The candidate is nil, and the floor infinite, if all need deferred work.
+type sureChoice struct {
+	candidate *candidate
+	floor     float64
+}
+
+func (state *groupState) surest() *sureChoice {
+	if state.sure != nil {
+		return state.sure
+	}
+	state.sure = &sureChoice{floor: math.Inf(1)}
+	for _, c := range state.candidates {
+		if c.later != nil || c.floor >= state.sure.floor {
+			continue
+		}
+		floor := c.own
+		for _, in := range c.below {
+			floor += in.surest().floor
+		}
+		if floor < state.sure.floor {
+			*state.sure = sureChoice{c, floor}
+		}
+	}
+	return state.sure
+}
+
+// askSurest tries the group's surest candidate. Past the budget a goal takes the first
+// plan that it finds, and the lowest floor is a poor guide to that: it may rest on
+// deferred work that will never be done. So this candidate goes first, and a goal
+// during which the budget ran out tries it last.
+func (site *Site) askSurest() {
+	if sure := site.state.surest(); sure.floor < site.best.limit {
+		site.best.insists = site.best.found
+		site.askExpr(sure.candidate)
+		site.best.insists = false
+	}
+}
