@@ -251,18 +251,36 @@ type measuredCondition struct {
 	factor  factor
 }
 
-// weigh returns the factor of filters that read only the join's leaves, of which
-// prior is expected. They are tried together: the two ends of a time window each
-// keep half the pairs, and both keep next to none.
-func (j *joined) weigh(filters []*plan.Scalar, prior factor) factor {
+// weigh returns the factor of conditions that read only the join's leaves. Those that
+// can be computed are tried together: the two ends of a time window each keep half the
+// pairs, and both keep next to none.
+func (j *joined) weigh(conditions []*condition) factor {
+	filters := make([]*plan.Scalar, len(conditions))
+	for i, c := range conditions {
+		filters[i] = c.filter
+	}
 	same := func(m measuredCondition) bool {
 		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, func(s *plan.Scalar) bool { return !slices.ContainsFunc(m.filters, s.Equal) })
 	}
 	if known, ok := j.conditions.find(same); ok {
 		return known.factor
 	}
+	var tests []program
+	var tried, untried factor
+	for _, c := range conditions {
+		if p := j.program(c.filter); p != nil {
+			tests, tried = append(tests, p), tried+c.factor
+		} else {
+			untried += c.factor
+		}
+	}
+	return j.conditions.add(measuredCondition{filters, j.passing(tests, tried) + untried}).factor
+}
+
+// program compiles an expression over the tuples.
+func (j *joined) program(s *plan.Scalar) program {
 	tuples := j.all()
-	p := compiler(func(id props.ColID) program {
+	return compiler(func(id props.ColID) program {
 		holder := j.holder(id)
 		v := holder.leaf.find(id).vector()
 		if v == nil {
@@ -272,18 +290,22 @@ func (j *joined) weigh(filters []*plan.Scalar, prior factor) factor {
 			code := v.Codes[tuples[i].rows[holder.slot]]
 			return datum{v.Values[code], code == 0}
 		}
-	}).compile(plan.AllOf(filters...))
-	f := prior
-	if p != nil && len(tuples) > 0 {
-		var all, passed evidence
-		for i := 0; i < len(tuples); i += max(1, len(tuples)/enoughHits/2/len(filters)) {
-			t := tuples[i]
-			if all.add(t.weight, t.chance); p(i).isTrue() {
-				passed.add(t.weight, t.chance)
-			}
-		}
-		passed.unit = all.variance / all.count
-		f = factorOf(max(min(1, passed.correct(all.count*f.value())/all.count), min(f.value(), 0.5/all.count)))
+	}).compile(s)
+}
+
+// passing returns the share of the tuples that pass all the tests, of which prior is expected.
+func (j *joined) passing(tests []program, prior factor) factor {
+	tuples := j.all()
+	if len(tests) == 0 || len(tuples) == 0 {
+		return prior
 	}
-	return j.conditions.add(measuredCondition{slices.Clone(filters), f}).factor
+	var all, passed evidence
+	for i := 0; i < len(tuples); i += max(1, len(tuples)/enoughHits/2/len(tests)) {
+		t := tuples[i]
+		if all.add(t.weight, t.chance); !slices.ContainsFunc(tests, func(p program) bool { return !p(i).isTrue() }) {
+			passed.add(t.weight, t.chance)
+		}
+	}
+	passed.unit = all.variance / all.count
+	return factorOf(max(min(1, passed.correct(all.count*prior.value())/all.count), min(prior.value(), 0.5/all.count)))
 }

@@ -135,6 +135,13 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		})
 	}
 
+	t.Run("a condition that samples cannot try leaves the others measured", func(t *testing.T) {
+		const pairs, window = "SELECT 1 FROM posts a JOIN posts b ON a.author = b.author", " AND b.id >= a.id AND b.id < a.id + 1500"
+		const opaque = " AND md5(a.kind) <> md5(b.kind)"
+		rows := func(query string) float64 { return optimize(t, cat, query).Root.Logical.Rows }
+		assert.InEpsilon(t, rows(pairs+window)/rows(pairs), rows(pairs+window+opaque)/rows(pairs+opaque), 0.01)
+	})
+
 	t.Run("heavy values", func(t *testing.T) {
 		for _, query := range []string{
 			"SELECT author FROM posts",

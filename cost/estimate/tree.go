@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -280,14 +279,13 @@ func (t *tree) weighConditions(s *summary) (change factor) {
 		if j == nil || slices.Contains(joins[:i], j) {
 			continue
 		}
-		var filters []*plan.Scalar
-		var prior factor
+		var covered []*condition
 		for k, c := range s.conditions {
 			if joins[k] == j {
-				filters, prior = append(filters, c.filter), prior+c.factor
+				covered, change = append(covered, c), change-c.factor
 			}
 		}
-		change += j.weigh(filters, prior) - prior
+		change += j.weigh(covered)
 	}
 	return change
 }
