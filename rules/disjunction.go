@@ -33,7 +33,7 @@ func splitOrJoin() Rule {
 			return
 		}
 		branches := keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)
-		if branches == nil || c.copiesOfJoin(j, in) > maxCopies || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
+		if branches == nil || c.copiesOfJoin(j.Kind, len(branches), in) > maxCopies || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
 			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) }) {
 			return
 		}
@@ -51,15 +51,15 @@ func splitOrJoin() Rule {
 	})
 }
 
-// copiesOfJoin returns the most times that a table under j is read if j and the joins
-// below it are all split, or some number above maxCopies.
-func (c *Context) copiesOfJoin(j *plan.Join, in []*memo.Group) int {
+// copiesOfJoin returns the most times that a table under a join of n branches is read
+// if that and the joins below it are all split, or some number above maxCopies.
+func (c *Context) copiesOfJoin(kind plan.JoinKind, n int, in []*memo.Group) int {
 	left, right := c.copiesIn(in[0]), c.copiesIn(in[1])
-	switch n := len(keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)); {
+	switch {
 	case n == 0:
-	case j.Kind == plan.Inner:
+	case kind == plan.Inner:
 		left, right = n*left, n*right
-	case j.Kind == plan.Left:
+	case kind == plan.Left:
 		left, right = (n+1)*left, 2*n*right
 	default:
 		right *= n
@@ -75,7 +75,8 @@ func (c *Context) copiesIn(g *memo.Group) int {
 		return most
 	}
 	if j, ok := e.Op.(*plan.Join); ok {
-		most = c.copiesOfJoin(j, e.Inputs)
+		branches := keyedBranches(j, e.Inputs[0].Logical().Cols, e.Inputs[1].Logical().Cols)
+		most = c.copiesOfJoin(j.Kind, len(branches), e.Inputs)
 	}
 	for _, in := range e.Inputs {
 		most = max(most, c.copiesIn(in))

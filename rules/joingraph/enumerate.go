@@ -34,7 +34,7 @@ func Exhaustive(g *Graph, limit int) Orders {
 	}
 	if !g.simple && !g.canBuild(g.All()) {
 		// An outer join may need a cross join that the conditions seem to avoid.
-		return Orders{Splits: Listed(g.written).Splits, Complete: true}
+		return Orders{Splits: AsWritten(g, limit).Splits, Complete: true}
 	}
 	return Orders{Splits: g.splits, Complete: true, Size: size}
 }
