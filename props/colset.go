@@ -18,8 +18,7 @@ type ColID int32
 const MaxColID ColID = 1 << 20
 
 const (
-	inlineWords = 4
-	inlineCols  = 64 * inlineWords
+	inlineCols = 128
 	// scratchBytes is how much of a set's high part is worked on without allocating.
 	scratchBytes = 1536
 )
@@ -27,7 +26,9 @@ const (
 // ColSet is an immutable set of columns. The zero value is empty, and sets
 // compare with ==.
 type ColSet struct {
-	low [inlineWords]uint64
+	// first and second hold the ids below inlineCols. With no more than four words
+	// in all, and no array, the compiler keeps a set in registers.
+	first, second uint64
 	// high holds the ids from inlineCols up, in little-endian words of which the
 	// last is not zero. It is a string so that the set stays comparable.
 	high string
@@ -39,7 +40,7 @@ func Cols(cols ...ColID) ColSet { return ColSet{}.With(cols...) }
 // Has reports whether c is in the set.
 func (s ColSet) Has(c ColID) bool {
 	if c < inlineCols {
-		return s.low[c>>6]&(1<<(c&63)) != 0
+		return (s.first>>uint(c)|s.second>>uint(c-64))&1 != 0
 	}
 	at := int(c-inlineCols) >> 3
 	return at < len(s.high) && s.high[at]&(1<<(c&7)) != 0
@@ -60,7 +61,7 @@ func (s ColSet) With(cols ...ColID) ColSet {
 	var highest ColID
 	for _, c := range cols {
 		if c < inlineCols {
-			s.low[c>>6] |= 1 << (c & 63)
+			s.first, s.second = s.first|1<<uint(c), s.second|1<<uint(c-64)
 		} else if !s.Has(c) {
 			highest = max(highest, c)
 		}
@@ -88,10 +89,7 @@ func (s ColSet) Without(cols ...ColID) ColSet { return s.Minus(Cols(cols...)) }
 
 // Union returns the columns in either set.
 func (s ColSet) Union(t ColSet) ColSet {
-	s.low[0] |= t.low[0]
-	s.low[1] |= t.low[1]
-	s.low[2] |= t.low[2]
-	s.low[3] |= t.low[3]
+	s.first, s.second = s.first|t.first, s.second|t.second
 	if len(s.high) < len(t.high) {
 		s.high, t.high = t.high, s.high
 	}
@@ -103,9 +101,7 @@ func (s ColSet) Union(t ColSet) ColSet {
 
 // Intersect returns the columns in both sets.
 func (s ColSet) Intersect(t ColSet) ColSet {
-	for i := range s.low {
-		s.low[i] &= t.low[i]
-	}
+	s.first, s.second = s.first&t.first, s.second&t.second
 	if s.high = s.high[:min(len(s.high), len(t.high))]; s.high != "" {
 		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a & b })
 	}
@@ -114,9 +110,7 @@ func (s ColSet) Intersect(t ColSet) ColSet {
 
 // Minus returns the columns of s that are not in t.
 func (s ColSet) Minus(t ColSet) ColSet {
-	for i := range s.low {
-		s.low[i] &^= t.low[i]
-	}
+	s.first, s.second = s.first&^t.first, s.second&^t.second
 	if s.high != "" && t.high != "" {
 		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a &^ b })
 	}
@@ -148,7 +142,7 @@ func combine(a, b string, op func(a, b uint64) uint64) string {
 
 // Intersects reports whether the sets share a column.
 func (s ColSet) Intersects(t ColSet) bool {
-	if s.low[0]&t.low[0]|s.low[1]&t.low[1]|s.low[2]&t.low[2]|s.low[3]&t.low[3] != 0 {
+	if s.first&t.first|s.second&t.second != 0 {
 		return true
 	}
 	for i := 0; i < min(len(s.high), len(t.high)); i += 8 {
@@ -161,7 +155,7 @@ func (s ColSet) Intersects(t ColSet) bool {
 
 // SubsetOf reports whether every column of s is in t.
 func (s ColSet) SubsetOf(t ColSet) bool {
-	if s.low[0]&^t.low[0]|s.low[1]&^t.low[1]|s.low[2]&^t.low[2]|s.low[3]&^t.low[3] != 0 || len(s.high) > len(t.high) {
+	if s.first&^t.first|s.second&^t.second != 0 || len(s.high) > len(t.high) {
 		return false
 	}
 	for i := 0; i < len(s.high); i += 8 {
@@ -173,14 +167,11 @@ func (s ColSet) SubsetOf(t ColSet) bool {
 }
 
 // Empty reports whether the set has no column.
-func (s ColSet) Empty() bool { return s == ColSet{} }
+func (s ColSet) Empty() bool { return s.first|s.second == 0 && s.high == "" }
 
 // Len returns the number of columns.
 func (s ColSet) Len() int {
-	n := 0
-	for _, w := range s.low {
-		n += bits.OnesCount64(w)
-	}
+	n := bits.OnesCount64(s.first) + bits.OnesCount64(s.second)
 	for i := 0; i < len(s.high); i += 8 {
 		n += bits.OnesCount64(word(s.high, i))
 	}
@@ -198,7 +189,7 @@ func (s ColSet) First() ColID {
 // All yields the columns in ascending order.
 func (s ColSet) All() iter.Seq[ColID] {
 	return func(yield func(ColID) bool) {
-		for i, w := range s.low {
+		for i, w := range [...]uint64{s.first, s.second} {
 			for ; w != 0; w &= w - 1 {
 				if !yield(ColID(i<<6 + bits.TrailingZeros64(w))) {
 					return
