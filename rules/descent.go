@@ -59,8 +59,8 @@ func places(c *Context, partial *plan.Aggregate, g *memo.Group) iter.Seq[*descen
 // below returns the places one operator further down, or in a region of joins all
 // the places in it.
 func (d *descent) below(c *Context) []*descent {
-	if c.isPart(d.input) {
-		return d.within(c, c.parts[d.input.Current()])
+	if p := c.notes(d.input).part; p != nil {
+		return d.within(c, p)
 	}
 	var found []*descent
 	e := written(d.input)

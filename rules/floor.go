@@ -16,10 +16,8 @@ type floors struct {
 
 func (f floors) read() float64 { return min(f.probe, f.build) }
 
-// joinFloors holds the floors of each group that has been asked about, by its id.
-type joinFloors struct {
-	byGroup []floors
-	// The rest is scratch space.
+// floorScratch is what floorsOf shows the model.
+type floorScratch struct {
 	noRows props.Logical
 	key    [1]plan.JoinKey
 	hash   plan.HashJoin
@@ -27,13 +25,10 @@ type joinFloors struct {
 
 // floorsOf asks the model for the floors of joins that have no rows but g's.
 func (c *Context) floorsOf(g *memo.Group) floors {
-	id, scratch := int(g.ID()), &c.floors
-	if id >= len(scratch.byGroup) {
-		scratch.byGroup = append(scratch.byGroup, make([]floors, id+1-len(scratch.byGroup))...)
-	}
-	if f := scratch.byGroup[id]; f.known {
+	if f := c.notes(g).floors; f.known {
 		return f
 	}
+	scratch := &c.scratch
 	rows, none := g.Logical(), &scratch.noRows
 	*none = *rows
 	none.Rows = 0
@@ -52,6 +47,6 @@ func (c *Context) floorsOf(g *memo.Group) floors {
 		merge := of(&plan.MergeJoin{Join: scratch.hash.Join})
 		f = floors{min(f.probe, merge.probe), min(f.build, merge.build), min(f.write, merge.write), true}
 	}
-	scratch.byGroup[id] = f
+	c.notes(g).floors = f
 	return f
 }

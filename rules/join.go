@@ -36,7 +36,7 @@ func swapHashJoin() Rule {
 // on demand, so is an inner join that builds on its larger input.
 func buildOn(c *Context, j *plan.Join, in []*memo.Group, side int) {
 	probe, build := in[1-side], in[side]
-	if p := c.parts[c.Group()]; p == nil || !p.region.lazy || j.Kind != plan.Inner || build.Logical().Rows <= probe.Logical().Rows {
+	if p := c.notes(c.Group()).part; p == nil || !p.region.lazy || j.Kind != plan.Inner || build.Logical().Rows <= probe.Logical().Rows {
 		c.Emit(hashed(c, j, build, side), probe, build)
 		return
 	}

@@ -29,7 +29,7 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 		if !c.Settings.JoinReordering.ByCost() {
 			return
 		}
-		switch known := c.parts[c.Group()]; {
+		switch known := c.notes(c.Group()).part; {
 		case known != nil && c.ordered[j]:
 			known.order(c, j)
 		case known != nil && c.keepsOrder(j, in):
@@ -85,7 +85,7 @@ type part struct {
 }
 
 // isPart reports whether g is a set of several relations of a region.
-func (c *Context) isPart(g *memo.Group) bool { return c.parts[g.Current()] != nil }
+func (c *Context) isPart(g *memo.Group) bool { return c.notes(g).part != nil }
 
 // takeApart makes a region of j over inputs, which is in the matched group.
 func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingraph.Enumerator) {
@@ -138,8 +138,8 @@ func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
 	}
 	all, fresh := r.graph.All(), 0
 	for i := range all.All() {
-		if g := groups[joingraph.Single(i)].Current(); c.joined[g] == nil {
-			c.joined[g], fresh = r, fresh+1
+		if notes := c.notes(groups[joingraph.Single(i)]); notes.joined == nil {
+			notes.joined, fresh = r, fresh+1
 		}
 	}
 	c.reserved += usualWork * r.orders.Size * max(1, fresh) / all.Len()
@@ -155,7 +155,7 @@ func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set
 	}
 	others := 0
 	for i := range g.All().All() {
-		if r := c.joined[groups[joingraph.Single(i)].Current()]; r == nil || r.orders.Complete {
+		if r := c.notes(groups[joingraph.Single(i)]).joined; r == nil || r.orders.Complete {
 			others++
 		}
 	}
@@ -165,6 +165,9 @@ func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set
 // mayDefer reports whether every rule that might match an order of j keeps the
 // promise on which deferring rests.
 func (c *Context) mayDefer(j *plan.Join) bool {
+	if !slices.ContainsFunc(c.rules, func(r Rule) bool { return !r.ReadsInputs }) {
+		return true
+	}
 	joins := []plan.Operator{j, &plan.HashJoin{Join: *j}}
 	for _, kind := range []plan.JoinKind{plan.Inner, plan.Left, plan.Full, plan.Semi, plan.Anti, plan.Mark} {
 		other := *j
@@ -180,7 +183,7 @@ func (r *region) add(c *Context, s joingraph.Set, g *memo.Group) *part {
 	p := &part{region: r, set: s, group: g}
 	r.parts[s] = p
 	if j, ok := written(g).Op.(*plan.Join); ok && s.Len() > 1 && !c.isPart(g) {
-		c.parts[g.Current()], c.ordered[j] = p, true
+		c.notes(g).part, c.ordered[j] = p, true
 	}
 	return p
 }

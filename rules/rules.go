@@ -94,26 +94,39 @@ type Context struct {
 	Settings settings.Settings
 
 	rules []Rule
-	// parts says which set of a region each group of joins is, and ordered holds
-	// the operators that regions have made or taken apart.
-	parts   map[*memo.Group]*part
+	// groups is indexed by group id.
+	groups []groupNotes
+	// ordered holds the operators that regions have made or taken apart.
 	ordered map[*plan.Join]bool
-	// reserved is the work that is set aside for deferred orders, and joined has the first
-	// region that each relation was paid for in.
+	// reserved is the work that is set aside for deferred orders.
 	reserved int
-	joined   map[*memo.Group]*region
-	floors   joinFloors
+	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
+}
+
+// groupNotes is what the rules have noted of a group.
+type groupNotes struct {
+	// part says which set of a region it is, if it is one of several relations.
+	part *part
+	// joined is the first region in which it was paid for as a relation.
+	joined *region
+	floors floors
+}
+
+// notes returns those of g. They are good until the next call.
+func (c *Context) notes(g *memo.Group) *groupNotes {
+	id := int(g.ID())
+	if id >= len(c.groups) {
+		c.groups = append(c.groups, make([]groupNotes, id+32)...)
+	}
+	return &c.groups[id]
 }
 
 // Prepare readies a normalised query for [search.Run]. It returns the plan to
 // start from, and the rules bound to this one query. They add to q's columns.
 func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
-	c := &Context{
-		Columns: q.Columns, Settings: s, rules: rules,
-		parts: map[*memo.Group]*part{}, ordered: map[*plan.Join]bool{}, joined: map[*memo.Group]*region{}, copies: map[*memo.Expr]int{},
-	}
+	c := &Context{Columns: q.Columns, Settings: s, rules: rules, ordered: map[*plan.Join]bool{}, copies: map[*memo.Expr]int{}}
 	root := withUsefulKeys(q.Root)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, q.Columns)
