@@ -103,6 +103,9 @@ func determined(keys []props.ColID, wide, in *props.Logical) ([]props.ColID, boo
 // spellings returns the lists of columns of in that are equivalent to keys.
 // There are several if the operator itself equates columns.
 func spellings(keys []props.ColID, wide, in *props.Logical) [][]props.ColID {
+	if len(wide.Equal)+len(in.Equal) == 0 && in.Cols.HasAll(keys) {
+		return [][]props.ColID{keys}
+	}
 	return combinations(len(keys), func(k int) (cols []props.ColID) {
 		for c := range wide.Equal.Of(keys[k]).Intersect(in.Cols).All() {
 			if in.Equal.Representative(c) == c {

@@ -156,11 +156,35 @@ func (l *leaf) sieveColumn(s *plan.Scalar, rows, into []uint16) ([]uint16, bool)
 	if first, end, ok := codeRange(s, v); ok {
 		return sieveRange(v, first, end, rows, into), true
 	}
-	p := codeProgram(s, v)
-	if p == nil {
+	passes := passingCodes(s, v, rows)
+	if passes == nil {
 		return nil, false
 	}
+	into, n := into[:len(rows)], 0
+	for _, row := range rows {
+		into[n] = row
+		n += int(passes[v.Codes[row]])
+	}
+	return into[:n], true
+}
+
+// passingCodes returns 1 for each code of the rows that passes s, or nil if it cannot tell.
+func passingCodes(s *plan.Scalar, v *stats.Vector, rows []uint16) []uint8 {
 	passes := make([]uint8, len(v.Values))
+	if s.Func == plan.In && s.Args[0].Col != 0 {
+		if list, ok := constantList(s.Args[1:], v.Scale); ok {
+			for _, value := range list {
+				for code := firstCode(v, value, false); code < len(passes) && v.Scale.Compare(v.Values[code], value) == 0; code++ {
+					passes[code] = 1
+				}
+			}
+			return passes
+		}
+	}
+	p := codeProgram(s, v)
+	if p == nil {
+		return nil
+	}
 	for _, row := range rows {
 		passes[v.Codes[row]] = 1
 	}
@@ -170,12 +194,7 @@ func (l *leaf) sieveColumn(s *plan.Scalar, rows, into []uint16) ([]uint16, bool)
 			passes[code] = 0
 		}
 	}
-	into, n := into[:len(rows)], 0
-	for _, row := range rows {
-		into[n] = row
-		n += int(passes[v.Codes[row]])
-	}
-	return into[:n], true
+	return passes
 }
 
 // sievePartial is sieve for a column of which only some values were kept. Those
