@@ -21,6 +21,19 @@ type condition struct {
 	// matches the mean number that it finds.
 	matched, matches float64
 	source           props.Source
+	// expected is what a probe finds by single columns' statistics, and pair the join of
+	// two samples that corrects that, if there is one.
+	expected finds
+	pair     *joined
+}
+
+// finds is what a probe finds by its keys.
+type finds struct {
+	// found is the share of the rows that have a match, size the mean number that
+	// those have, and matches the mean over all rows.
+	found, size, matches float64
+	// passing is the share of the matches that pass its other conditions.
+	passing float64
 }
 
 // probe is a left, semi, anti or mark join, as its left rows see it.
@@ -102,16 +115,27 @@ func (c *condition) weighed(s *summary) *condition {
 		out.source = sourceOf(c.filter, s)
 		return &out
 	}
-	out.matched, out.matches, out.source = c.probe.match(s)
+	out.pair = c.probe.samples(s)
+	out.expected, out.source = c.probe.expect(s, out.pair != nil && out.pair.hits >= tellingHits)
+	out.settle(s, out.pair)
+	return &out
+}
+
+// settle sets the factor of a probe by a join of samples, which may be nil.
+func (c *condition) settle(s *summary, j *joined) {
+	f := c.expected
+	if j != nil {
+		f = c.probe.measured(f, s, j)
+	}
+	c.matched, c.matches = f.found*anyOf(f.passing, f.size), f.matches*f.passing
 	switch c.probe.kind {
 	case plan.Semi:
-		out.factor = factorOf(max(out.matched, leastShare))
+		c.factor = factorOf(max(c.matched, leastShare))
 	case plan.Anti:
-		out.factor = factorOf(out.unmatched())
+		c.factor = factorOf(c.unmatched())
 	case plan.Left:
-		out.factor = factorOf(max(1, out.matches+1-out.matched))
+		c.factor = factorOf(max(1, c.matches+1-c.matched))
 	}
-	return &out
 }
 
 // applied returns the part of an OR's selectivity that the leaves' own filters
@@ -150,9 +174,9 @@ func (c *condition) unmatched() float64 {
 // noLeaf stands for the leaves of a class, taken as one column.
 var noLeaf = &leaf{rows: maxRows}
 
-// match returns the share of the rows of left that have a match, and the mean
-// number of matches.
-func (p *probe) match(left *summary) (matched, matches float64, source props.Source) {
+// expect returns what the rows of left find by single columns' statistics, and the
+// source that the estimate has if samples correct it, or if they do not.
+func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Source) {
 	var agree factor
 	var links []link
 	cols := make([]props.ColID, 0, len(p.keys))
@@ -183,25 +207,37 @@ func (p *probe) match(left *summary) (matched, matches float64, source props.Sou
 	}
 	groups := p.right.distinct(cols)
 	// A row agrees with at most one group.
-	found, size := min(1, groups*chance), p.right.rows/groups
-	matches, how := chance*p.right.rows, props.FromUniform
+	f = finds{found: min(1, groups*chance), size: p.right.rows / groups, matches: chance * p.right.rows, passing: passing.value()}
 	if groups*chance > 1 && !p.right.hasUneven(cols) || p.right.keyedBy(cols) {
-		matches = found * size
+		f.matches = f.found * f.size
 	}
-	if p.right.keyedBy(cols) {
+	how := props.FromUniform
+	if sampled {
+		how = props.FromSample
+	} else if p.right.keyedBy(cols) {
 		how = props.FromKey
 	}
-	if j := p.samples(left); j != nil && j.hits >= tellingHits {
-		matches, how = matches*j.correction.value(), props.FromSample
-		if !math.IsNaN(j.found.count) && p.right.unsampled > 1-slack {
-			found = j.found.correct(found*j.offered) / j.offered
+	return f, max(source, how, p.right.source)
+}
+
+// measured corrects f by a join of samples that ends with the right input.
+func (p *probe) measured(f finds, left *summary, j *joined) finds {
+	// Joins that j lacks may have dropped the rows whose keys are NULL.
+	keyed := 1.0
+	for _, link := range j.links[:len(p.keys)] {
+		if before := j.before.summary().values(link.other); left.classOf(link.other) != nil {
+			keyed = min(keyed, max(before.present(), leastShare))
 		}
-		if found = min(1, found, matches); j.unique {
-			matches = found
-		}
-		size = max(1, matches/max(found, leastShare))
 	}
-	return found * anyOf(passing.value(), size), matches * passing.value(), max(source, how, p.right.source)
+	f.matches = (j.fanout() + j.correction).value() / keyed
+	if j.offered > 0 && !math.IsNaN(j.found.count) && p.right.unsampled > 1-slack {
+		f.found = j.found.correct(f.found*j.offered*keyed) / (j.offered * keyed)
+	}
+	if f.found = min(1, f.found, f.matches); j.unique {
+		f.matches = f.found
+	}
+	f.size = max(1, f.matches/max(f.found, leastShare))
+	return f
 }
 
 func (l *leaf) hasUneven(cols []props.ColID) bool {

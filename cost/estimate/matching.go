@@ -22,6 +22,9 @@ type matching struct {
 	// unique is set if no tuple can have two matches, and even if none can have far
 	// more than the others.
 	unique, even bool
+	// together is how much one row's failing a filter says of the others with its
+	// key. It is zero until it is needed.
+	together float64
 
 	// offered is the weight of the tuples tried, and tried their number.
 	offered, tried float64
@@ -362,11 +365,32 @@ rows:
 		return -1
 	default:
 		// The rows that were not drawn may pass, though these make it less likely.
-		share := sampled.weight / sampled.sample.Population()
-		found.exists = float32(anyOf(share/(1+share*float64(len(rows))), float64(missed)))
+		found.exists = float32(anyOf(m.chanceAfter(len(rows)), float64(missed)))
 	}
 	m.matches = append(m.matches, found)
 	return int32(len(m.matches))
+}
+
+// chanceAfter returns the chance that a row of the leaf passes its filters when so many
+// others with its key have failed. Each failure tells the more, the more such rows are
+// seen to go together, as the lines of one order do in their dates.
+func (m *matching) chanceAfter(failures int) float64 {
+	const tried = 200
+	s := m.leaf.sampled
+	share := s.weight / s.sample.Population()
+	if m.together == 0 {
+		starts, rows := m.key.own.Index()
+		failed, parted := 1.0, share/2
+		for code := 1; code+1 < len(starts); code += 1 + len(starts)/tried {
+			if own := rows[starts[code]:starts[code+1]]; len(own) > 1 && !s.has(own[0]) {
+				if failed++; s.has(own[len(own)-1]) {
+					parted++
+				}
+			}
+		}
+		m.together = max(share, share*failed/parted-1)
+	}
+	return share / (1 + m.together*float64(failures))
 }
 
 // pairs returns the count of the joined rows. It errs by the draw of single rows

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -148,7 +149,8 @@ func (c *class) sampledIn(l *leaf) props.ColID {
 // and so neither depends on what else is joined nor bears on it.
 func (n *node) neutral() bool {
 	const near = factorUnit / 8
-	return n.pair.unique && n.leaf.rows >= 0.97*n.leaf.population && n.pair.correction > -near && n.pair.correction < near
+	return n.pair.unique && n.leaf.rows >= 0.97*n.leaf.population && n.pair.correction > -near && n.pair.correction < near &&
+		n.pair.fanout() > -2*near
 }
 
 // around adds to a connected set those of the given nodes that bear on it most.
@@ -267,6 +269,32 @@ func (s *summary) observe() {
 		s.observed += best.correction
 	}
 	s.observed += t.weighConditions(s)
+	for _, c := range s.conditions {
+		s.observed += t.weighProbe(s, c)
+	}
+}
+
+// weighProbe returns what the samples change of the factor of a probe when they
+// try it on the rows that the nearest joins leave, and not on one leaf's.
+func (t *tree) weighProbe(s *summary, c *condition) factor {
+	if c.pair == nil || c.probe.kind == plan.Mark {
+		return 0
+	}
+	i := t.index(c.pair.before.leaf)
+	if i < 0 {
+		return 0
+	}
+	context := t.around(1<<i, ^leafSet(0), i)
+	if context.len() == 1 {
+		return 0
+	}
+	j := t.join(context).then(c.probe.right, c.pair.links).measure(func(float64) factor { return c.pair.correction })
+	if j.offered == 0 {
+		return 0
+	}
+	joined := *c
+	joined.settle(s, j)
+	return joined.factor - c.factor
 }
 
 // weighConditions returns what the samples change of the factors of the conditions.
