@@ -197,16 +197,13 @@ func (s *summary) combinations(cols []props.ColID) float64 {
 		}
 		largest, product = max(largest, p.count), min(product*p.count, maxRows)
 	}
-	count := drawn(product, s.unthinned)
+	mix := mixed{even: product}
 	for _, p := range parts {
-		if len(parts) == 1 || len(p.cols) > 1 {
-			continue
-		}
-		// An uneven column meets fewer of the others' values than an even one would.
-		if c := s.values(p.cols[0]); c.shape.uneven() {
-			count = min(count, drawnWith(c.bands(), max(1, product/p.count), s.unthinned))
+		if len(parts) > 1 && len(p.cols) == 1 {
+			mix.weigh(s.values(p.cols[0]), p.count)
 		}
 	}
+	count := mix.drawn(s.unthinned)
 	most := s.referring(parts)
 	if most == maxRows {
 		most = s.withoutRepeats(parts)

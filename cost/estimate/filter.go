@@ -55,7 +55,7 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 		rows := l.rows * before.present() * c.kept / before.kept
 		unique := before.Distinct >= l.rows*before.present()*(1-slack)
 		c.Distinct = max(1, surviving(c.Distinct, max(1, rows), out.rows*c.present()))
-		if out.sampled != l.sampled && out.rows < 0.7*l.rows {
+		if out.sampled != l.sampled && (out.rows < 0.7*l.rows || out.rows < 0.95*l.rows && c.shape.uneven()) {
 			out.recount(c, unique)
 		}
 	}
@@ -123,6 +123,8 @@ func (l *leaf) recount(c *column, unique bool) {
 		// Only a sample that has seen most values twice knows their number.
 		if g.Once <= 0.25*g.Seen && (g.Repeats >= fewHits || g.Once == 0) && l.unsampled > 0.5 {
 			c.Distinct = max(1, min(c.Domain, l.rows, g.Likely-(c.groups()-c.Distinct)))
+		} else if g.Repeats >= max(fewHits, g.Once) {
+			c.Distinct = min(c.Distinct, g.Seen+2*(g.Likely-g.Seen))
 		}
 	}
 }

@@ -41,6 +41,62 @@ func drawnWith(bands []band, others, rows float64) (count float64) {
 	return count
 }
 
+// mixed is the combinations of some independent columns. An uneven column meets
+// fewer of the others' values than an even one would.
+type mixed struct {
+	// uneven describes those of the uneven columns, and even counts those of the others.
+	uneven []band
+	even   float64
+}
+
+// weigh takes into account how uneven a column is, whose values are part of m.even.
+func (m *mixed) weigh(c column, values float64) {
+	bands := c.bands()
+	if bands == nil {
+		return
+	}
+	if m.even /= values; m.uneven == nil {
+		m.uneven = bands
+		return
+	}
+	var sums banding
+	for _, a := range m.uneven {
+		for _, b := range bands {
+			if share := a.share * b.share; share > 0 {
+				sums.add(1/share, a.values*b.values, share)
+			}
+		}
+	}
+	m.uneven = sums.appendTo(nil, 1)
+}
+
+// drawn returns how many of the combinations turn up in so many rows.
+func (m *mixed) drawn(rows float64) float64 {
+	if m.uneven == nil {
+		return drawn(m.even, rows)
+	}
+	return drawnWith(m.uneven, max(1, m.even), rows)
+}
+
+// banding sums up values whose shares are within a factor of two.
+type banding [48]struct{ values, share float64 }
+
+// add takes values that each have a share, and are so many times rarer than any can be.
+func (b *banding) add(rarer, values, share float64) {
+	_, exponent := math.Frexp(rarer)
+	sum := &b[max(0, min(exponent, len(b)-1))]
+	sum.values, sum.share = sum.values+values, sum.share+values*share
+}
+
+func (b *banding) appendTo(bands []band, scale float64) []band {
+	for _, sum := range b {
+		if sum.values > 0 {
+			bands = append(bands, band{sum.values, sum.share * scale / sum.values})
+		}
+	}
+	return bands
+}
+
 // commonNulls is the share of NULLs that makes a column uneven.
 const commonNulls = 0.1
 
@@ -55,19 +111,13 @@ func (c *column) bands() []band {
 	if !s.uneven() || len(s.common) == 0 || c.present() == 0 {
 		return append(out, band{c.Distinct, c.present() / c.Distinct})
 	}
-	// Common values within a factor of two make one band.
-	var listed [32]struct{ values, share float64 }
+	var listed banding
 	scale, rarest := c.present()/s.total, s.top
 	for _, v := range s.common {
-		_, exponent := math.Frexp(s.top / v.Share)
-		sum := &listed[max(0, min(exponent, len(listed)-1))]
-		sum.values, sum.share, rarest = sum.values+1, sum.share+v.Share, min(rarest, v.Share)
+		listed.add(s.top/v.Share, 1, v.Share)
+		rarest = min(rarest, v.Share)
 	}
-	for _, sum := range listed {
-		if sum.values > 0 {
-			out = append(out, band{sum.values, sum.share * scale / sum.values})
-		}
-	}
+	out = listed.appendTo(out, scale)
 	if s.rest == 0 || rarest == 0 {
 		return append(out, band{max(1, s.restValues), s.rest * scale / max(1, s.restValues)})
 	}

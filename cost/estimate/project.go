@@ -165,5 +165,11 @@ func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []p
 	if read.SubsetOf(copied) {
 		return count
 	}
-	return min(count*others, s.Distinct(copied.Union(read).List()))
+	mix := mixed{even: count * others}
+	for id := range copied.All() {
+		if c := s.column(id); copied.Len() == 1 || count > c.groups() {
+			mix.weigh(c, c.groups())
+		}
+	}
+	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()))
 }
