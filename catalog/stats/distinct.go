@@ -148,19 +148,20 @@ func (s *Sample) determined(group []uint16) (most float64) {
 	const fewestPairs, tolerated = 50, 0.25
 	for _, v := range s.keys() {
 		starts, rows := v.Index()
-		var values, pairs, differing float64
+		// A pair counts for the values that its own stands for, lest a few hot ones decide.
+		var values, tried, pairs, differing float64
 		for code, chance := range v.Key.Chance {
 			if chance == 0 {
 				continue
 			}
 			values += 1 / float64(chance)
 			for i := int(starts[code]) + 1; i < int(starts[code+1]); i++ {
-				if pairs++; group[rows[i]] != group[rows[i-1]] {
-					differing++
+				if tried, pairs = tried+1, pairs+1/float64(chance); group[rows[i]] != group[rows[i-1]] {
+					differing += 1 / float64(chance)
 				}
 			}
 		}
-		if count := values + (s.Population()-values)*differing/2/max(1, pairs); pairs >= fewestPairs && differing <= tolerated*pairs && (most == 0 || count < most) {
+		if count := values + (s.Population()-values)*differing/2/max(1, pairs); tried >= fewestPairs && differing <= tolerated*pairs && (most == 0 || count < most) {
 			most = count
 		}
 	}

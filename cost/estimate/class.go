@@ -115,7 +115,7 @@ func newClass(members []member, nullSafe bool) *class {
 			mostRows, largest = m.leaf.rows, part
 		}
 		found *= min(1, lift*m.Distinct/m.Domain)
-		chance *= lift / domain
+		chance *= lift * m.favour(members) / domain
 		if !nullSafe {
 			chance *= max(m.present(), 1/m.leaf.rows)
 		}

@@ -23,6 +23,11 @@ type column struct {
 	shape *shape
 	// cells has its values in its leaf's sample, if the leaf has one.
 	cells cells
+	// aggregated is set for the result of an aggregate call.
+	aggregated *aggregated
+	// favoured, if above 1, is how many times more common than the mean its values were
+	// in the input of an aggregate, whose groups a filter has picked from.
+	favoured float64
 	// literal is set if it is one.
 	literal *plan.Scalar
 	// guessed is set if no statistic stands behind Domain.

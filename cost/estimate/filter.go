@@ -59,6 +59,7 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 			out.recount(c, unique)
 		}
 	}
+	out.favourLarge()
 	return out.renew()
 }
 

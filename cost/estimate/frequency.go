@@ -1,7 +1,9 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/weir/weir/props"
 )
@@ -51,23 +53,25 @@ type mixed struct {
 
 // weigh takes into account how uneven a column is, whose values are part of m.even.
 func (m *mixed) weigh(c column, values float64) {
-	bands := c.bands()
-	if bands == nil {
-		return
+	if bands := c.bands(); bands != nil {
+		m.uneven, m.even = crossBands(m.uneven, bands), m.even/values
 	}
-	if m.even /= values; m.uneven == nil {
-		m.uneven = bands
-		return
+}
+
+// crossBands describes the pairs of values of two independent columns. Nil stands for no column.
+func crossBands(first, second []band) []band {
+	if first == nil || second == nil {
+		return slices.Concat(first, second)
 	}
 	var sums banding
-	for _, a := range m.uneven {
-		for _, b := range bands {
+	for _, a := range first {
+		for _, b := range second {
 			if share := a.share * b.share; share > 0 {
 				sums.add(1/share, a.values*b.values, share)
 			}
 		}
 	}
-	m.uneven = sums.appendTo(nil, 1)
+	return sums.appendTo(nil, 1)
 }
 
 // drawn returns how many of the combinations turn up in so many rows.
@@ -122,6 +126,17 @@ func (c *column) bands() []band {
 		return append(out, band{max(1, s.restValues), s.rest * scale / max(1, s.restValues)})
 	}
 	return append(out, tail(float64(len(s.common)), max(1, s.restValues), rarest*scale, s.rest*scale)...)
+}
+
+// commonest returns the share of the rows that are not NULL which so many of the most
+// common values of an uneven column have.
+func (c *column) commonest(values float64) (share float64) {
+	bands := c.bands()[1:]
+	slices.SortFunc(bands, func(a, b band) int { return cmp.Compare(b.share, a.share) })
+	for _, b := range bands {
+		share, values = share+min(values, b.values)*b.share, max(0, values-b.values)
+	}
+	return share / max(c.present(), leastShare)
 }
 
 // tail spreads a share of the rows over the values that rank after the listed ones.

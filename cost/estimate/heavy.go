@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -212,6 +213,8 @@ type partial struct {
 	input          *summary
 	keys           []props.ColID
 	perGroup, rows float64
+	// op is set if the step is an aggregate's.
+	op *plan.Aggregate
 }
 
 // thinner returns what partial steps leave of the share that one value of a column

@@ -24,12 +24,16 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	}
 	if a.Step.Partial() {
 		out := s.thinned(rows, a.Keys, shares)
+		out.partials[len(out.partials)-1].op = a
 		out.attach(extraLeaf(out.rows, results))
 		return out
 	}
+	if len(a.Keys) > 0 && len(a.Calls) > 0 {
+		s.results(results, a, groups)
+	}
 	for _, id := range a.Keys {
 		c := s.column(id)
-		c.Distinct = min(c.Distinct, groups)
+		c.Distinct, c.aggregated = min(c.Distinct, groups), nil
 		c.shape = s.groupedShape(&c, a.Keys, groups)
 		c.NullFraction = s.groupedNulls(&c, a.Keys, groups)
 		results = append(results, c)
@@ -67,7 +71,7 @@ func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups, 
 		} else {
 			c = describe(call.Args[0], result{s})
 		}
-		c.Distinct, c.shape, c.selected = min(c.Distinct, groups), nil, true
+		c.Distinct, c.shape, c.aggregated, c.selected = min(c.Distinct, groups), nil, nil, true
 	}
 	return c
 }

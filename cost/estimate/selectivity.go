@@ -233,6 +233,11 @@ func (t test) apply(c *column) float64 {
 	if holds, bound := outcomes(t.f), t.against[0]; infinite(bound) && (holds[0] && bound.Value[0] != '-' || holds[2] && bound.Value[0] == '-') {
 		return c.keep(1)
 	}
+	if c.aggregated != nil {
+		if share, ok := t.applyToAggregate(c); ok {
+			return share
+		}
+	}
 	if c.shape != nil {
 		if share, ok := t.applyToShape(c); ok {
 			return share

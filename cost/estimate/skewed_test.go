@@ -109,6 +109,11 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"comparison across a join", "SELECT 1 FROM members JOIN posts ON name = author AND score * 10 > rank", false},
 		{"semi join", "SELECT 1 FROM posts WHERE author IN (SELECT name FROM members WHERE rank > 400)", false},
 		{"anti join", "SELECT 1 FROM members WHERE rank > 5 AND NOT EXISTS (SELECT 1 FROM posts WHERE author = name)", false},
+		{"semi join on a key that a join has cleared of NULLs", "SELECT 1 FROM members JOIN posts ON name = author WHERE name IN (SELECT member FROM badges)", false},
+		{"semi join on the rows that a join picks", "SELECT 1 FROM members JOIN posts ON name = author WHERE rank > 400 AND id IN (SELECT post FROM votes)", false},
+		{"left join on the rows that a join picks", "SELECT 1 FROM members JOIN posts ON name = author LEFT JOIN badges ON member = author WHERE rank < 20", false},
+		{"anti join on rows that go together", "SELECT 1 FROM members WHERE rank < 90 AND rank > 20 AND NOT EXISTS (SELECT 1 FROM posts WHERE author = name AND kind = 'old news')", false},
+		{"groups of an uneven key and an expression", "SELECT DISTINCT score, year(left_on) FROM members JOIN posts ON name = author", false},
 		{"left join", "SELECT 1 FROM members LEFT JOIN posts ON name = author WHERE rank > 40", false},
 		{"groups of the rows that hot keys keep", "SELECT DISTINCT author, day, score FROM members JOIN posts ON name = author WHERE rank > 400", false},
 		{"dependent groups", "SELECT DISTINCT city, region FROM members", false},
@@ -134,6 +139,29 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			}
 		})
 	}
+
+	// A third of the groups, the guess for any inequality, misses each of these by more.
+	t.Run("tests of aggregates", func(t *testing.T) {
+		const authors = "SELECT author FROM posts GROUP BY author HAVING "
+		for _, query := range []string{
+			authors + "count(*) > 20",
+			authors + "count(*) = 1",
+			authors + "count(*) BETWEEN 5 AND 9",
+			authors + "count(*) FILTER (WHERE day = 3) > 1",
+			authors + "sum(CASE WHEN day = 3 THEN 1 ELSE 0 END) = 0",
+			authors + "sum(day) > 40",
+			authors + "count(DISTINCT day) >= 5",
+			authors + "max(id) < 3000",
+			"SELECT 1 FROM posts GROUP BY author, day HAVING count(*) > 3",
+			"SELECT 1 FROM posts GROUP BY day HAVING count(*) > 1000",
+			"SELECT 1 FROM posts GROUP BY id HAVING avg(score) > 50",
+			"SELECT 1 FROM members JOIN posts ON name = author GROUP BY name HAVING count(*) > 20",
+			"SELECT 1 FROM posts WHERE author IN (" + authors + "count(*) > 20)",
+		} {
+			rows, r := count(t, query), optimize(t, cat, query)
+			assert.LessOrEqual(t, qError(r.Root.Logical.Rows, rows), 2.0, "%s: estimated %.0f rows of %.0f", query, r.Root.Logical.Rows, rows)
+		}
+	})
 
 	t.Run("a condition that samples cannot try leaves the others measured", func(t *testing.T) {
 		const pairs, window = "SELECT 1 FROM posts a JOIN posts b ON a.author = b.author", " AND b.id >= a.id AND b.id < a.id + 1500"
