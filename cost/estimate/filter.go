@@ -59,7 +59,7 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 			out.recount(c, unique)
 		}
 	}
-	out.favourLarge()
+	out.followResults(l)
 	return out.renew()
 }
 

@@ -3,13 +3,12 @@ package estimate
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/plan/function"
 )
 
-// This file finds how many groups pass a test of a count, a sum, a mean or an extreme.
+// This file finds how many groups pass a test of a count, a sum, a mean or an extreme,
+// and how many rows pass such a test of their partition, or one of their rank.
 
 // aggregated is the result of an aggregate call over the rows of its grouping's input.
 type aggregated struct {
@@ -23,8 +22,21 @@ type aggregated struct {
 // and the share of the input's rows that are in those.
 type quantile struct{ groups, rows float64 }
 
-// kept returns the share of the groups that filters have left.
-func (a *aggregated) kept() float64 { return max(a.high.groups-a.low.groups, a.leastPassing()) }
+func (g *grouping) result(call *plan.AggCall) *aggregated {
+	return &aggregated{grouping: g, call: call, high: quantile{1, 1}}
+}
+
+// kept returns the share of the results that filters have left.
+func (a *aggregated) kept() float64 {
+	switch rows := a.high.rows - a.low.rows; {
+	case ranks(a.call.Func):
+		// A partial step has dropped only rows that would not rank.
+		return min(1, max(rows*a.input.unthinned, 1)/a.input.rows)
+	case a.keepsRows:
+		return max(rows, a.leastPassing())
+	}
+	return max(a.high.groups-a.low.groups, a.leastPassing())
+}
 
 // leastPassing returns the least share of the groups that a test is taken to keep.
 // Whoever wrote it expects some, and less is known of values than of numbers of rows.
@@ -65,10 +77,12 @@ func (t test) applyToAggregate(c *column) (share float64, ok bool) {
 // below returns the place of the constant of t among the results, or that just after it.
 func (a *aggregated) below(t test, orEqual bool) (q quantile, ok bool) {
 	var given func(size) float64
-	switch name := strings.TrimPrefix(string(a.call.Func), function.TrinoPrefix); name {
-	case "min", "max":
+	switch name := plainName(a.call.Func); {
+	case ranks(a.call.Func):
+		given = rankBelow(t, orEqual)
+	case name == "min" || name == "max":
 		given = a.extremeBelow(name == "max", t, orEqual)
-	case "count", "count_if", "sum", "avg":
+	case name == "count" || name == "count_if" || name == "sum" || name == "avg":
 		given = a.totalBelow(name, t, orEqual)
 	}
 	if given == nil {
@@ -82,11 +96,15 @@ func (a *aggregated) below(t test, orEqual bool) (q quantile, ok bool) {
 	return quantile{clampShare(q.groups), clampShare(q.rows / rows)}, true
 }
 
-// favourLarge notes in the key of a leaf of groups how much larger than the mean those
-// are that its filters have left.
-func (l *leaf) favourLarge() {
+// followResults corrects the keys of a leaf whose filters have picked groups or rows
+// by their results. before is the leaf without the last filters.
+func (l *leaf) followResults(before *leaf) {
 	for i := range l.columns {
-		if a := l.columns[i].aggregated; a != nil && len(a.keys) == 1 && l.find(a.keys[0]) != nil {
+		switch a := l.columns[i].aggregated; {
+		case a == before.columns[i].aggregated:
+		case ranks(a.call.Func) && a.low.rows == 0:
+			l.keepFirst(a.grouping)
+		case !a.keepsRows && len(a.keys) == 1 && l.find(a.keys[0]) != nil:
 			key := l.find(a.keys[0])
 			key.favoured = max(key.favoured, (a.high.rows-a.low.rows)/a.kept())
 		}
@@ -150,15 +168,15 @@ func (a *aggregated) totalBelow(name string, t test, orEqual bool) func(size) fl
 		return nil
 	}
 	bound := v.Number
-	switch {
-	case a.call.Type.Integral() && orEqual:
-		bound = math.Floor(bound) + 0.5
-	case a.call.Type.Integral():
-		bound = math.Ceil(bound) - 0.5
+	if a.call.Type.Integral() {
+		bound = between(bound, orEqual)
 	}
 	apart, alone, own := a.apart(), 0.0, false
 	if (name == "sum" || name == "avg") && uncast(a.call.Args[0]).Col != 0 && a.call.Filter == nil {
 		alone, own = a.argumentBelow(t, orEqual)
+	}
+	if unmatched, ok := a.unmatched(); ok && name == "count" && bound < 1 {
+		return func(size) float64 { return unmatched * clampShare(math.Ceil(bound)) }
 	}
 	return func(s size) float64 {
 		if own && (s.rows == 1 || name == "avg" && apart(s.rows) == 1) {
@@ -180,6 +198,32 @@ func (a *aggregated) totalBelow(name string, t test, orEqual bool) func(size) fl
 	}
 }
 
+// unmatched returns the share of the groups in which a left join has padded every value
+// of the call's argument, if the join's left keys are the grouping's. Such rows are groups
+// of their own, and not spread among the others.
+func (a *aggregated) unmatched() (share float64, ok bool) {
+	if len(a.call.Args) != 1 || a.call.Filter != nil {
+		return 0, false
+	}
+	s := a.input
+	grouped := func(k plan.JoinKey) bool { return len(s.besides(a.keys, k.Left)) < len(a.keys) }
+	for _, c := range s.conditions {
+		if p := c.probe; p != nil && p.kind == plan.Left && p.right.find(a.call.Args[0].Col) != nil && slices.ContainsFunc(p.keys, grouped) {
+			return c.unmatched(), true
+		}
+	}
+	return 0, false
+}
+
+// between returns the point halfway between the whole numbers that are below x, or
+// equal to it too, and the others.
+func between(x float64, orEqual bool) float64 {
+	if orEqual {
+		return math.Floor(x) + 0.5
+	}
+	return math.Ceil(x) - 0.5
+}
+
 // chanceUnder returns the chance that a number is below a bound. One that is clearly
 // positive is taken to be log-normal, and any other normal.
 func chanceUnder(bound, mean, variance float64) float64 {
@@ -194,21 +238,20 @@ func chanceUnder(bound, mean, variance float64) float64 {
 	return 0.5
 }
 
-// results notes in the columns of an aggregate's calls what they are computed from.
-func (s *summary) results(columns []column, a *plan.Aggregate, groups float64) {
+// grouping returns the groups of an aggregate over s, and the calls that its steps stand
+// for. Those are nil if the first step is not known.
+func (s *summary) grouping(a *plan.Aggregate, groups float64) (*grouping, []plan.AggCall) {
 	g := &grouping{input: s, keys: a.Keys, groups: groups}
-	if a.Step == plan.Final {
-		at := slices.IndexFunc(s.partials, func(p *partial) bool { return p.startsWith(a) })
-		if at < 0 {
-			return
+	if a.Step == plan.Whole {
+		return g, a.Calls
+	}
+	for _, p := range s.partials {
+		if p.startsWith(a) {
+			g.input = p.input
+			return g, p.op.Calls
 		}
-		g.input, a = s.partials[at].input, s.partials[at].op
 	}
-	results := make([]aggregated, len(a.Calls))
-	for i := range results {
-		results[i] = aggregated{grouping: g, call: &a.Calls[i], high: quantile{1, 1}}
-		columns[i].aggregated = &results[i]
-	}
+	return g, nil
 }
 
 // startsWith reports whether p is the first step of a, and its last but one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
@@ -28,8 +27,9 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		out.attach(extraLeaf(out.rows, results))
 		return out
 	}
-	if len(a.Keys) > 0 && len(a.Calls) > 0 {
-		s.results(results, a, groups)
+	g, calls := s.grouping(a, groups)
+	for i := 0; i < len(calls) && len(a.Keys) > 0; i++ {
+		results[i].aggregated = g.result(&calls[i])
 	}
 	for _, id := range a.Keys {
 		c := s.column(id)
@@ -71,9 +71,24 @@ func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups, 
 		} else {
 			c = describe(call.Args[0], result{s})
 		}
+		if groups == 1 && call.Filter == nil {
+			c.narrowToExtreme(call.Func)
+		}
 		c.Distinct, c.shape, c.aggregated, c.selected = min(c.Distinct, groups), nil, nil, true
 	}
 	return c
+}
+
+// narrowToExtreme leaves only the bound that f picks, if it is min or max and the
+// column has kept so many of its values that the bound is likely among them.
+func (c *column) narrowToExtreme(f plan.Func) {
+	switch name := plainName(f); {
+	case !c.Bounded || c.Distinct < c.Domain/2:
+	case name == "min":
+		c.Max, c.Domain = c.Min, 1
+	case name == "max":
+		c.Min, c.Domain = c.Max, 1
+	}
 }
 
 func (s *summary) markDistinct(m *plan.MarkDistinct, cols props.ColSet) *summary {
@@ -113,27 +128,6 @@ func (s *summary) expand(e *plan.Expand) *summary {
 		return max(1, total)
 	}
 	return l.summary()
-}
-
-func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
-	partitions := s.Distinct(w.Partition)
-	results := make([]column, len(w.Calls))
-	for i := range w.Calls {
-		call := &w.Calls[i]
-		switch width := call.Type.Width(); {
-		case call.Func == "row_number" || call.Func == "rank" || call.Func == "dense_rank":
-			results[i] = countingColumn(1, math.Ceil(s.rows/partitions), width)
-		case call.Func == "ntile" && call.Args[0].IsLiteral():
-			tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
-			results[i] = countingColumn(1, max(1, min(tiles, math.Ceil(s.rows/partitions))), width)
-		case len(w.Order) == 0 && call.Frame == nil:
-			results[i] = plainColumn(partitions, width)
-		default:
-			results[i] = plainColumn(s.rows, width)
-		}
-		results[i].id = call.Col
-	}
-	return s.extended(cols, results...).summary()
 }
 
 func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {

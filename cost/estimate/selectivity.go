@@ -65,8 +65,7 @@ func onlyTests(s *plan.Scalar) bool {
 // selectivity returns the share of the rows in which s is true.
 func selectivity(s *plan.Scalar, in scope) float64 {
 	if t, ok := asTest(s); ok {
-		subject := describe(t.subject, in)
-		return t.apply(&subject)
+		return t.share(in)
 	}
 	switch s.Func {
 	case "":
@@ -176,7 +175,24 @@ func comparison(f plan.Func, a, b column) float64 {
 	case f == plan.Gt || f == plan.Ge:
 		a, b = b, a
 	}
+	switch {
+	case b.Min == b.Max:
+		return present * a.shareBeyond(b.Min, false)
+	case a.Min == a.Max:
+		return present * b.shareBeyond(a.Min, true)
+	}
 	return present * max(chanceBelow(&a, &b), leastUnmatched)
+}
+
+// shareBeyond returns the share of a bounded column's values that are above x, or below it.
+func (c *column) shareBeyond(x float64, above bool) float64 {
+	share := clampShare((c.position(x) + 0.5) / c.Domain)
+	if c.shape != nil && c.shape.scale != stats.Text {
+		share = c.shape.beyond(stats.Value{Number: x}, above, false).total / c.shape.total
+	} else if above {
+		share = 1 - share
+	}
+	return max(share, min(1/c.Domain, leastUnmatched))
 }
 
 // chanceBelow returns the chance that a value of a is less than one of b.
@@ -225,6 +241,19 @@ func mirrored(f plan.Func) plan.Func {
 		return plan.Le
 	}
 	return f
+}
+
+// share returns that of the rows that pass. A default for NULL is tested apart.
+func (t test) share(in scope) float64 {
+	if s := uncast(t.subject); s.Func == plan.Coalesce && len(s.Args) == 2 && s.Args[1].Constant() {
+		if passes, ok := constantValue(plan.Test(t.f, slices.Concat(s.Args[1:], t.against)...)); ok {
+			c := describe(s.Args[0], in)
+			nulls := c.NullFraction
+			return min(1, nulls*passes.Number+t.apply(&c))
+		}
+	}
+	subject := describe(t.subject, in)
+	return t.apply(&subject)
 }
 
 // apply narrows c, which describes the subject, and returns the share of the

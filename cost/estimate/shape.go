@@ -136,6 +136,12 @@ func (s *shape) beyond(v stats.Value, above, with bool) *shape {
 
 // within returns the part from low to high.
 func (s *shape) within(low, high float64) *shape {
+	// A histogram has no width at one point.
+	if low == high {
+		if share, common := s.share(stats.Value{Number: low}); !common && share > 0 {
+			return &shape{scale: s.scale, rest: share, restValues: 1, total: share}
+		}
+	}
 	return s.beyond(stats.Value{Number: low}, true, true).beyond(stats.Value{Number: high}, false, true)
 }
 

@@ -10,11 +10,13 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// grouping is the groups of an aggregate.
+// grouping is the groups of an aggregate, or the partitions of a window.
 type grouping struct {
 	input  *summary
 	keys   []props.ColID
 	groups float64
+	// keepsRows is set for a window, whose results are in every row and not one for each group.
+	keepsRows bool
 
 	once  sync.Once
 	sized []size

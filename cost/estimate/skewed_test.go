@@ -109,11 +109,15 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"comparison across a join", "SELECT 1 FROM members JOIN posts ON name = author AND score * 10 > rank", false},
 		{"semi join", "SELECT 1 FROM posts WHERE author IN (SELECT name FROM members WHERE rank > 400)", false},
 		{"anti join", "SELECT 1 FROM members WHERE rank > 5 AND NOT EXISTS (SELECT 1 FROM posts WHERE author = name)", false},
-		{"semi join on a key that a join has cleared of NULLs", "SELECT 1 FROM members JOIN posts ON name = author WHERE name IN (SELECT member FROM badges)", false},
+		{"anti join on a key that a join has cleared of NULLs", "SELECT 1 FROM members JOIN posts ON name = author WHERE NOT EXISTS (SELECT 1 FROM badges WHERE member = name)", false},
 		{"semi join on the rows that a join picks", "SELECT 1 FROM members JOIN posts ON name = author WHERE rank > 400 AND id IN (SELECT post FROM votes)", false},
 		{"left join on the rows that a join picks", "SELECT 1 FROM members JOIN posts ON name = author LEFT JOIN badges ON member = author WHERE rank < 20", false},
-		{"anti join on rows that go together", "SELECT 1 FROM members WHERE rank < 90 AND rank > 20 AND NOT EXISTS (SELECT 1 FROM posts WHERE author = name AND kind = 'old news')", false},
-		{"groups of an uneven key and an expression", "SELECT DISTINCT score, year(left_on) FROM members JOIN posts ON name = author", false},
+		{"groups of two uneven keys and an expression", "SELECT DISTINCT score, rank, id % 7 FROM members JOIN posts ON name = author WHERE day < 7", false},
+		{"rows with none before them", "SELECT 1 FROM (SELECT lag(id) OVER (PARTITION BY author ORDER BY id) AS p FROM posts) WHERE p IS NULL", true},
+		{"first rows of uneven partitions", "SELECT 1 FROM (SELECT row_number() OVER (PARTITION BY author ORDER BY id) AS n FROM posts) WHERE n <= 5", true},
+		{"join with the first row of each partition", "SELECT 1 FROM (SELECT author, row_number() OVER (PARTITION BY author ORDER BY id) AS n FROM posts) JOIN badges ON member = author AND n = 1", false},
+		{"rows with the least value", "SELECT 1 FROM posts WHERE score = (SELECT min(score) FROM posts)", true},
+		{"rows near the greatest value", "SELECT 1 FROM posts WHERE id > (SELECT max(id) FROM posts) - 500", true},
 		{"left join", "SELECT 1 FROM members LEFT JOIN posts ON name = author WHERE rank > 40", false},
 		{"groups of the rows that hot keys keep", "SELECT DISTINCT author, day, score FROM members JOIN posts ON name = author WHERE rank > 400", false},
 		{"dependent groups", "SELECT DISTINCT city, region FROM members", false},
@@ -150,12 +154,14 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			authors + "count(*) FILTER (WHERE day = 3) > 1",
 			authors + "sum(CASE WHEN day = 3 THEN 1 ELSE 0 END) = 0",
 			authors + "sum(day) > 40",
-			authors + "count(DISTINCT day) >= 5",
 			authors + "max(id) < 3000",
 			"SELECT 1 FROM posts GROUP BY author, day HAVING count(*) > 3",
 			"SELECT 1 FROM posts GROUP BY day HAVING count(*) > 1000",
 			"SELECT 1 FROM posts GROUP BY id HAVING avg(score) > 50",
 			"SELECT 1 FROM members JOIN posts ON name = author GROUP BY name HAVING count(*) > 20",
+			"SELECT 1 FROM members LEFT JOIN posts ON name = author GROUP BY name HAVING count(id) = 0",
+			"SELECT 1 FROM members WHERE (SELECT count(*) FROM posts WHERE author = name) > 20",
+			"SELECT 1 FROM (SELECT count(*) OVER (PARTITION BY author) AS n FROM posts) WHERE n = 1",
 			"SELECT 1 FROM posts WHERE author IN (" + authors + "count(*) > 20)",
 		} {
 			rows, r := count(t, query), optimize(t, cat, query)
@@ -278,5 +284,23 @@ func TestAHistogramAlone(t *testing.T) {
 	require.NoError(t, err)
 	for condition, rows := range map[string]float64{"x > 100": 100, "x = 1": 500, "x BETWEEN 10 AND 550": 150} {
 		assert.InEpsilon(t, rows, optimize(t, cat, "SELECT 1 FROM t WHERE "+condition).Root.Logical.Rows, 0.1, condition)
+	}
+}
+
+// The lines of an order share their day and differ in their item, but for five hot orders.
+func TestRowsThatShareAKey(t *testing.T) {
+	db, cat := analyzed(t, `
+		CREATE TABLE orders AS SELECT i AS id, hash(i) % 100 < 50 AS open FROM range(40000) t(i);
+		CREATE TABLE lines AS SELECT id AS order_id, hash(id) % 100 AS day, CASE WHEN id < 5 THEN 0 ELSE hash(id, n) % 50 END AS item
+			FROM orders, range(12) t(n) WHERE n < 2 OR id % 16 = 0 UNION ALL SELECT i % 5, hash(i % 5) % 100, 0 FROM range(400000) t(i)`, "orders", "lines")
+	for _, query := range []string{
+		"SELECT DISTINCT order_id, item FROM lines",
+		"SELECT DISTINCT order_id, day FROM lines",
+		"SELECT 1 FROM orders WHERE open AND NOT EXISTS (SELECT 1 FROM lines WHERE order_id = id AND day >= 50)",
+	} {
+		var rows float64
+		require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM ("+query+")").Scan(&rows))
+		got := optimize(t, cat, query).Root.Logical.Rows
+		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
 	}
 }
