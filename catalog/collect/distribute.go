@@ -34,7 +34,7 @@ type Count struct {
 }
 
 const (
-	// LongestValue is the most bytes of a value that statistics keep.
+	// LongestValue is the most characters of a value that statistics keep.
 	LongestValue = 120
 
 	// fullDetail is the number of common values and of buckets, room permitting.

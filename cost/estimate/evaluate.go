@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/catalog/collect"
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -52,6 +54,10 @@ func literalValue(s *plan.Scalar) (stats.Value, bool) {
 		return stats.Value{}, false
 	}
 	v, ok := s.Type.Order().Parse(s.Value)
+	if len(v.Text) > collect.LongestValue {
+		// Statistics have only the start of a long text, so that is what can be compared.
+		v.Text = fmt.Sprintf("%.*s", collect.LongestValue, v.Text)
+	}
 	return v, ok || infinite(s)
 }
 

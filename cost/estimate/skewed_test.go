@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -303,4 +304,10 @@ func TestRowsThatShareAKey(t *testing.T) {
 		got := optimize(t, cat, query).Root.Logical.Rows
 		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
 	}
+}
+
+func TestTextsLongerThanStatisticsKeep(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE visits AS SELECT (i % 4) || repeat('é/', 100) AS url FROM range(1000) t(i)", "visits")
+	got := optimize(t, cat, "SELECT 1 FROM visits WHERE url = '2"+strings.Repeat("é/", 100)+"'").Root.Logical.Rows
+	assert.InEpsilon(t, 250, got, 0.01)
 }
