@@ -84,6 +84,10 @@ func Node(g *memo.Goal, choice *memo.Choice, inputs []*memo.Node) (*memo.Node, e
 
 // extractChoice returns the plan of a choice over its inputs' winners, or nil.
 func (s *searcher) extractChoice(g *memo.Goal, choice *memo.Choice) *memo.Node {
+	// A goal is copied for each of its uses, so a plan may be far larger than its memo.
+	if s.fail(s.done()); s.err != nil {
+		return nil
+	}
 	inputs := make([]*memo.Node, len(choice.Inputs))
 	for i, in := range choice.Inputs {
 		if !s.solve(in, math.Inf(1)) {

@@ -194,6 +194,18 @@ func TestCancellationStopsTheSearch(t *testing.T) {
 	assert.Less(t, events, 5000)
 }
 
+func TestCancellationStopsTheWinnerFromBeingExtracted(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	c := config()
+	c.Observer = func(e search.Event) {
+		if settled, ok := e.(search.GoalSettled); ok && settled.Goal.Group().Logical().Cols.Len() == 3 && settled.Goal.Required.Bare {
+			cancel()
+		}
+	}
+	_, err := search.Run(ctx, chain(3), c)
+	require.ErrorIs(t, err, context.Canceled)
+}
+
 func TestTheObserverSeesRulesChoicesAndGoals(t *testing.T) {
 	c, seen := config(), map[string]int{}
 	c.Observer = func(e search.Event) {
