@@ -1,6 +1,10 @@
 package estimate
 
-import "github.com/weir/weir/plan"
+import (
+	"cmp"
+
+	"github.com/weir/weir/plan"
+)
 
 // alike returns a call of another engine's function as one of the plain
 // function that its entry says it resembles. Anything else stays as it is.
@@ -12,4 +16,9 @@ func alike(s *plan.Scalar) *plan.Scalar {
 		return plan.Call(plan.Func(name), s.Type, s.Args...)
 	}
 	return s
+}
+
+// plainName is alike for the name of an aggregate.
+func plainName(call *plan.AggCall) string {
+	return cmp.Or(call.Function().Resembles, string(call.Func))
 }

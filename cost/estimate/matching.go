@@ -377,7 +377,7 @@ rows:
 func (m *matching) chanceAfter(failures int) float64 {
 	const tried = 200
 	s := m.leaf.sampled
-	share := s.weight / s.sample.Population()
+	share := max(s.weight/s.sample.Population(), leastShare)
 	if m.together == 0 {
 		starts, rows := m.key.own.Index()
 		failed, parted := 1.0, share/2

@@ -72,17 +72,17 @@ func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups, 
 			c = describe(call.Args[0], result{s})
 		}
 		if groups == 1 && call.Filter == nil {
-			c.narrowToExtreme(call.Func)
+			c.narrowToExtreme(plainName(call))
 		}
 		c.Distinct, c.shape, c.aggregated, c.selected = min(c.Distinct, groups), nil, nil, true
 	}
 	return c
 }
 
-// narrowToExtreme leaves only the bound that f picks, if it is min or max and the
+// narrowToExtreme leaves only the bound that a function picks, if it is min or max and the
 // column has kept so many of its values that the bound is likely among them.
-func (c *column) narrowToExtreme(f plan.Func) {
-	switch name := plainName(f); {
+func (c *column) narrowToExtreme(name string) {
+	switch {
 	case !c.Bounded || c.Distinct < c.Domain/2:
 	case name == "min":
 		c.Max, c.Domain = c.Min, 1

@@ -175,20 +175,21 @@ func comparison(f plan.Func, a, b column) float64 {
 	case f == plan.Gt || f == plan.Ge:
 		a, b = b, a
 	}
-	switch {
+	switch with := outcomes(f)[1]; {
 	case b.Min == b.Max:
-		return present * a.shareBeyond(b.Min, false)
+		return present * a.shareBeyond(b.Min, false, with)
 	case a.Min == a.Max:
-		return present * b.shareBeyond(a.Min, true)
+		return present * b.shareBeyond(a.Min, true, with)
 	}
 	return present * max(chanceBelow(&a, &b), leastUnmatched)
 }
 
-// shareBeyond returns the share of a bounded column's values that are above x, or below it.
-func (c *column) shareBeyond(x float64, above bool) float64 {
+// shareBeyond returns the share of a bounded column's values that are above x or below it,
+// with x or without.
+func (c *column) shareBeyond(x float64, above, with bool) float64 {
 	share := clampShare((c.position(x) + 0.5) / c.Domain)
 	if c.shape != nil && c.shape.scale != stats.Text {
-		share = c.shape.beyond(stats.Value{Number: x}, above, false).total / c.shape.total
+		share = c.shape.beyond(stats.Value{Number: x}, above, with).total / c.shape.total
 	} else if above {
 		share = 1 - share
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -20,6 +21,36 @@ type grouping struct {
 
 	once  sync.Once
 	sized []size
+}
+
+// grouping returns the groups of an aggregate over s, and the calls that its steps stand
+// for. Those are nil if the first step is not known.
+func (s *summary) grouping(a *plan.Aggregate, groups float64) (*grouping, []plan.AggCall) {
+	g := &grouping{input: s, keys: a.Keys, groups: groups}
+	if a.Step == plan.Whole {
+		return g, a.Calls
+	}
+	for _, p := range s.partials {
+		if p.startsWith(a) {
+			g.input = p.input
+			return g, p.op.Calls
+		}
+	}
+	return g, nil
+}
+
+// startsWith reports whether p is the first step of a, and its last but one.
+func (p *partial) startsWith(a *plan.Aggregate) bool {
+	merges := func(first, last plan.AggCall) bool { return last.Args[0].Col == first.Col }
+	return p.op != nil && p.op.Step == plan.Partial && !p.op.Early && slices.EqualFunc(p.op.Calls, a.Calls, merges)
+}
+
+// values implements scope for the arguments of the calls. It forgets what earlier aggregates
+// were computed from, or a chain of them would take exponential time.
+func (g *grouping) values(id props.ColID) column {
+	c := g.input.column(id)
+	c.aggregated = nil
+	return c
 }
 
 // size is the number of rows that a share of the groups have.

@@ -15,6 +15,7 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/dataset"
 	"github.com/weir/weir/cost/estimate"
+	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/duck"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -310,4 +311,26 @@ func TestTextsLongerThanStatisticsKeep(t *testing.T) {
 	_, cat := analyzed(t, "CREATE TABLE visits AS SELECT (i % 4) || repeat('é/', 100) AS url FROM range(1000) t(i)", "visits")
 	got := optimize(t, cat, "SELECT 1 FROM visits WHERE url = '2"+strings.Repeat("é/", 100)+"'").Root.Logical.Rows
 	assert.InEpsilon(t, 250, got, 0.01)
+}
+
+func TestAChainOfAggregatesIsNotFollowedBack(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE c0 AS SELECT i % 100 AS k, i % 3 AS n FROM range(1000) t(i)", "c0")
+	const total = "sum(CASE WHEN n > 1 THEN 1 WHEN n > 0 THEN 2 ELSE 0 END)"
+	query := "c0"
+	for range 60 { // Each link would double the work.
+		query = "(SELECT k, " + total + " AS n FROM " + query + " GROUP BY k HAVING " + total + " > 0)"
+	}
+	assert.LessOrEqual(t, optimize(t, cat, "SELECT k FROM "+query).Root.Logical.Rows, 100.0)
+}
+
+func TestTrinosAggregatesAreEstimatedAsThePlainOnes(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE t AS SELECT (i % 1000) // (1 + i % 7) AS k, (i % 10)::decimal(9,2) AS x FROM range(5000) t(i)", "t")
+	for _, test := range []string{"avg(x) > 7", "count_if(x > 7) > 3"} {
+		query := "SELECT k FROM t GROUP BY k HAVING " + test
+		q, err := frontend.Trino.Parse(query, cat)
+		require.NoError(t, err)
+		r, err := weir.New(settings.Default()).Optimize(t.Context(), q)
+		require.NoError(t, err)
+		assert.InEpsilon(t, optimize(t, cat, query).Root.Logical.Rows, r.Root.Logical.Rows, 0.01, test)
+	}
 }

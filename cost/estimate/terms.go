@@ -30,7 +30,7 @@ func term(value float64) terms {
 }
 
 func (a *aggregated) terms(name string) (x terms, ok bool) {
-	in, each, share := result{a.input}, term(1), 1.0
+	in, each, share := a.grouping, term(1), 1.0
 	switch ok = true; {
 	case name == "count_if":
 		share = selectivity(a.call.Args[0], in)

@@ -2,12 +2,9 @@ package estimate
 
 import (
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 )
 
@@ -24,8 +21,8 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 	s, width := g.input, call.Type.Width()
 	c, each := plainColumn(s.rows, width), math.Ceil(s.rows/g.groups)
-	switch name := plainName(call.Func); {
-	case ranks(call.Func):
+	switch name := call.Func; {
+	case ranks(name):
 		c = countingColumn(1, each, width)
 	case name == "ntile" && call.Args[0].IsLiteral():
 		tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
@@ -47,12 +44,7 @@ func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 	return c
 }
 
-// plainName returns the name of a function in any dialect.
-func plainName(f plan.Func) string { return strings.TrimPrefix(string(f), function.TrinoPrefix) }
-
-func ranks(f plan.Func) bool {
-	return slices.Contains([]string{"row_number", "rank", "dense_rank"}, plainName(f))
-}
+func ranks(f plan.Func) bool { return f == "row_number" || f == "rank" || f == "dense_rank" }
 
 // rankBelow gives the share of a partition's rows that rank before the constant of t,
 // or at it too.

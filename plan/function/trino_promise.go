@@ -39,7 +39,8 @@ func (l *trinoList) promises() {
 	safeFor("$divide $modulus", func(args []Arg) bool { return args[0].Type.Numeric() && args[1].SafeDivisor() })
 	safeFor("$subtract", func(args []Arg) bool { return args[1].Type.Kind != catalog.Interval })
 
-	set("year quarter month week day hour minute second doy date_trunc lower upper length trim substr substring starts_with abs floor ceil round",
+	set("year quarter month week day hour minute second doy date_trunc lower upper length trim substr substring starts_with abs floor ceil round "+
+		"sum avg min max count_if",
 		func(f *Function) { f.Resembles = f.Bare() })
 	for names, plain := range map[string]string{
 		"day_of_month": "day", "day_of_year": "doy", "week_of_year": "week", "day_of_week dow": "isodow", "ceiling": "ceil", "regexp_like": "regexp_matches",
