@@ -49,8 +49,7 @@ type builder[T any] struct {
 	spare int
 	// nest opens the padded inputs of outer joins.
 	nest bool
-	// owned are the columns so far, and ambiguous is set if two relations have one in common.
-	owned     props.ColSet
+	// ambiguous is set if two relations have a column in common.
 	ambiguous bool
 }
 
@@ -78,14 +77,14 @@ type writtenJoin struct {
 
 func (t Tree[T]) build(op plan.Operator, inputs []T, nest bool) *builder[T] {
 	b := &builder[T]{tree: t, nodes: map[Set]T{}, spare: maxRelations - 1, nest: nest, Graph: &Graph{
-		columns: t.Columns, estimator: t.Estimator, described: map[Set]*props.Logical{}, buildable: map[Set]bool{},
+		owner: map[props.ColID]int{}, classOf: map[props.ColID]int{}, columns: t.Columns, estimator: t.Estimator,
+		cols: map[Set]props.ColSet{}, described: map[Set]*props.Logical{}, buildable: map[Set]bool{},
 	}}
 	if j, ok := b.reorderable(op); ok {
 		b.outputs = j.OutputCols([]*props.Logical{t.Logical(inputs[0]), t.Logical(inputs[1])})
 		b.addJoin(j, inputs)
 		b.rankMembers()
 		b.connect(b.joins)
-		b.listUses()
 	}
 	return b
 }
@@ -121,13 +120,15 @@ func (b *builder[T]) add(n T, open bool) span {
 func (b *builder[T]) addRelation(l *props.Logical) span {
 	i := len(b.relations)
 	b.relations = append(b.relations, relation{logical: l})
-	b.own(l.Cols, i)
+	for c := range l.Cols.All() {
+		b.own(c, i)
+	}
 	return span{all: Single(i), anchors: Single(i)}
 }
 
-func (b *builder[T]) own(cols props.ColSet, relation int) {
-	b.owned, b.ambiguous = b.owned.Union(cols), b.ambiguous || b.owned.Intersects(cols)
-	b.relations[relation].cols = b.relations[relation].cols.Union(cols)
+func (b *builder[T]) own(c props.ColID, relation int) {
+	_, taken := b.owner[c]
+	b.owner[c], b.ambiguous = relation, b.ambiguous || taken
 }
 
 func (b *builder[T]) addJoin(j *plan.Join, inputs []T) span {
@@ -145,7 +146,7 @@ func (b *builder[T]) addJoin(j *plan.Join, inputs []T) span {
 		b.addOuter(j, &w, b.joins)
 	default:
 		if b.nested = b.nested || right.all.Len() > 1; j.Mark != 0 {
-			b.own(props.Cols(j.Mark), right.all.first())
+			b.own(j.Mark, right.all.first())
 		}
 		b.addOuter(j, &w, b.joins)
 	}

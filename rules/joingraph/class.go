@@ -19,33 +19,27 @@ func (g *Graph) equate(k plan.JoinKey) bool {
 	if into.relations.intersects(from.relations) {
 		return false
 	}
-	*into = class{append(into.members, from.members...), into.cols.Union(from.cols), into.relations.Union(from.relations)}
+	for _, m := range from.members {
+		g.classOf[m.col] = min(a, b)
+	}
+	into.members, into.relations = append(into.members, from.members...), into.relations.Union(from.relations)
 	*from = class{}
 	return true
 }
 
 // classFor returns the class of c, which starts as its equivalents in its relation.
 func (g *Graph) classFor(c props.ColID) int {
-	if i := g.classOf(c); i >= 0 {
+	if i, ok := g.classOf[c]; ok {
 		return i
 	}
-	r := g.owner(c)
-	fresh := class{cols: g.Relation(r).Equal.Of(c), relations: Single(r)}
-	for col := range fresh.cols.All() {
+	r := g.owner[c]
+	fresh := class{relations: Single(r)}
+	for col := range g.Relation(r).Equal.Of(c).All() {
 		fresh.members = append(fresh.members, member{col, r})
+		g.classOf[col] = len(g.classes)
 	}
 	g.classes = append(g.classes, fresh)
 	return len(g.classes) - 1
-}
-
-// classOf returns the class of c, or -1.
-func (g *Graph) classOf(c props.ColID) int {
-	for i := range g.classes {
-		if g.classes[i].cols.Has(c) {
-			return i
-		}
-	}
-	return -1
 }
 
 // rankMembers drops the classes that were merged away. In the others it prefers
@@ -59,14 +53,17 @@ func (g *Graph) rankMembers() {
 		return 1
 	}
 	g.classes = slices.DeleteFunc(g.classes, func(c class) bool { return len(c.members) == 0 })
-	for _, c := range g.classes {
+	for i, c := range g.classes {
 		slices.SortFunc(c.members, func(a, b member) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.col, b.col)) })
+		for _, m := range c.members {
+			g.classOf[m.col] = i
+		}
 	}
 }
 
 // standIn returns the column by which the relations s output their column c.
 func (g *Graph) standIn(c props.ColID, s Set) props.ColID {
-	if i := g.classOf(c); i >= 0 {
+	if i, ok := g.classOf[c]; ok {
 		return g.classes[i].standIn(s)
 	}
 	return c

@@ -15,10 +15,10 @@ type Graph struct {
 	classes   []class
 	edges     []edge
 	outer     []outerJoin
+	// owner and classOf map a column to its relation and its class.
+	owner, classOf map[props.ColID]int
 	// outputs are the columns that the tree returned.
 	outputs props.ColSet
-	// uses are those, and the columns that edges and outer joins read.
-	uses []use
 	// written holds the tree's own joins, inputs first.
 	written []Pair
 	// simple is set if any two sets that are neighbours can be joined.
@@ -29,14 +29,13 @@ type Graph struct {
 	columns   *plan.Columns
 	estimator search.Estimator
 	// These remember what has been worked out for sets.
+	cols      map[Set]props.ColSet
 	described map[Set]*props.Logical
 	buildable map[Set]bool
 }
 
 type relation struct {
 	logical *props.Logical
-	// cols are its own, and the mark of a join that has it on the right.
-	cols props.ColSet
 	// neighbours share a class, an edge or an outer join with the relation.
 	neighbours Set
 }
@@ -45,7 +44,6 @@ type relation struct {
 type class struct {
 	// members are in the order of preference for standing for the class.
 	members   []member
-	cols      props.ColSet
 	relations Set
 }
 
@@ -175,20 +173,10 @@ func (g *Graph) link(relations Set) {
 	}
 }
 
-// owner returns the relation of a column. That of an enclosing query counts as the first's.
-func (g *Graph) owner(c props.ColID) int {
-	for i := len(g.relations) - 1; i > 0; i-- {
-		if g.relations[i].cols.Has(c) {
-			return i
-		}
-	}
-	return 0
-}
-
 func (g *Graph) owners(cols props.ColSet) Set {
 	var s Set
 	for c := range cols.All() {
-		s = s.Union(Single(g.owner(c)))
+		s = s.Union(Single(g.owner[c]))
 	}
 	return s
 }

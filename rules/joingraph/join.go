@@ -5,52 +5,35 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// use is a column that something reads.
-type use struct {
-	member
-	class *class
-	// by are the needs of the join that reads it. They are empty for the tree's parent.
-	by Set
-}
-
-func (g *Graph) listUses() {
-	add := func(cols props.ColSet, by Set) {
-		for c := range cols.All() {
-			u := use{member: member{c, g.owner(c)}, by: by}
-			if i := g.classOf(c); i >= 0 {
-				u.class = &g.classes[i]
-			}
-			g.uses = append(g.uses, u)
-		}
-	}
-	g.uses = make([]use, 0, g.outputs.Len()+2*len(g.edges)+2*len(g.outer))
-	add(g.outputs, Set{})
-	for _, e := range g.edges {
-		add(e.cols, e.needs)
-	}
-	for _, o := range g.outer {
-		add(o.uses, o.needs)
-	}
-}
-
 // Cols returns the columns that a set outputs: one for each class or other
 // column that a join still to come, or the tree's own parent, needs.
 func (g *Graph) Cols(s Set) props.ColSet {
 	if s.Len() == 1 {
 		return g.Relation(s.first()).Cols
 	}
+	known, ok := g.cols[s]
+	if ok {
+		return known
+	}
 	cols := make([]props.ColID, 0, 32)
-	for i := range g.uses {
-		switch u := &g.uses[i]; {
-		case !s.Has(u.relation) || !u.by.empty() && u.by.within(s):
-		case u.class != nil:
-			cols = append(cols, u.class.standIn(s))
-		default:
-			cols = append(cols, u.col)
+	keep := func(needed props.ColSet) {
+		for c := range needed.All() {
+			if s.Has(g.owner[c]) {
+				cols = append(cols, g.standIn(c, s))
+			}
+		}
+	}
+	keep(g.outputs)
+	for i := range g.edges {
+		if e := &g.edges[i]; e.needs.intersects(s) && !e.needs.within(s) {
+			keep(e.cols)
 		}
 	}
 	for i := range g.outer {
-		if o := &g.outer[i]; o.op.Mark != 0 && o.needs.within(s) {
+		switch o := &g.outer[i]; {
+		case !o.needs.within(s):
+			keep(o.uses)
+		case o.op.Mark != 0:
 			cols = append(cols, o.op.Mark)
 		}
 	}
@@ -59,13 +42,15 @@ func (g *Graph) Cols(s Set) props.ColSet {
 			cols = append(cols, c.standIn(s))
 		}
 	}
-	return props.Cols(cols...)
+	known = props.Cols(cols...)
+	g.cols[s] = known
+	return known
 }
 
 // Join returns the operator of a pair.
 func (g *Graph) Join(p Pair) *plan.Join {
 	spell := func(c props.ColID) props.ColID {
-		if p.left.Has(g.owner(c)) {
+		if p.left.Has(g.owner[c]) {
 			return g.standIn(c, p.left)
 		}
 		return g.standIn(c, p.right)
@@ -104,10 +89,10 @@ func (g *Graph) innerCondition(j *plan.Join, p Pair, spell func(props.ColID) pro
 		case e.filter != nil:
 			j.Filter = append(j.Filter, e.filter.Rename(spell))
 		case k.Left == 0:
-		case p.left.Has(g.owner(k.Left)) == p.left.Has(g.owner(k.Right)):
+		case p.left.Has(g.owner[k.Left]) == p.left.Has(g.owner[k.Right]):
 			// The key waited for an outer join that needs more than it reads.
 			j.Filter = append(j.Filter, g.asFilter(k, spell))
-		case p.left.Has(g.owner(k.Left)):
+		case p.left.Has(g.owner[k.Left]):
 			j.Keys = append(j.Keys, plan.JoinKey{Left: spell(k.Left), Right: spell(k.Right), NullSafe: k.NullSafe})
 		default:
 			j.Keys = append(j.Keys, plan.JoinKey{Left: spell(k.Right), Right: spell(k.Left), NullSafe: k.NullSafe})
