@@ -67,7 +67,7 @@ func crossBands(first, second []band) []band {
 	for _, a := range first {
 		for _, b := range second {
 			if share := a.share * b.share; share > 0 {
-				sums.add(1/share, a.values*b.values, share)
+				sums.add(1/share, min(a.values*b.values, maxRows), a.values*b.values*share)
 			}
 		}
 	}
@@ -85,11 +85,11 @@ func (m *mixed) drawn(rows float64) float64 {
 // banding sums up values whose shares are within a factor of two.
 type banding [48]struct{ values, share float64 }
 
-// add takes values that each have a share, and are so many times rarer than any can be.
+// add takes values that have a share between them, each so many times rarer than the commonest.
 func (b *banding) add(rarer, values, share float64) {
 	_, exponent := math.Frexp(rarer)
 	sum := &b[max(0, min(exponent, len(b)-1))]
-	sum.values, sum.share = sum.values+values, sum.share+values*share
+	sum.values, sum.share = sum.values+values, sum.share+share
 }
 
 func (b *banding) appendTo(bands []band, scale float64) []band {

@@ -158,7 +158,7 @@ func sampledBands(c *stats.Column) []band {
 			chance = float64(v.Key.Chance[code])
 		}
 		if chance > 0 && share > 0 {
-			sums.add(1/share, 1/chance, share)
+			sums.add(1/share, 1/chance, share/chance)
 		}
 	}
 	return sums.appendTo(nil, 1)

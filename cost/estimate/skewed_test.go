@@ -334,3 +334,13 @@ func TestTrinosAggregatesAreEstimatedAsThePlainOnes(t *testing.T) {
 		assert.InEpsilon(t, optimize(t, cat, query).Root.Logical.Rows, r.Root.Logical.Rows, 0.01, test)
 	}
 }
+
+func TestHundredsOfUnevenKeys(t *testing.T) {
+	var columns, keys []string
+	for i := range 300 {
+		columns, keys = append(columns, fmt.Sprintf("CASE WHEN (i + %d) %% 2 = 0 THEN i END AS c%d", i, i)), append(keys, fmt.Sprint("c", i))
+	}
+	_, cat := analyzed(t, "CREATE TABLE t AS SELECT "+strings.Join(columns, ", ")+" FROM range(200) t(i)", "t")
+	r := optimize(t, cat, "SELECT 1 FROM t GROUP BY "+strings.Join(keys, ", ")+" HAVING count(*) = 1")
+	assert.InEpsilon(t, 200, r.Root.Logical.Rows, 0.05)
+}
