@@ -73,7 +73,7 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
 	}
 	if o.Reference != nil && q != nil && losesEmptySet(q.Root, props.ColSet{}) {
-		if bound, err := sim.Evaluate(ctx, db, q); err == nil && sim.Compare(bound, o.Reference) != nil {
+		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(bound, o.Reference) != nil {
 			o.Refusal = errEmptySet
 		}
 	}
