@@ -92,6 +92,11 @@ func (s *summary) same(a, b props.ColID) bool {
 	return class != nil && class == s.classOf(b)
 }
 
+// among reports whether one of the keys is id, or equated with it.
+func (s *summary) among(keys []props.ColID, id props.ColID) bool {
+	return slices.ContainsFunc(keys, func(key props.ColID) bool { return s.same(key, id) })
+}
+
 // besides returns the keys that are not id, nor equated with it.
 func (s *summary) besides(keys []props.ColID, id props.ColID) []props.ColID {
 	return slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, id) })
@@ -296,7 +301,7 @@ func (s *summary) split(cols []props.ColID) []part {
 	classes := make([][]member, 0, len(cols))
 	for i, id := range cols {
 		members := s.members(id)
-		if members == nil || slices.ContainsFunc(cols[:i], func(other props.ColID) bool { return s.same(id, other) }) {
+		if members == nil || s.among(cols[:i], id) {
 			continue
 		}
 		classes = append(classes, members)

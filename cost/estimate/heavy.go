@@ -192,7 +192,7 @@ func (t *tally) heavy(c *column) (values []props.HeavyValue) {
 	}
 	for _, v := range c.standingOut() {
 		e := evidence{unit: counted(0).unit}
-		if code := firstCode(t.vector, v.Value, false); code < len(t.counts) && t.vector.Scale.Compare(t.vector.Values[code], v.Value) == 0 {
+		if code, found := codeOf(t.vector, v.Value); found {
 			e, t.counts[code][0] = counted(code), 0
 		}
 		if share := e.correct(v.Share*c.present()*t.all.count) / t.all.count; share >= props.MinHeavyShare {

@@ -27,9 +27,11 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		out.attach(extraLeaf(out.rows, results))
 		return out
 	}
-	g, calls := s.grouping(a, groups)
-	for i := 0; i < len(calls) && len(a.Keys) > 0; i++ {
-		results[i].aggregated = g.result(&calls[i])
+	if len(a.Keys) > 0 {
+		g, calls := s.grouping(a, groups)
+		for i := range calls {
+			results[i].aggregated = g.result(&calls[i])
+		}
 	}
 	for _, id := range a.Keys {
 		c := s.column(id)

@@ -56,12 +56,14 @@ func (a *aggregated) totalBelow(name string, t test, orEqual bool) func(size) fl
 	if a.call.Type.Integral() {
 		bound = between(bound, orEqual)
 	}
+	if name == "count" && bound < 1 {
+		if unmatched, ok := a.unmatched(); ok {
+			return func(size) float64 { return unmatched * clampShare(math.Ceil(bound)) }
+		}
+	}
 	apart, alone, own := a.apart(), 0.0, false
 	if (name == "sum" || name == "avg") && uncast(a.call.Args[0]).Col != 0 && a.call.Filter == nil {
 		alone, own = a.argumentBelow(t, orEqual)
-	}
-	if unmatched, ok := a.unmatched(); ok && name == "count" && bound < 1 {
-		return func(size) float64 { return unmatched * clampShare(math.Ceil(bound)) }
 	}
 	return func(s size) float64 {
 		if own && (s.rows == 1 || name == "avg" && apart(s.rows) == 1) {
@@ -91,7 +93,7 @@ func (a *aggregated) unmatched() (share float64, ok bool) {
 		return 0, false
 	}
 	s := a.input
-	grouped := func(k plan.JoinKey) bool { return len(s.besides(a.keys, k.Left)) < len(a.keys) }
+	grouped := func(k plan.JoinKey) bool { return s.among(a.keys, k.Left) }
 	for _, c := range s.conditions {
 		if p := c.probe; p != nil && p.kind == plan.Left && p.right.find(a.call.Args[0].Col) != nil && slices.ContainsFunc(p.keys, grouped) {
 			return c.unmatched(), true

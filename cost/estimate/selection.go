@@ -174,7 +174,7 @@ func passingCodes(s *plan.Scalar, v *stats.Vector, rows []uint16) []uint8 {
 	if s.Func == plan.In && s.Args[0].Col != 0 {
 		if list, ok := constantList(s.Args[1:], v.Scale); ok {
 			for _, value := range list {
-				for code := firstCode(v, value, false); code < len(passes) && v.Scale.Compare(v.Values[code], value) == 0; code++ {
+				if code, found := codeOf(v, value); found {
 					passes[code] = 1
 				}
 			}
@@ -271,6 +271,12 @@ func codeRange(s *plan.Scalar, v *stats.Vector) (first, end int, ok bool) {
 // firstCode returns the first code whose value is not below bound, nor equal if so asked.
 func firstCode(v *stats.Vector, bound stats.Value, norEqual bool) int {
 	return 1 + sort.Search(len(v.Values)-1, func(i int) bool { return after(v.Scale.Compare(v.Values[i+1], bound), norEqual) })
+}
+
+// codeOf returns the code of a value, if the sample has it.
+func codeOf(v *stats.Vector, value stats.Value) (code int, found bool) {
+	code = firstCode(v, value, false)
+	return code, code < len(v.Values) && v.Scale.Compare(v.Values[code], value) == 0
 }
 
 // computedCells is the values of an expression over a leaf, computed on first use.

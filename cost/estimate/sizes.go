@@ -97,7 +97,7 @@ func (g *grouping) bands() []band {
 	for _, key := range g.keys {
 		bands = crossBands(bands, s.frequencies(key))
 	}
-	if slices.ContainsFunc(s.equated, func(b binding) bool { return b.class.multiplies() && len(s.besides(g.keys, b.id)) == len(g.keys) }) {
+	if slices.ContainsFunc(s.equated, func(b binding) bool { return b.class.multiplies() && !s.among(g.keys, b.id) }) {
 		// A join on other keys repeats some groups' rows far more than others'. This
 		// guess gives a tenth of the groups seven tenths of the rows.
 		bands = crossBands(bands, []band{{60, 0.001}, {30, 0.008}, {9, 0.04}, {1, 0.34}})

@@ -65,6 +65,12 @@ func analyzedForum(t *testing.T) (*sql.DB, *catalog.Catalog) {
 	return db, cat
 }
 
+func trueRows(t *testing.T, db *sql.DB, query string) (rows float64) {
+	t.Helper()
+	require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM ("+query+")").Scan(&rows))
+	return rows
+}
+
 // copied returns a catalog with each table changed.
 func copied(cat *catalog.Catalog, change func(*catalog.Table)) *catalog.Catalog {
 	out := &catalog.Catalog{}
@@ -79,10 +85,7 @@ func copied(cat *catalog.Catalog, change func(*catalog.Table)) *catalog.Catalog 
 
 func TestSkewedAndCorrelatedData(t *testing.T) {
 	db, cat := analyzedForum(t)
-	count := func(t *testing.T, query string) (rows float64) {
-		require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM ("+query+")").Scan(&rows))
-		return rows
-	}
+	count := func(t *testing.T, query string) float64 { return trueRows(t, db, query) }
 	unsampled := copied(cat, func(t *catalog.Table) { t.Sample = nil })
 	// Those that are marked need no sample.
 	for _, c := range []struct {
@@ -146,7 +149,6 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		})
 	}
 
-	// A third of the groups, the guess for any inequality, misses each of these by more.
 	t.Run("tests of aggregates", func(t *testing.T) {
 		const authors = "SELECT author FROM posts GROUP BY author HAVING "
 		for _, query := range []string{
@@ -300,8 +302,7 @@ func TestRowsThatShareAKey(t *testing.T) {
 		"SELECT DISTINCT order_id, day FROM lines",
 		"SELECT 1 FROM orders WHERE open AND NOT EXISTS (SELECT 1 FROM lines WHERE order_id = id AND day >= 50)",
 	} {
-		var rows float64
-		require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM ("+query+")").Scan(&rows))
+		rows := trueRows(t, db, query)
 		got := optimize(t, cat, query).Root.Logical.Rows
 		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
 	}
