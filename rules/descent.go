@@ -127,7 +127,7 @@ func (d *descent) step(op plan.Operator, inputs []*memo.Group, side int) *descen
 // projection alone gains nothing.
 func (d *descent) reduces(c *Context) bool {
 	in := d.input.Logical()
-	if _, projected := d.op.(*plan.Project); projected || in.Unique(props.Cols(d.partial.Keys...)) {
+	if _, projected := d.op.(*plan.Project); projected || in.Rows <= 1 || in.Unique(props.Cols(d.partial.Keys...)) {
 		return false
 	}
 	return estimate(c, d.partial, in).Rows < allRows*in.Rows

@@ -42,12 +42,12 @@ func rankLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
 		if needs = max(needs, rowsNeeded(&call)); needs == laterRows {
 			return nil
 		}
-		rank := plan.Func(call.Function().Bare())
-		if rank != "row_number" && rank != "rank" && rank != "dense_rank" {
+		rank := call.Function()
+		if !rank.Ranks {
 			continue
 		}
 		if count := upperBound(plan.AllOf(conjuncts...), call.Col); count > 0 && count < noBound && (limit == nil || count < limit.Count) {
-			limit = &plan.GroupLimit{Partition: w.Partition, Order: w.Order, Count: count, Func: rank}
+			limit = &plan.GroupLimit{Partition: w.Partition, Order: w.Order, Count: count, Func: plan.Func(rank.Name)}
 		}
 	}
 	if limit != nil && limit.Func == "row_number" && needs == peerRows {
@@ -66,9 +66,10 @@ const (
 )
 
 func rowsNeeded(call *plan.WindowCall) extent {
-	switch call.Function().Bare() {
-	case "row_number", "rank", "dense_rank":
+	if call.Function().Ranks {
 		return earlierRows
+	}
+	switch call.Function().Bare() {
 	case "lag":
 		if len(call.Args) < 2 || atLeastZero(call.Args[1]) {
 			return earlierRows

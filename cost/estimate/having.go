@@ -24,7 +24,7 @@ func (g *grouping) result(call *plan.AggCall) *aggregated {
 }
 
 // first reports whether a is a rank of which filters have left the lowest.
-func (a *aggregated) first() bool { return ranks(a.call.Func) && a.low.rows == 0 }
+func (a *aggregated) first() bool { return a.call.Function().Ranks && a.low.rows == 0 }
 
 // kept returns the share of the results that filters have left.
 func (a *aggregated) kept() float64 {
@@ -78,7 +78,7 @@ func (t test) applyToAggregate(c *column) (share float64, ok bool) {
 func (a *aggregated) below(t test, orEqual bool) (q quantile, ok bool) {
 	var given func(size) float64
 	switch name := plainName(a.call); {
-	case ranks(a.call.Func):
+	case a.call.Function().Ranks:
 		given = rankBelow(t, orEqual)
 	case name != "count" && len(a.call.Args) != 1:
 	case name == "min" || name == "max":

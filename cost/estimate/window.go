@@ -22,7 +22,7 @@ func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 	s, width := g.input, call.Type.Width()
 	c, each := plainColumn(s.rows, width), math.Ceil(s.rows/g.groups)
 	switch name := call.Func; {
-	case ranks(name):
+	case call.Function().Ranks:
 		c = countingColumn(1, each, width)
 	case name == "ntile" && call.Args[0].IsLiteral():
 		tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
@@ -43,8 +43,6 @@ func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 	}
 	return c
 }
-
-func ranks(f plan.Func) bool { return f == "row_number" || f == "rank" || f == "dense_rank" }
 
 // rankBelow gives the share of a partition's rows that rank before the constant of t,
 // or at it too.

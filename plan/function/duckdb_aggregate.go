@@ -108,9 +108,9 @@ func (x index) windows() {
 	window := func(names string, entry Function) {
 		x.set(names, func(f *Function) { entry.Name, entry.Kind = f.Name, Window; *f = entry })
 	}
-	window("rank dense_rank", Function{Signatures: "() bigint", Order: Ignores, NeverNull: true})
+	window("rank dense_rank", Function{Signatures: "() bigint", Order: Ignores, NeverNull: true, Ranks: true})
 	window("percent_rank cume_dist", Function{Signatures: "() double", Order: Ignores})
-	window("row_number", Function{Signatures: "() bigint", Order: Follows, NeverNull: true})
+	window("row_number", Function{Signatures: "() bigint", Order: Follows, NeverNull: true, Ranks: true})
 	window("ntile", Function{Signatures: "(any) bigint", Order: Follows})
 	window("first_value last_value", Function{Signatures: "(T) T", Order: Follows, Navigates: true})
 	window("nth_value", Function{Signatures: "(T, any) T", Order: Follows, Navigates: true})

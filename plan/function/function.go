@@ -85,6 +85,9 @@ type Function struct {
 	IgnoresRepeats bool
 	// Selects is set if the result is one of the values of the first argument.
 	Selects bool
+	// Ranks is set in a window function that numbers a partition's rows from 1, so that
+	// dropping some rows never gives another a higher number.
+	Ranks bool
 	// Navigates is set in a window function that can take IGNORE NULLS.
 	Navigates bool
 	// Steps says how an aggregate is computed from shares of its rows.
