@@ -73,10 +73,14 @@ func (u *UnionAll) Derive(inputs []*props.Logical) props.Logical {
 // equalCols returns the classes of output columns that are equivalent in every input.
 func (u *UnionAll) equalCols(inputs []*props.Logical) props.Classes {
 	var classes props.Classes
+	if len(inputs) == 0 {
+		return nil
+	}
+	first := each(u.From[0], inputs[0].Equal.Representative)
 	for a := range u.Cols {
 		for b := range a {
-			same := true
-			for i := 0; same && i < len(inputs); i++ {
+			same := first[a] == first[b]
+			for i := 1; same && i < len(inputs); i++ {
 				same = inputs[i].Equal.Same(u.From[i][a], u.From[i][b])
 			}
 			if same {

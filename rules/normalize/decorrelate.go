@@ -115,8 +115,7 @@ func (d *decorrelator) applies(n *plan.Node) *plan.Node {
 	}
 	exact := evaluates(subquery, fails)
 	source := d.supplier(j.left, p.outer, exact)
-	// Exact copies of all the subqueries before would double the plan each time.
-	if !repeatable(source) || exact && !small(source) && d.nextID < props.MaxShared && contains(source, is[*plan.Aggregate]) {
+	if !repeatable(source) || d.wouldDouble(source, exact) {
 		shared := d.share(source)
 		j.left, source = replace(j.left, source, shared), shared
 	}
@@ -131,6 +130,15 @@ func (d *decorrelator) applies(n *plan.Node) *plan.Node {
 		d.lossless[op] = oneRow(subquery)
 	}
 	return out
+}
+
+// wouldDouble reports whether source is too large to copy, and has aggregates, as the
+// domains of earlier subqueries are. A chain of such copies doubles the plan at each link.
+func (d *decorrelator) wouldDouble(source *plan.Node, exact bool) bool {
+	if !contains(source, is[*plan.Aggregate]) || plan.ReadsWorkingTable(source) {
+		return false
+	}
+	return larger(source, maxRepeated) || exact && larger(source, maxCopied) && d.nextID < props.MaxShared
 }
 
 // discriminators returns what tells apart the outer rows that agree on the columns
@@ -152,8 +160,9 @@ func (d *decorrelator) discriminators(p puller, subquery *plan.Node) []*plan.Sca
 	return spellings
 }
 
-// maxCopied is the most operators that are copied for the sake of a smaller domain.
-const maxCopied = 16
+// maxCopied is the most operators that are copied for the sake of a smaller domain,
+// and maxRepeated the most that are copied where they could be shared.
+const maxCopied, maxRepeated = 16, 48
 
 // supplier returns a part of n with every combination of values that cols have
 // in n and, unless exact is set, perhaps more. It keeps filters and joins that
@@ -175,16 +184,15 @@ func (d *decorrelator) supplier(n *plan.Node, cols props.ColSet, exact bool) *pl
 	default:
 		return n
 	}
-	if !cols.SubsetOf(n.Inputs[side].Logical.Cols) || filters && (exact || small(n) && repeatable(n)) {
+	if !cols.SubsetOf(n.Inputs[side].Logical.Cols) || filters && (exact || !larger(n, maxCopied) && repeatable(n)) {
 		return n
 	}
 	return d.supplier(n.Inputs[side], cols, exact)
 }
 
-// small reports whether n has no more than maxCopied operators.
-func small(n *plan.Node) bool {
-	count := 0
-	return !contains(n, func(*plan.Node) bool { count++; return count > maxCopied })
+// larger reports whether n has more than so many operators.
+func larger(n *plan.Node, operators int) bool {
+	return contains(n, func(*plan.Node) bool { operators--; return operators < 0 })
 }
 
 // repeatable reports whether every copy of n returns the very same values. An
@@ -206,6 +214,9 @@ func (d *decorrelator) share(n *plan.Node) *plan.Node {
 	with := &plan.With{ID: d.nextID, Label: fmt.Sprint("outer_", d.nextID), Once: true}
 	d.producers, d.nextID = append(d.producers, producer{with, copied}), d.nextID+1
 	cols := each(n.Logical.Cols.List(), func(col props.ColID) plan.Mapping { return plan.Mapping{In: names.col(col), Out: col} })
+	if with.Unexpanded = larger(n, maxCopied); with.Unexpanded {
+		n = plan.NewNode(&plan.Unexpanded{Producer: copied, Cols: cols})
+	}
 	return plan.NewNode(&plan.Ref{SharedRead: plan.SharedRead{ID: with.ID, Label: with.Label, Cols: cols}, Once: true}, n)
 }
 

@@ -17,9 +17,12 @@ import (
 // If a and b are one table, the window runs over that table alone. The join can
 // be cheaper where few outer rows ask for it.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
+	// Each union has new columns for the results of all the subqueries before it.
+	before := c.Columns.Len()
+	tooWide := func() bool { return c.Columns.Len()-before > maxColumns/4 }
 	next := bottomUp(root, func(n *plan.Node) *plan.Node {
 		r := c.runningAt(n)
-		if r == nil {
+		if r == nil || tooWide() {
 			return n
 		}
 		if out := r.overOneTable(n.Inputs[0]); out != nil {
@@ -30,7 +33,7 @@ func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
 		}
 		return n
 	})
-	if next == root {
+	if next == root || tooWide() {
 		return root
 	}
 	return pushPredicates(c, next)
@@ -197,9 +200,11 @@ func (r *running) overUnion(left *plan.Node) *plan.Node {
 	both := plan.NewNode(u, project(sides[0], props.ColSet{}, items[0]), project(sides[1], props.ColSet{}, items[1]))
 	renamed, _ := written.Rename(inner.col).(*plan.Aggregate)
 	rows := filter(r.window(both, keys, renamed.Calls, isInner), not(isInner))
-	return extend(rows, each(left.Logical.Cols.List(), func(col props.ColID) plan.Item {
+	// The union's own columns end here, or the next subquery would carry each one twice.
+	results := props.Cols(each(r.calls, func(call plan.AggCall) props.ColID { return call.Col })...)
+	return project(rows, results, each(left.Logical.Cols.List(), func(col props.ColID) plan.Item {
 		return plan.Item{Col: col, Expr: r.Columns.Ref(outer[col])}
-	})...)
+	}))
 }
 
 // overOneTable returns n with the results, from a window over the scan that

@@ -1,0 +1,55 @@
+package normalize_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir/frontend"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/rules/normalize"
+	"github.com/weir/weir/settings"
+)
+
+// chains are queries of n subqueries, each of which has all those before it as its outer input.
+func chains(n int) map[string]string {
+	lateral, nested, running := "SELECT id, x%d FROM (SELECT id, k, j AS x0 FROM a WHERE id < 40) o", "SELECT k, v FROM a", "SELECT id"
+	for i := range n {
+		lateral += fmt.Sprintf(", LATERAL (SELECT min(v) AS x%d FROM b WHERE b.k = o.k AND v > x%d) l%[1]d", i+1, i)
+		nested = fmt.Sprintf("SELECT k, v FROM (%s) t WHERE v > (SELECT min(v) FROM b WHERE b.k = t.k AND b.v + b.j < t.v + t.k + %d)", nested, i)
+		running += fmt.Sprintf(", (SELECT sum(v) FROM b WHERE b.v <= a.v AND b.id %% %d = 0)", i+2)
+	}
+	return map[string]string{"lateral": fmt.Sprintf(lateral, n), "nested": nested, "running": running + " FROM a"}
+}
+
+func (f fixture) forms(t *testing.T, text string) []*plan.Query {
+	t.Helper()
+	q, err := frontend.Parse(text, f.cat)
+	require.NoError(t, err)
+	forms, err := normalize.Forms(t.Context(), q, settings.Default(), normalize.Rules())
+	require.NoError(t, err)
+	return forms
+}
+
+func TestChainsOfSubqueriesDoNotDouble(t *testing.T) {
+	const links = 20
+	f := newFixture(t)
+	for name, text := range chains(links) {
+		for _, form := range f.forms(t, text) {
+			assert.Less(t, len(slices.Collect(form.Root.All())), 40*links, name)
+			assert.Less(t, form.Columns.Len(), 1000*links, name)
+		}
+	}
+}
+
+func TestChainsOfSubqueriesKeepTheirAnswers(t *testing.T) {
+	f := newFixture(t)
+	for _, text := range chains(7) {
+		for _, form := range f.forms(t, text) {
+			f.sameAnswer(t, text, form)
+		}
+	}
+}
