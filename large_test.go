@@ -16,8 +16,10 @@ import (
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/joingraph"
+	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify/check"
 )
@@ -193,6 +195,34 @@ func TestVariantsOfALargeJoinAreNotOrderedAnew(t *testing.T) {
 	early := slices.ContainsFunc(r.Search.Memo.Exprs(), func(e *memo.Expr) bool { return e.Rule == "AggregateEarly" })
 	assert.True(t, early)
 	assert.Less(t, searched, 5)
+}
+
+// countingEstimator counts the estimates that it is asked for.
+type countingEstimator struct {
+	search.Estimator
+	asked int
+}
+
+func (c *countingEstimator) Estimate(op plan.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
+	c.asked++
+	return c.Estimator.Estimate(op, out, inputs)
+}
+
+// An estimate of so many tables on one key is costly, so the greedy order makes few.
+func TestManyTablesOnOneKeyAreOrderedWithFewEstimates(t *testing.T) {
+	const tables = 40
+	sql := "SELECT t0.id FROM t0"
+	for i := 1; i < tables; i++ {
+		sql += fmt.Sprintf(" JOIN t%d ON t%[1]d.c0 = t0.c0 AND t%[1]d.c1 = t0.c1", i)
+	}
+	q, err := frontend.Parse(sql, manyTables(tables))
+	require.NoError(t, err)
+	o := weir.New(plantest.Settings(t, "search_seed=none"))
+	counter := &countingEstimator{Estimator: o.Estimator}
+	o.Estimator = counter
+	_, err = o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.Less(t, counter.asked, 10*tables)
 }
 
 // BenchmarkTables gives the figures that docs/performance.md plots.

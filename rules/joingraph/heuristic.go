@@ -45,7 +45,7 @@ func (g *Graph) heuristic(limit int) []Pair {
 // greedyOrder keeps adding the neighbour that leaves the fewest rows.
 func (g *Graph) greedyOrder(start int, bySize []int) []int {
 	order, joined, n := []int{start}, Single(start), len(bySize)
-	lookahead := min(maxLookahead, maxEstimateWork/(n*(n+len(g.classes)+len(g.edges))))
+	lookahead := min(maxLookahead, maxEstimateWork/(n*g.estimateWork()))
 	if lookahead < 2 {
 		return g.connectedOrder(start, bySize)
 	}
@@ -60,6 +60,16 @@ func (g *Graph) greedyOrder(start int, bySize []int) []int {
 		best := slices.MinFunc(next, func(a, b Pair) int { return cmp.Compare(g.Describe(a).Rows, g.Describe(b).Rows) })
 		order, joined = append(order, best.Union().Minus(joined).first()), best.Union()
 	}
+}
+
+// estimateWork returns the size of the graph, with each pair of a class as a condition:
+// an estimator may compare any two.
+func (g *Graph) estimateWork() int {
+	work := len(g.relations) + len(g.edges)
+	for _, c := range g.classes {
+		work += max(1, c.relations.Len()*(c.relations.Len()-1)-1)
+	}
+	return work
 }
 
 // extensions returns the joins of s with the first few candidates that can come next.
