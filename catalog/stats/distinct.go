@@ -16,6 +16,9 @@ type Groups struct {
 	// Most, unless zero, is a number that they cannot exceed in the whole table,
 	// because the columns never differ among rows with one value of some key.
 	Most float64
+	// Unique is set if hardly two rows of the table agree on the columns: no two of the
+	// sample do, and it would have shown many such pairs.
+	Unique bool
 }
 
 // Groups counts the combinations of some columns, with NULL as a value, in the
@@ -69,8 +72,30 @@ func (s *Sample) countGroups(columns []*Vector, rows []uint16) (g Groups) {
 	}
 	if whole {
 		g.Most = s.determined(group)
+		g.Unique = int(g.Seen) == len(rows) && (s.Whole() || slices.ContainsFunc(columns, (*Vector).showsTwins))
 	}
 	return g
+}
+
+// showsTwins reports whether the rows of each value were drawn together so often that,
+// if every row had a twin with its value, many would be in the sample with theirs.
+func (v *Vector) showsTwins() bool {
+	const many = 100
+	if v.Key == nil {
+		return false
+	}
+	starts, rows := v.Index()
+	shown := 0.0
+	for code, chance := range v.Key.Chance {
+		own, all := rows[starts[code]:starts[code+1]], 0.0
+		for _, row := range own {
+			all += float64(v.Key.Within[row])
+		}
+		if chance > 0 && all > 1 {
+			shown += float64(len(own)) * float64(len(own)-1) / (all - 1)
+		}
+	}
+	return shown >= many
 }
 
 // numberGroups gives each of the rows a number below n, which is the same for

@@ -80,7 +80,7 @@ func newClass(members []member, nullSafe bool) *class {
 			known = max(known, m.Domain)
 		}
 	}
-	chance, found := 1.0, 1.0
+	chance, found, nulls := 1.0, 1.0, 1.0
 	var shapes []*shape
 	var narrowest, largest, lumpiest *shape
 	mostRows, uneven := 0.0, 0
@@ -116,9 +116,7 @@ func newClass(members []member, nullSafe bool) *class {
 		}
 		found *= min(1, lift*m.Distinct/m.Domain)
 		chance *= lift * m.favour(members) / domain
-		if !nullSafe {
-			chance *= max(m.present(), 1/m.leaf.rows)
-		}
+		chance, nulls = chance*max(m.present(), 1/m.leaf.rows), nulls*m.NullFraction
 		if chance < 1/math.Sqrt(maxRows) {
 			c.factor, chance = c.factor+factorOf(chance), 1
 		}
@@ -132,6 +130,10 @@ func newClass(members []member, nullSafe bool) *class {
 	listing := len(shapes) > 1 && narrowest != nil && narrowest.rest == 0
 	if uneven > 1 || listing && (uneven > 0 || narrowest.scale == stats.Text) {
 		c.compareCommon(shapes, narrowest)
+	}
+	if nullSafe && nulls > 0 {
+		all := c.factor.value() + nulls
+		c.factor, c.values.NullFraction = factorOf(all), nulls/all
 	}
 	return c
 }
@@ -153,10 +155,9 @@ func (c *class) compareCommon(shapes []*shape, narrowest *shape) {
 			return
 		}
 		if s.uneven() || s == narrowest {
-			values = merged(values, s.common, 0, func(a, b stats.Common) int { return scale.Compare(a.Value, b.Value) })
+			values = withCommon(values, s)
 		}
 	}
-	values = slices.CompactFunc(values, func(a, b stats.Common) bool { return scale.Compare(a.Value, b.Value) == 0 })
 	// listed is the share of each shape's rows, and of its values, that are among values.
 	listed := make([][2]float64, len(shapes))
 	next := make([]int, len(shapes))
@@ -199,6 +200,15 @@ func (c *class) compareCommon(shapes []*shape, narrowest *shape) {
 		values[i].Share /= total
 	}
 	c.values.shape = listedShape(scale, values, &c.values)
+}
+
+// withCommon returns values, which ascend, with those common values of s that it lacks.
+func withCommon(values []stats.Common, s *shape) []stats.Common {
+	same := func(a, b stats.Common) bool { return a.Value == b.Value || s.scale.Compare(a.Value, b.Value) == 0 }
+	if slices.EqualFunc(values, s.common, same) {
+		return values
+	}
+	return slices.CompactFunc(merged(values, s.common, 0, func(a, b stats.Common) int { return s.scale.Compare(a.Value, b.Value) }), same)
 }
 
 // readBy reports whether a condition reads a member of the class.

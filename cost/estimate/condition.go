@@ -177,7 +177,7 @@ var noLeaf = &leaf{rows: maxRows}
 // expect returns what the rows of left find by single columns' statistics, and the
 // source that the estimate has if samples correct it, or if they do not.
 func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Source) {
-	var agree factor
+	var agree, repeats factor
 	var links []link
 	cols := make([]props.ColID, 0, len(p.keys))
 	for _, k := range p.keys {
@@ -195,6 +195,10 @@ func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Sourc
 		if agree += class.factor; class.values.guessed {
 			source = props.FromGuess
 		}
+		if nulls := class.values.NullFraction; nulls > 0 {
+			// However many of the right rows have NULL, they are one group.
+			repeats -= factorOf(1 - nulls + nulls/max(1, own.NullFraction*own.groups()))
+		}
 		cols = append(cols, k.Right)
 		for _, m := range members {
 			links = append(links, link{own, m})
@@ -207,8 +211,8 @@ func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Sourc
 	}
 	groups := p.right.distinct(cols)
 	// A row agrees with at most one group.
-	f = finds{found: min(1, groups*chance), size: p.right.rows / groups, matches: chance * p.right.rows, passing: passing.value()}
-	if groups*chance > 1 && !p.right.hasUneven(cols) || p.right.keyedBy(cols) {
+	f = finds{found: min(1, groups*chance/repeats.value()), size: p.right.rows / groups, matches: chance * p.right.rows, passing: passing.value()}
+	if groups*chance > 1 && repeats == 0 && !p.right.hasUneven(cols) || p.right.keyedBy(cols) {
 		f.matches = f.found * f.size
 	}
 	how := props.FromUniform
@@ -229,9 +233,13 @@ func (p *probe) measured(f finds, left *summary, j *joined) finds {
 			keyed = min(keyed, max(before.present(), leastShare))
 		}
 	}
+	expected := f.matches
 	f.matches = (j.fanout() + j.correction).value() / keyed
 	if j.offered > 0 && !math.IsNaN(j.found.count) && p.right.unsampled > 1-slack {
 		f.found = j.found.correct(f.found*j.offered*keyed) / (j.offered * keyed)
+	} else if len(p.keys) > 1 {
+		// The matches beyond those expected come of columns that go together.
+		f.found *= max(1, f.matches/expected)
 	}
 	if f.found = min(1, f.found, f.matches); j.unique {
 		f.matches = f.found

@@ -3,12 +3,10 @@ package estimate
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/collect"
@@ -104,7 +102,7 @@ const millisPerDay = 24 * 60 * 60 * 1000
 // valueTest returns a predicate on one column as a test of its values, or nil.
 func valueTest(s *plan.Scalar) func(stats.Value) bool {
 	var current datum
-	p := compiler(func(props.ColID) program { return func(int) datum { return current } }).compile(s)
+	p := compiler(func(props.ColID) program { return func(int) datum { return current } }).bounded(s)
 	if p == nil {
 		return nil
 	}
@@ -112,6 +110,34 @@ func valueTest(s *plan.Scalar) func(stats.Value) bool {
 		current.Value = v
 		return p(0).isTrue()
 	}
+}
+
+// mostEffort bounds the time that one filter or other expression takes on each row of a sample.
+const mostEffort = 512
+
+// effort returns the time that s takes on a row, where a comparison takes one unit.
+func effort(s *plan.Scalar) int {
+	const call = 8
+	total := 1
+	switch {
+	case len(s.Args) == 0:
+		return 0
+	case s.Func == plan.Like || !s.Func.Operator():
+		total = call
+	}
+	for _, arg := range s.Args {
+		total += effort(arg)
+	}
+	return total
+}
+
+// bounded is compile for an expression that is to be computed many times. It also
+// returns nil for one that would take too long.
+func (c compiler) bounded(s *plan.Scalar) program {
+	if effort(s) > mostEffort {
+		return nil
+	}
+	return c.compile(s)
 }
 
 // compile returns nil for an expression that it cannot compute.
@@ -365,99 +391,6 @@ func numberFunction(s *plan.Scalar) kernel {
 		})
 	}
 	return nil
-}
-
-func textFunction(s *plan.Scalar) kernel {
-	switch n := len(s.Args); {
-	case s.Func == "lower":
-		return func(a []stats.Value) datum { return text(strings.ToLower(a[0].Text)) }
-	case s.Func == "upper":
-		return func(a []stats.Value) datum { return text(strings.ToUpper(a[0].Text)) }
-	case s.Func == "length":
-		return func(a []stats.Value) datum { return number(float64(utf8.RuneCountInString(a[0].Text))) }
-	case s.Func == "trim" && n == 1:
-		return func(a []stats.Value) datum { return text(strings.Trim(a[0].Text, " ")) }
-	case (s.Func == "substr" || s.Func == "substring") && n > 1 && s.Args[1].Type.Numeric():
-		return func(a []stats.Value) datum {
-			if n == 2 {
-				return text(substring(a[0].Text, a[1].Number, math.MaxInt32))
-			}
-			return text(substring(a[0].Text, a[1].Number, a[2].Number))
-		}
-	case n != 2:
-		return nil
-	}
-	switch s.Func {
-	case "left":
-		return func(a []stats.Value) datum { return text(substring(a[0].Text, 1, a[1].Number)) }
-	case "right":
-		return func(a []stats.Value) datum { return text(substring(a[0].Text, -a[1].Number, a[1].Number)) }
-	case plan.Concat:
-		return func(a []stats.Value) datum { return text(a[0].Text + spelt(a[1], s.Args[1].Type).Text) }
-	case "starts_with", "prefix":
-		return func(a []stats.Value) datum { return boolean(strings.HasPrefix(a[0].Text, a[1].Text)) }
-	case "ends_with", "suffix":
-		return func(a []stats.Value) datum { return boolean(strings.HasSuffix(a[0].Text, a[1].Text)) }
-	case "contains":
-		return func(a []stats.Value) datum { return boolean(strings.Contains(a[0].Text, a[1].Text)) }
-	}
-	if pattern, ok := literalValue(s.Args[1]); ok {
-		if match := matcher(s.Func, pattern.Text); match != nil {
-			return func(a []stats.Value) datum { return boolean(match(a[0].Text)) }
-		}
-	}
-	return nil
-}
-
-// substring counts characters from 1, or from the end if start is negative.
-func substring(s string, start, length float64) string {
-	if start < 0 {
-		start += float64(utf8.RuneCountInString(s)) + 1
-	}
-	s = s[:offsetOf(s, start-1+length)]
-	return s[offsetOf(s, start-1):]
-}
-
-// offsetOf returns where the character after so many starts, or the end of s.
-func offsetOf(s string, characters float64) int {
-	for at := range s {
-		if characters--; characters < 0 {
-			return at
-		}
-	}
-	return len(s)
-}
-
-// matcher returns the test that a function makes with a pattern, or nil.
-func matcher(f plan.Func, pattern string) func(string) bool {
-	switch {
-	case f == "ilike":
-		match := matcher(plan.Like, strings.ToLower(pattern))
-		if match == nil {
-			return nil
-		}
-		return func(s string) bool { return match(strings.ToLower(s)) }
-	case f == plan.Like && strings.Contains(pattern, "%") && !strings.Contains(pattern, "_"):
-		pieces := strings.Split(pattern, "%")
-		return func(s string) bool {
-			s, ok := strings.CutPrefix(s, pieces[0])
-			for i := 1; ok && i < len(pieces)-1; i++ {
-				_, s, ok = strings.Cut(s, pieces[i])
-			}
-			return ok && strings.HasSuffix(s, pieces[len(pieces)-1])
-		}
-	case f == plan.Like:
-		pattern = "^(?s:" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(pattern)) + ")$"
-	case f == "regexp_full_match":
-		pattern = "^(?:" + pattern + ")$"
-	case f != "regexp_matches":
-		return nil
-	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil
-	}
-	return re.MatchString
 }
 
 func dateFunction(s *plan.Scalar) kernel {

@@ -31,12 +31,12 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	// share is what single columns' statistics expect of the conjuncts that the
 	// sample can try, and untried of the others.
 	share, untried, triedSource := 1.0, 1.0, props.FromCatalog
-	rows := l.candidates(conjuncts, scratch[:])
+	rows, spent := l.candidates(conjuncts, scratch[:]), 0
 	for _, s := range conjuncts {
 		source := out.sourceOf(s)
 		passing := out.restrict(s)
-		if l.trySample(s, passing, &rows, scratch[:]) {
-			share, triedSource = share*passing, max(triedSource, source)
+		if needed := effort(s); spent+needed <= mostEffort && l.trySample(s, passing, &rows, scratch[:]) {
+			share, triedSource, spent = share*passing, max(triedSource, source), spent+needed
 		} else {
 			untried, out.source = untried*passing, max(out.source, source)
 		}
@@ -58,6 +58,10 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 		if out.sampled != l.sampled && (out.rows < 0.7*l.rows || out.rows < 0.95*l.rows && c.shape.uneven()) {
 			out.recount(c, unique)
 		}
+	}
+	// Which rows a window's results pick depends on their partitions, as no sample can show.
+	if l.below != nil && !plan.ColsOf(conjuncts).SubsetOf(l.belowCols) {
+		out.sampled = nil
 	}
 	out.followResults(l)
 	return out.renew()

@@ -1,7 +1,11 @@
 package estimate
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // This file finds how many groups pass a test of a count, a sum, a mean or an extreme,
@@ -110,6 +114,25 @@ func (l *leaf) followResults(before *leaf) {
 			key.favoured = max(key.favoured, (a.high.rows-a.low.rows)/a.kept())
 		}
 	}
+}
+
+// favourLargest corrects the key of a leaf that has the share of some groups in which a
+// column is greatest, if that is a count or a sum. Those are the groups with most rows.
+func (l *leaf) favourLargest(by props.ColID, share float64) {
+	a := l.values(by).aggregated
+	if a == nil || a.keepsRows || len(a.keys) != 1 || l.find(a.keys[0]) == nil {
+		return
+	}
+	if name := plainName(a.call); name != "count" && name != "count_if" && name != "sum" {
+		return
+	}
+	wanted := min(1, share) * a.kept()
+	left, picked, all := wanted, 0.0, 0.0
+	for _, s := range slices.SortedFunc(slices.Values(a.sizes()), func(a, b size) int { return cmp.Compare(b.rows, a.rows) }) {
+		left, picked, all = max(0, left-s.share), picked+min(left, s.share)*s.rows, all+s.share*s.rows
+	}
+	key := l.find(a.keys[0])
+	key.favoured = max(key.favoured, picked/wanted/all)
 }
 
 // favour returns how many times more rows of another member each value of m meets than an

@@ -290,7 +290,7 @@ func (j *joined) program(s *plan.Scalar) program {
 			code := v.Codes[tuples[i].rows[holder.slot]]
 			return datum{v.Values[code], code == 0}
 		}
-	}).compile(s)
+	}).bounded(s)
 }
 
 // passing returns the share of the tuples that pass all the tests, of which prior is expected.

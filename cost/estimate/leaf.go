@@ -183,14 +183,31 @@ func compareLeaves(a, b *leaf) int { return cmp.Compare(a.columns[0].id, b.colum
 // columns are attributes of one thing and likely to go together.
 func (l *leaf) entity() bool { return len(l.key) == 1 }
 
-// keyedBy reports whether cols, with the constant columns, hold the key.
+// keyedBy reports whether cols, with the constant columns, hold the key. In a leaf with
+// none, the sample may show that they are one.
 func (l *leaf) keyedBy(cols []props.ColID) bool {
 	for _, id := range l.key {
 		if c := l.find(id); c == nil || c.Domain > 1 && !slices.Contains(cols, id) {
 			return false
 		}
 	}
-	return len(l.key) > 0
+	return len(l.key) > 0 || l.seenUnique(cols)
+}
+
+// seenUnique reports whether the table's sample shows several columns to be unique together.
+func (l *leaf) seenUnique(cols []props.ColID) bool {
+	if len(cols) < 2 || !l.joinable() {
+		return false
+	}
+	var vectors []*stats.Vector
+	for id := range props.Cols(cols...).All() {
+		if c := l.find(id); c.vector() != nil {
+			if _, stored := c.cells.(*stats.Column); stored {
+				vectors = append(vectors, c.vector())
+			}
+		}
+	}
+	return len(vectors) > 1 && l.sampled.sample.Groups(vectors, nil).Unique
 }
 
 // distinct returns how many combinations cols take.

@@ -22,6 +22,8 @@ type matching struct {
 	// unique is set if no tuple can have two matches, and even if none can have far
 	// more than the others.
 	unique, even bool
+	// again is set if the tuples have been joined on the key before.
+	again bool
 	// together is how much one row's failing a filter says of the others with its
 	// key. It is zero until it is needed.
 	together float64
@@ -101,7 +103,9 @@ func newMatching(j *joined) *matching {
 	}
 	m.unique = j.lookup()
 	m.even = m.unique || !j.leaf.find(j.links[at].own).shape.uneven() && j.leaf.find(j.links[at].own).shape != nil
-	for _, member := range j.before.summary().members(j.links[at].other) {
+	members := j.before.summary().members(j.links[at].other)
+	m.again = len(members) > 1 && !m.unique
+	for _, member := range members {
 		holder, v := j.before.holder(member.id), member.vector()
 		if v != nil && v.Key != nil {
 			h := hashedColumn{Vector: v, slot: holder.slot, weights: holder.leaf.sampled.sample.Weights()}
@@ -152,6 +156,10 @@ func (j *joined) keyLink() (best int) {
 func (m *matching) run(out *[]tuple) {
 	if m.before.before != nil {
 		tuples := m.before.all()
+		if m.again && m.leaf.sampled.share()*float64(len(tuples)) > 2*enoughWeighted {
+			m.runWeighted(tuples, out)
+			return
+		}
 		stride := m.stride(len(tuples))
 		for i := 0; i < len(tuples); i += stride {
 			t := tuples[i]
@@ -187,6 +195,27 @@ func (m *matching) run(out *[]tuple) {
 		}
 	}
 	m.offered, m.tried = m.offered+float64(missed)*float64(stride), m.tried+float64(misses)
+}
+
+// enoughWeighted is how many hits measure a join whose tuples are drawn by weight.
+const enoughWeighted = 2 * enoughHits
+
+// runWeighted tries some of the tuples, each with a chance that grows with its weight. That
+// keeps those on which an uneven join hinges, if the weights come from the same key.
+func (m *matching) runWeighted(tuples []tuple, out *[]tuple) {
+	var total float32
+	for i := range tuples {
+		total += tuples[i].weight
+	}
+	sure, due := total*float32(m.leaf.sampled.share())/enoughWeighted, float32(0.5)
+	for i := range tuples {
+		chance := min(1, tuples[i].weight/sure)
+		if due += chance; due >= 1 {
+			t := tuples[i]
+			m.try(&t, 1/chance, out)
+			due--
+		}
+	}
 }
 
 // stride returns how many of n tuples to advance at a time. An even join that is

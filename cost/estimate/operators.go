@@ -27,10 +27,12 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		out.attach(extraLeaf(out.rows, results))
 		return out
 	}
-	if len(a.Keys) > 0 {
-		g, calls := s.grouping(a, groups)
-		for i := range calls {
+	g, calls := s.grouping(a, groups)
+	for i := range calls {
+		if len(a.Keys) > 0 {
 			results[i].aggregated = g.result(&calls[i])
+		} else if plainName(&calls[i]) == "avg" {
+			results[i].narrowToMean(g.result(&calls[i]))
 		}
 	}
 	for _, id := range a.Keys {
@@ -43,7 +45,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	l := newLeaf(groups, results)
 	if l.key, l.source = a.Keys, max(s.Source(s.rows), props.FromUniform); len(a.Keys) == 0 {
 		l.source = props.FromCatalog
-	} else if only := s.only(); only != nil && len(a.Keys) == 1 && len(only.filters) == 0 && !l.values(a.Keys[0]).guessed {
+	} else if only := s.only(); only != nil && len(a.Keys) == 1 && len(only.filters) == 0 && only.computes == nil && !l.values(a.Keys[0]).guessed {
 		l.source = only.source
 	}
 	l.combinations = func(cols []props.ColID) float64 {
@@ -90,6 +92,13 @@ func (c *column) narrowToExtreme(name string) {
 		c.Max, c.Domain = c.Min, 1
 	case name == "max":
 		c.Min, c.Domain = c.Max, 1
+	}
+}
+
+// narrowToMean leaves only the mean of a's argument, if statistics tell it.
+func (c *column) narrowToMean(a *aggregated) {
+	if x, ok := a.terms("avg"); ok && x.present > 0 && a.call.Filter == nil {
+		c.Min, c.Max, c.Bounded = x.sum/x.present, x.sum/x.present, true
 	}
 }
 
@@ -177,6 +186,9 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 	for i := range out.columns {
 		c := &out.columns[i]
 		c.Distinct = max(1, surviving(c.Distinct, whole.rows, out.rows))
+	}
+	if len(l.Order) > 0 && l.Order[0].Descending {
+		out.favourLargest(l.Order[0].Col, (out.rows+float64(l.Offset))/whole.rows)
 	}
 	if only := whole.only(); only != nil && only.joinable() && len(l.Order) > 0 && l.Offset == 0 {
 		if out.sampled = only.first(l.Order[0], out.rows/only.unsampled); out.sampled != nil {

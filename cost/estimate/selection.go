@@ -57,6 +57,9 @@ func newSelection(sample *stats.Sample, rows []uint16) *selection {
 
 func (s *selection) has(row uint16) bool { return s.passes == nil || s.passes[row/64]>>(row%64)&1 != 0 }
 
+// share returns that of the sample's rows that it has.
+func (s *selection) share() float64 { return float64(len(s.rows)) / float64(s.sample.Len()) }
+
 // repeats reports whether a few of the rows agree on c far more often than its values
 // would let them, as after a filter on a column that goes with it.
 func (s *selection) repeats(c *column) bool {
@@ -137,14 +140,14 @@ func (l *leaf) program(s *plan.Scalar) program {
 			return nil
 		}
 		return func(row int) datum { return datum{v.Values[v.Codes[row]], v.Codes[row] == 0} }
-	}).compile(s)
+	}).bounded(s)
 }
 
 // codeProgram compiles an expression over the codes of its one column.
 func codeProgram(s *plan.Scalar, v *stats.Vector) program {
 	return compiler(func(props.ColID) program {
 		return func(code int) datum { return datum{v.Values[code], code == 0} }
-	}).compile(s)
+	}).bounded(s)
 }
 
 // sieveColumn tests each value once, however many rows have it.

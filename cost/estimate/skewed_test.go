@@ -136,6 +136,13 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"groups of an expression over a join", "SELECT DISTINCT length(name) FROM members JOIN posts ON name = author", false},
 		{"groups of an expression over a union", "SELECT DISTINCT length(n) FROM (SELECT name FROM members UNION ALL SELECT author FROM posts) t(n)", false},
 		{"groups of a rounded number", "SELECT DISTINCT floor(id / 1000) FROM posts", true},
+		{"pattern with single letters", "SELECT 1 FROM members WHERE name LIKE 'm1_3%' AND region = 'r3'", false},
+		{"NULL keys that match", "SELECT 1 FROM posts a JOIN posts b ON a.author IS NOT DISTINCT FROM b.author WHERE a.kind = 'old news' AND b.day = 1", false},
+		{"rows above the mean", "SELECT 1 FROM posts WHERE score > (SELECT 3 * avg(score) FROM posts)", true},
+		{"correlated columns above a window", "SELECT p FROM (SELECT *, lag(rank) OVER (ORDER BY name) AS p FROM members) WHERE city = 'c3' AND region = 'r0'", false},
+		{"groups of a match", "SELECT DISTINCT regexp_extract(name, 'm(..?)', 1) FROM members", false},
+		{"groups of the end of a text", "SELECT DISTINCT split_part(replace(city, '1', '0'), '0', -1) FROM members", false},
+		{"place in a text", "SELECT 1 FROM members WHERE strpos(name, '7') = 2", false},
 		{"groups of an expression", "SELECT DISTINCT year(left_on) FROM members", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -344,4 +351,43 @@ func TestHundredsOfUnevenKeys(t *testing.T) {
 	_, cat := analyzed(t, "CREATE TABLE t AS SELECT "+strings.Join(columns, ", ")+" FROM range(200) t(i)", "t")
 	r := optimize(t, cat, "SELECT 1 FROM t GROUP BY "+strings.Join(keys, ", ")+" HAVING count(*) = 1")
 	assert.InEpsilon(t, 200, r.Root.Logical.Rows, 0.05)
+}
+
+func TestALongFilterIsNotRunOnTheSample(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE t AS SELECT 'a' || i % 1000 AS a, 'b' || i % 1000 AS b FROM range(5000) t(i)", "t")
+	// The columns go together, which only the sample shows.
+	rows := func(patterns int, connective string) float64 {
+		terms := make([]string, patterns)
+		for i := range terms {
+			terms[i] = fmt.Sprintf("a || b NOT LIKE 'x%d_%%'", i)
+		}
+		return optimize(t, cat, "SELECT 1 FROM t WHERE a LIKE 'a1%' AND b LIKE 'b1%' AND ("+strings.Join(terms, connective)+")").Root.Logical.Rows
+	}
+	for _, connective := range []string{" AND ", " OR "} {
+		assert.InDelta(t, 555, rows(20, connective), 1)
+	}
+	assert.Less(t, rows(200, " AND "), 500.0)
+}
+
+// These rest on how common a few values are, which statistics give only roughly.
+func TestAFewCommonValues(t *testing.T) {
+	db, cat := analyzedForum(t)
+	for _, sql := range []string{
+		"SELECT 1 FROM posts a WHERE EXISTS (SELECT 1 FROM posts b WHERE a.author IS NOT DISTINCT FROM b.author AND b.id < 30)",
+		"SELECT 1 FROM (SELECT member FROM badges GROUP BY 1 ORDER BY count(*) DESC LIMIT 20) JOIN badges USING (member)",
+	} {
+		assert.LessOrEqual(t, qError(optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)), 1.6, sql)
+	}
+}
+
+func TestManyTablesOnOneUnevenKey(t *testing.T) {
+	db, cat := analyzedForum(t)
+	sql := "SELECT 1 FROM posts p1"
+	for n := 2; n <= 10; n++ {
+		sql += fmt.Sprintf(" JOIN posts p%d ON p%[1]d.author = p1.author AND p%[1]d.day < 6", n)
+		var rows float64
+		require.NoError(t, db.QueryRowContext(t.Context(),
+			"SELECT sum(n * pow(kept, ?)) FROM (SELECT count(*) AS n, count_if(day < 6) AS kept FROM posts WHERE author IS NOT NULL GROUP BY author)", n-1).Scan(&rows))
+		assert.LessOrEqual(t, qError(optimize(t, cat, sql).Root.Logical.Rows, rows), 2.0, "%d tables", n)
+	}
 }

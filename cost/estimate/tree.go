@@ -196,6 +196,9 @@ func (t *tree) tells(i int, among leafSet, room int) bool {
 func (t *tree) context(i int, earlier leafSet) leafSet {
 	n := &t.nodes[i]
 	set := leafSet(1) << n.parent
+	if t.crowded(i) {
+		return set
+	}
 	// A class that the parent lacks closes a cycle, whose other end is needed too.
 	for _, c := range t.classes[:t.nClasses] {
 		if c.leaves.has(i) && c.leaves&earlier != 0 && c.leaves&set == 0 {
@@ -206,6 +209,13 @@ func (t *tree) context(i int, earlier leafSet) leafSet {
 		return set
 	}
 	return t.around(set, earlier, i)
+}
+
+// crowded reports whether a node joins by a key that many share. Any few of those may be
+// a context in some set, and to measure them all would take too long.
+func (t *tree) crowded(i int) bool {
+	const many = 8
+	return slices.ContainsFunc(t.classes[:t.nClasses], func(c treeClass) bool { return c.leaves.has(i) && c.leaves.len() > many })
 }
 
 // connected returns a set with the nodes that connect it, or none if those are too many.

@@ -14,7 +14,14 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	for i := range w.Calls {
 		results[i] = g.describe(&w.Calls[i], len(w.Order) > 0).named(w.Calls[i].Col)
 	}
-	return s.extended(cols, results...).summary()
+	l := s.extended(cols, results...)
+	// A partial step may have thinned the rows, but only for a filter on the results.
+	if len(s.leaves) == 1 && len(s.bare)+len(s.equated)+len(s.conditions) == 0 && s.leaves[0].sampled != nil {
+		from := s.leaves[0]
+		l.sampled, l.unsampled, l.stale, l.origin = from.sampled, from.unsampled*l.rows/from.rows, from.stale, from.origin
+		l.renew()
+	}
+	return l.summary()
 }
 
 // describe returns the values of a call over the partitions.
