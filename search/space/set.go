@@ -92,15 +92,33 @@ func (s *set) plan(n *big.Int) (*memo.Node, error) {
 	return search.Node(p.goal, p.choice, inputs)
 }
 
+// finder remembers the number of each subplan in each set. Several parts may begin as a
+// plan does, so a search without it would take exponential time.
+type finder map[subplan]*big.Int
+
+type subplan struct {
+	set  *set
+	node *memo.Node
+}
+
 // find returns the number of a plan, or nil if the set lacks it.
-func (s *set) find(n *memo.Node) *big.Int {
+func (f finder) find(s *set, n *memo.Node) *big.Int {
+	number, known := f[subplan{s, n}]
+	if !known {
+		number = f.search(s, n)
+		f[subplan{s, n}] = number
+	}
+	return number
+}
+
+func (f finder) search(s *set, n *memo.Node) *big.Int {
 	for at, p := range s.parts {
 		if p.goal.Group() != n.Goal.Group() || len(p.inputs) != len(n.Inputs) || !reflect.DeepEqual(p.choice.Op, n.Op) {
 			continue
 		}
 		var digits []*big.Int
 		for i, in := range p.inputs {
-			digit := in.find(n.Inputs[i])
+			digit := f.find(in, n.Inputs[i])
 			if digit == nil {
 				break
 			}

@@ -39,7 +39,7 @@ func Within(ctx context.Context, r *search.Result, limit int) (*Space, error) {
 		return nil, search.ErrNoPlan
 	}
 	// A search past its budget may settle for a plan that never reads what it shares.
-	return &Space{root: root, winner: cmp.Or(root.find(r.Plan), new(big.Int)), complete: r.Complete}, nil
+	return &Space{root: root, winner: cmp.Or(finder{}.find(root, r.Plan), new(big.Int)), complete: r.Complete}, nil
 }
 
 // traded turns a plan's number into its place in the root set, and back.

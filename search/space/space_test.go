@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -309,4 +310,19 @@ func TestASurveyStopsAtItsLimit(t *testing.T) {
 	r, _ := small(t, "select a.k from a, b, r where a.k = b.k and b.j = r.k")
 	_, err := space.Within(t.Context(), r.Search, 10)
 	assert.ErrorIs(t, err, space.ErrTooLarge)
+}
+
+// Each subquery doubles the parts of the space that begin as the winner does.
+func TestTheWinnerIsFoundAmongManyLikeIt(t *testing.T) {
+	cat, _ := tpch(t)
+	terms := make([]string, 14)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("EXISTS (SELECT 1 FROM region WHERE r_regionkey = n_regionkey AND r_name > 'A%d')", i)
+	}
+	r := optimize(t, cat, "SELECT n_name FROM nation WHERE "+strings.Join(terms, " OR "), settings.Default())
+	s, err := space.New(t.Context(), r.Search)
+	require.NoError(t, err)
+	first, err := s.Plan(new(big.Int))
+	require.NoError(t, err)
+	assert.Equal(t, spell(t, r.Search.Plan), spell(t, first))
 }
