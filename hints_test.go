@@ -17,6 +17,7 @@ import (
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
 	"github.com/weir/weir/search/space"
 	"github.com/weir/weir/settings"
 )
@@ -215,6 +216,22 @@ func TestLeadingHoldsInAJoinTooLargeToSearch(t *testing.T) {
 	r := hinted(t, tpchTables(t), "search_budget=5000", "MergeJoin(t0 t5 t6) LEADING((t0 t9))", sql)
 	assert.Contains(t, r.Plan.Warnings[len(r.Plan.Warnings)-1], "buckets are sorted")
 	assert.Contains(t, strings.ReplaceAll(joinTree(r.Root), "*", ""), "(t0 t9)")
+}
+
+func TestHintsThatFailShareOneBudget(t *testing.T) {
+	const tables = 24
+	var hints []string
+	for i := range tables {
+		hints = append(hints, fmt.Sprintf("MERGE(t%d)", i))
+	}
+	q, err := frontend.Parse("/*+ "+strings.Join(hints, " ")+" */ "+joinsOn(func(i, j int) bool { return j == i+1 })(tables), manyTables(tables))
+	require.NoError(t, err)
+	o, events := weir.New(plantest.Settings(t, "search_budget=50000")), 0
+	o.Observer = func(search.Event) { events++ }
+	r, err := o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.Equal(t, tables, strings.Count(strings.Join(r.Plan.Warnings, " "), "is ignored"))
+	assert.Less(t, events, 300_000)
 }
 
 func TestAnyPlanIsReproducedByItsHints(t *testing.T) {

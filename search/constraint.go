@@ -41,22 +41,33 @@ func (r *Result) Obeying(ctx context.Context, constraints ...memo.Constraint) (*
 }
 
 // obey returns root under as many of the constraints as it can obey, the earlier
-// first, and the refusal of each. Every attempt has the whole budget.
+// first, and the refusal of each. The attempt to obey them all has the whole budget.
+// If it fails the others share as much again, each taking at most half of what is left.
 func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 	constraints, start := s.config.Constraints, s.work
 	refusals := make([]Refusal, len(constraints))
-	attempt := func(c memo.Constraint, failure Refusal) Refusal {
-		s.work, s.nextPoll, s.attemptStart = start, start, start
-		switch {
-		case s.solve(s.memo.Constrained(root, c), math.Inf(1)):
+	// An ordinary goal has a plan at hand when the budget ends, but a constrained one may have none.
+	const grace = 250_000
+	whole, abandoned := max(0, s.remaining())+grace, false
+	within := func(work int, c memo.Constraint, failure Refusal) Refusal {
+		s.work, s.nextPoll, s.attemptEnd = start, start, start+work
+		if s.solve(s.memo.Constrained(root, c), math.Inf(1)) {
 			return 0
-		case s.abandons():
+		}
+		// The goals that one attempt has given up look impossible to the next.
+		if abandoned = abandoned || s.abandons(); abandoned {
 			return Abandoned
 		}
 		return failure
 	}
+	left := whole
+	attempt := func(c memo.Constraint, failure Refusal) Refusal {
+		refusal := within(max(left/2, whole/(4*len(constraints))), c, failure)
+		left -= s.work - start
+		return refusal
+	}
 	kept := all(nil, constraints...)
-	first := attempt(kept, Impossible)
+	first := within(whole, kept, Impossible)
 	if first == 0 {
 		return s.memo.Constrained(root, kept), refusals
 	}
@@ -76,12 +87,8 @@ func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 	return s.memo.Constrained(root, kept), refusals
 }
 
-// abandons reports whether to stop looking for a plan that obeys. An ordinary goal
-// has a plan at hand when the budget ends, but a constrained one may have none.
-func (s *searcher) abandons() bool {
-	const grace = 250_000
-	return s.config.Budget > 0 && s.work-s.attemptStart > s.config.Budget+grace
-}
+// abandons reports whether to stop looking for a plan that obeys.
+func (s *searcher) abandons() bool { return s.config.Budget > 0 && s.work > s.attemptEnd }
 
 // searchConstrained is [Site.search] for a goal with a constraint. It keeps the winner of
 // the unconstrained goal if that obeys, and where there is no budget finds that first.

@@ -153,8 +153,8 @@ type searcher struct {
 	nextPoll int
 	// made counts the groups that rules have made, and given the expressions before theirs.
 	made, given int
-	// attemptStart is the work that was done before constraints were first tried.
-	attemptStart int
+	// attemptEnd is the work at which the present attempt to obey constraints is given up.
+	attemptEnd int
 	// limits are the ways in which the budget has cut the search short.
 	limits []string
 	// refusals are the constraints that could not be obeyed.
