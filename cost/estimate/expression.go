@@ -94,6 +94,10 @@ func describeCall(s *plan.Scalar, in scope) column {
 		if arg.Type.Kind == catalog.Varchar {
 			text += a.Width
 		}
+		if dated(arg.Type) && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
+			// A time is most often spelt to name its day or a longer period.
+			c.Distinct = min(c.Distinct, a.Max-a.Min+1)
+		}
 		if s.Func == plan.Neg && a.Bounded {
 			c.Min, c.Max, c.Bounded = -a.Max, -a.Min, true
 		}
@@ -110,6 +114,10 @@ func describeCall(s *plan.Scalar, in scope) column {
 		const valuesPerLetter = 6
 		most := math.Pow(valuesPerLetter, n)
 		c.Distinct, c.Domain, c.Width = min(c.Distinct, most), min(c.Domain, most), min(c.Width, n)
+	}
+	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil {
+		// No sample can tell how many values it lumps together.
+		c.Distinct, c.guessed = guessColumn(c.Distinct, 0).Distinct, true
 	}
 	if s.Volatile {
 		c.Distinct, c.Domain, c.guessed = maxRows, maxRows, true
@@ -215,6 +223,8 @@ func timeUnit(name string) (days, first, last float64) {
 		return 1, 1, 31
 	case "dow", "dayofweek":
 		return 1, 0, 6
+	case "isodow":
+		return 1, 1, 7
 	case "doy", "dayofyear":
 		return 1, 1, 366
 	case "hour":
@@ -241,23 +251,27 @@ func intervalDays(text string) (total float64, ok bool) {
 	return total, len(words) == 0
 }
 
-// describeDatePart knows date_part, date_trunc and shorthands such as year.
+// describeDatePart knows date_part, date_trunc, time_bucket and shorthands such as year.
 func describeDatePart(s *plan.Scalar, in scope) (column, bool) {
 	unit := string(s.Func)
 	if (s.Func == "date_part" || s.Func == "date_trunc") && len(s.Args) == 2 {
 		unit = s.Args[0].Value
 	}
 	days, first, last := timeUnit(unit)
-	if days == 0 || len(s.Args) == 0 {
+	cuts := s.Func == "date_trunc" || s.Func == "time_bucket" && len(s.Args) == 2
+	if s.Func == "time_bucket" && cuts {
+		days, _ = intervalDays(s.Args[0].Value)
+	}
+	if days <= 0 || len(s.Args) == 0 {
 		return column{}, false
 	}
 	date := describe(s.Args[len(s.Args)-1], in)
 	c := date
 	c.shape, c.cells, c.literal = nil, nil, nil
 	switch {
-	case s.Func == "date_trunc" && date.Bounded:
+	case cuts && date.Bounded:
 		c.Domain = min(c.Domain, math.Floor((date.Max-date.Min)/days)+1)
-	case s.Func == "date_trunc":
+	case cuts:
 		c.Domain = max(1, c.Domain/max(1, days))
 	case last > 0:
 		c = countingColumn(first, last, 0)

@@ -237,12 +237,29 @@ func (l *leaf) unfiltered(on links) *leaf {
 // all returns the tuples of a join of two leaves or more.
 func (j *joined) all() []tuple {
 	j.listed.Do(func() {
+		if j.links == (links{}) {
+			j.tuples = somePairs(j.before.leaf.sampled, j.leaf.sampled)
+			return
+		}
 		m := newMatching(j)
 		defer m.release()
 		m.run(&m.kept)
 		j.tuples = slices.Clone(m.kept)
 	})
 	return j.tuples
+}
+
+// somePairs returns an even spread of the pairs of rows of two samples.
+func somePairs(a, b *selection) []tuple {
+	all := len(a.rows) * len(b.rows)
+	tuples := make([]tuple, min(all, 4*enoughHits))
+	for i := range tuples {
+		_, lot := math.Modf(float64(i) * math.Phi)
+		first, second := a.rows[i*len(a.rows)/len(tuples)], b.rows[int(lot*float64(len(b.rows)))]
+		weight := a.sample.Weights()[first] * b.sample.Weights()[second] * float32(all) / float32(len(tuples))
+		tuples[i] = tuple{rows: [mostJoined]uint16{first, second}, weight: weight, chance: 1 / (1 + weight)}
+	}
+	return tuples
 }
 
 // measuredCondition is the factor of some conditions on the tuples of a join.

@@ -31,6 +31,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	for i := range calls {
 		if len(a.Keys) > 0 {
 			results[i].aggregated = g.result(&calls[i])
+			results[i].truth = results[i].aggregated.truth(results[i].truth)
 		} else if plainName(&calls[i]) == "avg" {
 			results[i].narrowToMean(g.result(&calls[i]))
 		}

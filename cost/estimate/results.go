@@ -46,6 +46,24 @@ func (a *aggregated) extremeBelow(greatest bool, t test, orEqual bool) func(size
 	}
 }
 
+// truth returns the share of the groups in which bool_or or bool_and is true, and for
+// any other call the share that it is given.
+func (a *aggregated) truth(otherwise float64) (share float64) {
+	name := plainName(a.call)
+	if name != "bool_or" && name != "bool_and" || a.call.Filter != nil {
+		return otherwise
+	}
+	holds := selectivity(a.call.Args[0], a.grouping)
+	for _, s := range a.sizes() {
+		if name == "bool_or" {
+			share += s.share * anyOf(holds, s.rows)
+		} else {
+			share += s.share * math.Pow(holds, s.rows)
+		}
+	}
+	return max(a.leastPassing(), min(share, 1-a.leastPassing()))
+}
+
 func (a *aggregated) totalBelow(name string, t test, orEqual bool) func(size) float64 {
 	v, known := constantValue(t.against[0])
 	x, ok := a.terms(name)

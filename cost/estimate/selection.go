@@ -304,16 +304,19 @@ func (c *computedCells) Vector() *stats.Vector {
 		if p == nil || c.expr.Type.Order() == stats.None {
 			return
 		}
-		values, recode, rows := make([]stats.Value, 1), make([]uint16, n), slices.Clone(codes)
+		values, recode, rows := make([]stats.Value, 1, 1+min(n, len(c.from.sampled.rows))), make([]uint16, n), slices.Clone(codes)
 		for row, code := range codes {
 			if recode[code] == 0 && c.from.sampled.has(uint16(row)) {
 				if d := p(int(code)); !d.null {
-					recode[code], values = uint16(len(values)), append(values, spelt(d.Value, c.expr.Type))
+					recode[code], values = uint16(len(values)), append(values, d.Value)
 				}
 			}
 			rows[row] = recode[code]
 		}
 		c.vector = stats.NewVector(c.expr.Type.Order(), values, rows)
+		for code := 1; code < len(c.vector.Values); code++ {
+			c.vector.Values[code] = spelt(c.vector.Values[code], c.expr.Type)
+		}
 	})
 	return c.vector
 }

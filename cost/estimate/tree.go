@@ -47,7 +47,7 @@ type treeClass struct {
 	leaves leafSet
 }
 
-// plant fills in the tree of s, and reports whether it has a join.
+// plant fills in the tree of s, and reports whether it has several nodes.
 func (t *tree) plant(s *summary) bool {
 	for _, l := range s.leaves {
 		if l.joinable() && t.n < mostSampled && !s.pads(l) {
@@ -82,7 +82,7 @@ func (t *tree) plant(s *summary) bool {
 		}
 		t.order[at], placed, reached = uint8(i), placed|1<<i, reached|nodes[i].neighbours
 	}
-	return t.nClasses > 0
+	return true
 }
 
 func (t *tree) addClass(c *class) {
@@ -256,7 +256,7 @@ func (t *tree) join(set leafSet) (j *joined) {
 // observe sets what the samples change of the row count.
 func (s *summary) observe() {
 	s.observed, s.measured = 0, 0
-	if len(s.equated) == 0 || !s.sampled {
+	if len(s.equated)+len(s.conditions) == 0 || !s.sampled {
 		return
 	}
 	var t tree
@@ -345,8 +345,18 @@ func (t *tree) covering(s *summary, c *condition) *joined {
 		}
 		set |= 1 << i
 	}
+	if set.len() == 2 {
+		// A table that no equality joins meets every row of the other.
+		if a, b := &t.nodes[set.first()], &t.nodes[(set&(set-1)).first()]; !s.joinsByKey(a.leaf) || !s.joinsByKey(b.leaf) {
+			return a.leaf.alone().then(b.leaf, links{})
+		}
+	}
 	if set = t.connected(set); set.len() < 2 {
 		return nil
 	}
 	return t.join(set)
+}
+
+func (s *summary) joinsByKey(l *leaf) bool {
+	return slices.ContainsFunc(s.equated, func(b binding) bool { return l.find(b.id) != nil })
 }

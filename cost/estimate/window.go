@@ -31,6 +31,9 @@ func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 	switch name := call.Func; {
 	case call.Function().Ranks:
 		c = countingColumn(1, each, width)
+	case name == "percent_rank" || name == "cume_dist":
+		c.Min, c.Max, c.Bounded = 0, 1, true
+		return c
 	case name == "ntile" && call.Args[0].IsLiteral():
 		tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
 		return countingColumn(1, max(1, min(tiles, each)), width)

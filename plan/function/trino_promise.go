@@ -40,10 +40,11 @@ func (l *trinoList) promises() {
 	safeFor("$subtract", func(args []Arg) bool { return args[1].Type.Kind != catalog.Interval })
 
 	set("year quarter month week day hour minute second doy date_trunc lower upper length trim substr substring starts_with abs floor ceil round "+
-		"sum avg min max count_if",
+		"date_diff split_part strpos replace regexp_extract sum avg min max count_if",
 		func(f *Function) { f.Resembles = f.Bare() })
 	for names, plain := range map[string]string{
 		"day_of_month": "day", "day_of_year": "doy", "week_of_year": "week", "day_of_week dow": "isodow", "ceiling": "ceil", "regexp_like": "regexp_matches",
+		"to_unixtime": "epoch", "last_day_of_month": "last_day",
 		"$cast $try_cast": "cast", "$multiply": "*", "$modulus": "%", "$add": "+", "$subtract": "-",
 	} {
 		set(names, func(f *Function) { f.Resembles = plain })

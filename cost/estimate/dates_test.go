@@ -1,0 +1,44 @@
+package estimate_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// Events thicken through a year, and one in fifty is an error. Campaigns start at any hour.
+const clicks = `
+	CREATE TABLE events AS SELECT timestamp '2024-01-01' + to_seconds((sqrt(i / 100000) * 31e6)::bigint) AS ts, i // 5 AS visit,
+		hash(i) % 50 = 0 AS failed, (hash(i + 7) % 1000)::int AS wait FROM range(100000) t(i);
+	CREATE TABLE campaigns AS SELECT timestamp '2024-01-01' + to_hours(i * 87) AS start FROM range(100) t(i)`
+
+func TestFunctionsOfTime(t *testing.T) {
+	db, cat := analyzed(t, clicks, "events", "campaigns")
+	for _, sql := range []string{
+		"SELECT DISTINCT strftime(ts, '%Y-%m') FROM events",
+		"SELECT DISTINCT strftime(ts, '%d %H') FROM events",
+		"SELECT DISTINCT time_bucket(interval '2 days', ts) FROM events",
+		"SELECT DISTINCT last_day(ts), monthname(ts) FROM events",
+		"SELECT DISTINCT floor(epoch(ts) / 86400) FROM events",
+		"SELECT 1 FROM events WHERE strftime(ts, '%Y-%m') = '2024-03'",
+		"SELECT 1 FROM events WHERE dayname(ts) = 'Monday' AND isodow(ts) = 1",
+		"SELECT 1 FROM events WHERE date_diff('minute', ts, ts + wait * interval '1 second') > 14",
+		"SELECT 1 FROM events JOIN campaigns ON ts BETWEEN start AND start + interval '10 days'",
+		"SELECT 1 FROM events GROUP BY visit HAVING bool_or(failed)",
+		"SELECT 1 FROM (SELECT percent_rank() OVER (ORDER BY ts) AS p FROM events) WHERE p >= 0.99",
+	} {
+		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
+		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", sql, got, rows)
+	}
+}
+
+func TestAFunctionThatCannotBeComputedIsAGuess(t *testing.T) {
+	_, cat := analyzed(t, clicks, "events")
+	for sql, rows := range map[string]float64{
+		"SELECT DISTINCT bit_count(visit) FROM events":     2000,
+		"SELECT 1 FROM events WHERE bit_count(visit) = 17": 1000,
+	} {
+		got := optimize(t, cat, sql).Root.Logical
+		assert.InEpsilon(t, rows, got.Rows, 0.1, sql)
+	}
+}
