@@ -317,9 +317,9 @@ func TestTheWinnerIsFoundAmongManyLikeIt(t *testing.T) {
 	cat, _ := tpch(t)
 	terms := make([]string, 14)
 	for i := range terms {
-		terms[i] = fmt.Sprintf("EXISTS (SELECT 1 FROM region WHERE r_regionkey = n_regionkey AND r_name > 'A%d')", i)
+		terms[i] = fmt.Sprintf("EXISTS (SELECT 1 FROM nation WHERE r_regionkey = n_regionkey AND n_name = 'A%d')", i)
 	}
-	r := optimize(t, cat, "SELECT n_name FROM nation WHERE "+strings.Join(terms, " OR "), settings.Default())
+	r := optimize(t, cat, "SELECT count(*) FROM region WHERE "+strings.Join(terms, " OR "), settings.Default())
 	s, err := space.New(t.Context(), r.Search)
 	require.NoError(t, err)
 	first, err := s.Plan(new(big.Int))
