@@ -42,6 +42,7 @@ func Rules() []Rule {
 		local("FoldConstants", foldConstants),
 		whole("GuardSubqueries", guardSubqueries),
 		local("UnnestSubqueries", unnest),
+		whole("InlineParameters", inlineParameters),
 		whole("PushPredicates", pushPredicates),
 		alternative(whole("WindowSubqueries", windowSubqueries)),
 		{Name: "Decorrelate", Rewrite: decorrelate},
