@@ -6,47 +6,50 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// inlineParameters puts the literals of a one-row table in the place of its columns:
+// inlineParameters puts the constants of a one-row table in the place of its columns:
 //
 //	Filter a.t > p.since (a × (SELECT 5 AS since) p)   =>   Filter a.t > p.since (Project since := 5 (a))
 //
 // PushPredicates then makes filters on single tables of such conditions, which can
 // skip partitions and be estimated.
 func inlineParameters(c *Context, n *plan.Node) *plan.Node {
-	rest, literals := c.withoutParameters(n)
-	return extend(rest, literals...)
+	rest, constants := c.withoutParameters(n)
+	return extend(rest, constants...)
 }
 
 // withoutParameters returns a tree of inner joins without its tables of one row of
-// literals, and the definitions of their columns.
-func (c *Context) withoutParameters(n *plan.Node) (rest *plan.Node, literals []plan.Item) {
+// constants, and the definitions of their columns.
+func (c *Context) withoutParameters(n *plan.Node) (rest *plan.Node, constants []plan.Item) {
 	if op, ok := n.Op.(*plan.Join); !ok || op.Kind != plan.Inner {
 		return mapInputs(n, func(in *plan.Node) *plan.Node { return inlineParameters(c, in) }), nil
 	}
 	var inputs []*plan.Node
 	for i, in := range n.Inputs {
-		items := literalRow(in)
+		items := constantRow(in)
 		// Of two such tables, one stays for the row.
 		if items == nil || i == 1 && len(inputs) == 0 {
 			in, items = c.withoutParameters(in)
 			inputs = append(inputs, in)
 		}
-		literals = append(literals, items...)
+		constants = append(constants, items...)
 	}
-	if len(literals) == 0 {
+	if len(constants) == 0 {
 		return over(n, inputs...), nil
 	}
 	j := c.open(n)
-	on := conjuncts(each(j.on, (&plan.Project{Items: literals}).Inline)...)
+	on := conjuncts(each(j.on, (&plan.Project{Items: constants}).Inline)...)
 	if len(inputs) == 1 {
-		return filter(inputs[0], each(on, fold)...), literals
+		return filter(inputs[0], each(on, fold)...), constants
 	}
 	j.left, j.right, j.on = inputs[0], inputs[1], each(on, fold)
-	return j.node(), literals
+	return j.node(), constants
 }
 
-// literalRow returns the definition of each column of n, if n is one row of literals.
-func literalRow(n *plan.Node) (items []plan.Item) {
+// maxParameter is the most terms of a constant that is copied to each of its uses.
+const maxParameter = 16
+
+// constantRow returns the definition of each column of n, if n is one row of constants.
+func constantRow(n *plan.Node) (items []plan.Item) {
 	switch op := n.Op.(type) {
 	case *plan.Values:
 		for i := 0; i < len(op.Cols) && len(op.Rows) == 1; i++ {
@@ -54,7 +57,7 @@ func literalRow(n *plan.Node) (items []plan.Item) {
 		}
 	case *plan.Project:
 		in := n.Inputs[0]
-		below := &plan.Project{Items: literalRow(in)}
+		below := &plan.Project{Items: constantRow(in)}
 		if v, ok := in.Op.(*plan.Values); below.Items == nil && (!ok || len(v.Rows) != 1 || len(v.Cols) > 0) {
 			return nil
 		}
@@ -63,7 +66,7 @@ func literalRow(n *plan.Node) (items []plan.Item) {
 			items = append(items, plan.Item{Col: item.Col, Expr: fold(below.Inline(item.Expr))})
 		}
 	}
-	if slices.ContainsFunc(items, func(item plan.Item) bool { return !item.Expr.IsLiteral() }) {
+	if slices.ContainsFunc(items, func(item plan.Item) bool { return !item.Expr.Constant() || size(item.Expr) > maxParameter }) {
 		return nil
 	}
 	return items

@@ -16,6 +16,8 @@ func TestARowOfParametersIsNotJoined(t *testing.T) {
 		"SELECT id FROM a JOIN (SELECT NULL::int AS x) p ON k = x":                                                0,
 		"SELECT a.id, b.id, x FROM a, (SELECT x + 1 AS x FROM (SELECT 40 AS x)) p, b WHERE a.k = b.k AND b.v < x": 1,
 		"SELECT x, y FROM (SELECT 1 AS x) p JOIN (SELECT 2 AS y) q ON x < y":                                      0,
+		"SELECT id, x FROM a, (SELECT abs(-40) AS x) p WHERE v > x":                                               0,
+		"SELECT id FROM a, (SELECT random() AS x) p WHERE v > x - 1000":                                           1,
 		"SELECT id FROM a WHERE v > (SELECT 50)":                                                                  0,
 		"SELECT b.id, x FROM b LEFT JOIN (a CROSS JOIN (SELECT 7 AS x) p) ON a.id = b.id AND a.k < x":             1,
 		"SELECT id, x FROM a LEFT JOIN (SELECT 1 AS x) p ON k = x":                                                1,
