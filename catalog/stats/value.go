@@ -85,6 +85,9 @@ func days(text string) (float64, bool) {
 	layout := time.DateOnly
 	if len(text) > len(layout) {
 		layout, text = time.DateTime, strings.Replace(text, "T", " ", 1)
+		if strings.Count(text, ":") == 1 {
+			layout = strings.TrimSuffix(layout, ":05")
+		}
 		if zone := strings.IndexAny(text[len(time.DateOnly):], "+-Z"); zone >= 0 {
 			layout += [...]string{"Z07", "Z07:00"}[min(1, strings.Count(text[len(time.DateOnly)+zone:], ":"))]
 		}

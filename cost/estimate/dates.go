@@ -33,6 +33,19 @@ func dateFunction(s *plan.Scalar) kernel {
 		return func(a []stats.Value) datum { return number(a[0].Number * millisPerDay / 1000) }
 	case s.Func == "time_bucket" && n == 2:
 		return func(a []stats.Value) datum { return number(math.Floor(a[1].Number/a[0].Number) * a[0].Number) }
+	case s.Func == "strptime" && n == 2:
+		return func(a []stats.Value) datum {
+			t, err := strftime.Parse(a[1].Text, a[0].Text)
+			return datum{stats.Value{Number: inDays(t)}, err != nil}
+		}
+	case s.Func == "make_date" && n == 3, s.Func == "make_timestamp" && n == 6:
+		return func(a []stats.Value) datum {
+			var part [6]int
+			for i := range a {
+				part[i] = int(a[i].Number)
+			}
+			return number(inDays(time.Date(part[0], time.Month(part[1]), part[2], part[3], part[4], part[5], 0, time.UTC)))
+		}
 	case s.Func == "date_diff" && n == 3:
 		return dateDifference(unitName(s.Args[0].Value))
 	}

@@ -23,6 +23,8 @@ func TestFunctionsOfTime(t *testing.T) {
 		"SELECT 1 FROM events WHERE strftime(ts, '%Y-%m') = '2024-03'",
 		"SELECT 1 FROM events WHERE dayname(ts) = 'Monday' AND isodow(ts) = 1",
 		"SELECT 1 FROM events WHERE date_diff('minute', ts, ts + wait * interval '1 second') > 14",
+		"SELECT 1 FROM events WHERE ts BETWEEN '2024-11-05 01:30' AND make_timestamp(2024, 11, 9, 12, 0, 0)",
+		"SELECT 1 FROM events WHERE ts BETWEEN make_date(2024, 11, 5) AND strptime('09/11/2024', '%d/%m/%Y')",
 		"SELECT 1 FROM events JOIN campaigns ON ts BETWEEN start AND start + interval '10 days'",
 		"SELECT 1 FROM events GROUP BY visit HAVING bool_or(failed)",
 		"SELECT 1 FROM (SELECT percent_rank() OVER (ORDER BY ts) AS p FROM events) WHERE p >= 0.99",
