@@ -70,11 +70,28 @@ func (s *Sample) countGroups(columns []*Vector, rows []uint16) (g Groups) {
 		chance := chances / g.Once
 		g.Likely += g.Once * g.Once / (2*(twice+0.5) + g.Once*chance/(1-chance))
 	}
+	if g.Once > 0.9*float64(len(rows)) {
+		g.Likely = max(g.Likely, s.unpaired(rows, group, n))
+	}
 	if whole {
 		g.Most = s.determined(group)
 		g.Unique = int(g.Seen) == len(rows) && (s.Whole() || slices.ContainsFunc(columns, (*Vector).showsTwins))
 	}
 	return g
+}
+
+// unpaired returns the table's rows less the pairs of them that share a group. There are
+// no fewer groups than that, and hardly more if few rows repeat.
+func (s *Sample) unpaired(rows, group []uint16, groups int) float64 {
+	const unseen = 3 // pairs that chance may have kept out of the sample
+	weights, before := s.Weights(), make([]float32, groups)
+	var all, pairs float64
+	for i, row := range rows {
+		all, pairs = all+float64(weights[row]), pairs+float64(weights[row]*before[group[i]])
+		before[group[i]] += weights[row]
+	}
+	mean := all / float64(len(rows))
+	return all - pairs - unseen*mean*mean
 }
 
 // showsTwins reports whether the rows of each value were drawn together so often that,

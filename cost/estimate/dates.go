@@ -6,7 +6,6 @@ import (
 
 	"github.com/ncruces/go-strftime"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 )
@@ -29,8 +28,15 @@ func dateFunction(s *plan.Scalar) kernel {
 			t := moment(a[0].Number)
 			return number(inDays(time.Date(t.Year(), t.Month()+1, 0, 0, 0, 0, 0, time.UTC)))
 		}
-	case s.Func == "epoch" && (ofDate || s.Args[0].Type.Kind == catalog.Interval):
-		return func(a []stats.Value) datum { return number(a[0].Number * millisPerDay / 1000) }
+	case countsSeconds(s):
+		return func(a []stats.Value) datum { return number(math.Round(a[n-1].Number*millisPerDay) / 1000) }
+	case s.Func == "to_timestamp" && n == 1:
+		return func(a []stats.Value) datum { return number(a[0].Number * 1000 / millisPerDay) }
+	case s.Func == "timezone" && n == 2:
+		// A few hours hardly change an estimate.
+		return func(a []stats.Value) datum { return number(a[1].Number) }
+	case s.Func == "age" && n == 2:
+		return func(a []stats.Value) datum { return number(a[0].Number - a[1].Number) }
 	case s.Func == "time_bucket" && n == 2:
 		return func(a []stats.Value) datum { return number(math.Floor(a[1].Number/a[0].Number) * a[0].Number) }
 	case s.Func == "strptime" && n == 2:
@@ -50,6 +56,11 @@ func dateFunction(s *plan.Scalar) kernel {
 		return dateDifference(unitName(s.Args[0].Value))
 	}
 	return datePart(s)
+}
+
+// countsSeconds reports whether s gives its last argument in seconds.
+func countsSeconds(s *plan.Scalar) bool {
+	return len(s.Args) > 0 && (s.Func == "epoch" || s.Func == "date_part" && s.Args[0].Value == "epoch")
 }
 
 func inDays(t time.Time) float64 { return float64(t.UnixMilli()) / millisPerDay }

@@ -230,6 +230,10 @@ func compileLogic(s *plan.Scalar, args []program) program {
 			}
 			return null
 		}
+	case "greatest", "least":
+		return compileExtreme(s, args)
+	case "concat":
+		return compileConcat(s, args)
 	case plan.Case:
 		return func(row int) datum {
 			rest := args
@@ -242,6 +246,19 @@ func compileLogic(s *plan.Scalar, args []program) program {
 		}
 	}
 	return nil
+}
+
+func compileExtreme(s *plan.Scalar, args []program) program {
+	scale, greatest := s.Type.Order(), s.Func == "greatest"
+	return func(row int) datum {
+		best := null
+		for _, arg := range args {
+			if d := arg(row); !d.null && (best.null || scale.Compare(d.Value, best.Value) > 0 == greatest) {
+				best = d
+			}
+		}
+		return best
+	}
 }
 
 func compileIn(s *plan.Scalar, subject program) program {
@@ -366,10 +383,10 @@ func numberFunction(s *plan.Scalar) kernel {
 		return binary(func(x, y float64) float64 { return math.Trunc(x / y) })
 	case plan.Mod:
 		return binary(math.Mod)
-	case "greatest":
-		return binary(math.Max)
-	case "least":
-		return binary(math.Min)
+	case "power":
+		return binary(math.Pow)
+	case "&":
+		return binary(func(x, y float64) float64 { return float64(int64(x) & int64(y)) })
 	case plan.Neg:
 		return unary(func(x float64) float64 { return -x })
 	case "abs":
@@ -380,8 +397,16 @@ func numberFunction(s *plan.Scalar) kernel {
 		return unary(math.Ceil)
 	case "sqrt":
 		return unary(math.Sqrt)
+	case "trunc":
+		return unary(math.Trunc)
+	case "exp":
+		return unary(math.Exp)
 	case "ln":
 		return unary(math.Log)
+	case "log", "log10":
+		return unary(math.Log10)
+	case "log2":
+		return unary(math.Log2)
 	case "round":
 		if len(s.Args) == 1 {
 			return unary(math.Round)

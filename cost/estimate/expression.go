@@ -27,14 +27,25 @@ func describe(s *plan.Scalar, in scope) column {
 		return c
 	}
 	switch s.Func {
-	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
+	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, "//":
 		return describeArithmetic(s, describe(s.Args[0], in), describe(s.Args[1], in))
+	case "date_diff":
+		if days, _, _ := timeUnit(s.Args[0].Value); days > 0 && len(s.Args) == 3 {
+			from, to := describe(s.Args[1], in), describe(s.Args[2], in)
+			from.Min, from.Max, to.Min, to.Max = from.Min/days, from.Max/days, to.Min/days, to.Max/days
+			return describeArithmetic(&plan.Scalar{Func: plan.Sub, Type: s.Type}, to, from)
+		}
 	case plan.Case:
 		return describeBranches(branches(s, in), in)
 	case plan.Coalesce:
 		return describeCoalesce(s, in)
 	case plan.Try:
 		return describe(s.Args[0], in)
+	}
+	if countsSeconds(s) {
+		const secondsPerDay = millisPerDay / 1000
+		seconds := describeLiteral(plan.Int(secondsPerDay))
+		return describeArithmetic(&plan.Scalar{Func: plan.Mul, Type: s.Type}, describe(s.Args[len(s.Args)-1], in), seconds)
 	}
 	if c, ok := describeDatePart(s, in); ok {
 		return c
@@ -115,7 +126,7 @@ func describeCall(s *plan.Scalar, in scope) column {
 		most := math.Pow(valuesPerLetter, n)
 		c.Distinct, c.Domain, c.Width = min(c.Distinct, most), min(c.Domain, most), min(c.Width, n)
 	}
-	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil {
+	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil && compileLogic(s, nil) == nil {
 		// No sample can tell how many values it lumps together.
 		c.Distinct, c.guessed = guessColumn(c.Distinct, 0).Distinct, true
 	}
@@ -146,7 +157,7 @@ func describeArithmetic(s *plan.Scalar, a, b column) column {
 		e.Min, e.Max = a.Min-b.Max, a.Max-b.Min
 	case plan.Mod:
 		e.Min, e.Max, e.Bounded = 0, b.Max-1, b.Bounded
-	case plan.Div:
+	case plan.Div, "//":
 		e.Bounded = e.Bounded && (b.Min > 0 || b.Max < 0)
 		b.Min, b.Max = 1/b.Max, 1/b.Min
 		fallthrough

@@ -84,10 +84,12 @@ func (s *summary) traced(e *plan.Scalar, depth int) column {
 // lumps reports whether e may give one value for many, in a way that only data can tell.
 func lumps(e *plan.Scalar) bool {
 	switch e = widened(e); e.Func {
-	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Case, plan.Coalesce:
+	case plan.Case, plan.Coalesce:
 		return false
+	case plan.Add, plan.Sub, plan.Mul, plan.Div:
+		return slices.ContainsFunc(e.Args, lumps)
 	}
-	return e.Col == 0 && !e.Volatile
+	return e.Col == 0 && !e.Volatile && !e.Constant()
 }
 
 // countedExpression is the values of an expression over a sampled leaf.
@@ -124,7 +126,8 @@ func (l *leaf) compute(c *column, s *plan.Scalar) {
 	}
 	c.cells = &computedCells{from: l, expr: s}
 	// Sums and products are many and seldom grouped by, so they wait until asked for.
-	if s.Cols().Len() == 0 || s.Func == plan.Add || s.Func == plan.Sub || s.Func == plan.Mul || s.Func == plan.Div || c.vector() == nil {
+	arithmetic := s.Func == plan.Add || s.Func == plan.Sub || s.Func == plan.Mul || s.Func == plan.Div
+	if s.Cols().Len() == 0 || arithmetic && !lumps(s) || c.vector() == nil {
 		return
 	}
 	g := l.sampled.sample.Groups([]*stats.Vector{c.vector()}, l.sampled.rows)

@@ -21,8 +21,12 @@ func textFunction(s *plan.Scalar) kernel {
 		return func(a []stats.Value) datum { return text(strings.ToUpper(a[0].Text)) }
 	case s.Func == "length":
 		return func(a []stats.Value) datum { return number(float64(utf8.RuneCountInString(a[0].Text))) }
-	case s.Func == "trim" && n == 1:
-		return func(a []stats.Value) datum { return text(strings.Trim(a[0].Text, " ")) }
+	case s.Func == "trim":
+		return trimmer(strings.Trim)
+	case s.Func == "ltrim":
+		return trimmer(strings.TrimLeft)
+	case s.Func == "rtrim":
+		return trimmer(strings.TrimRight)
 	case (s.Func == "substr" || s.Func == "substring") && n > 1 && s.Args[1].Type.Numeric():
 		return func(a []stats.Value) datum {
 			if n == 2 {
@@ -40,7 +44,7 @@ func textFunction(s *plan.Scalar) kernel {
 		return nil
 	}
 	switch s.Func {
-	case "strpos", "instr":
+	case "strpos":
 		return func(a []stats.Value) datum {
 			if before, _, found := strings.Cut(a[0].Text, a[1].Text); found {
 				return number(float64(utf8.RuneCountInString(before) + 1))
@@ -66,6 +70,28 @@ func textFunction(s *plan.Scalar) kernel {
 		}
 	}
 	return nil
+}
+
+func trimmer(trim func(s, characters string) string) kernel {
+	return func(a []stats.Value) datum {
+		if len(a) > 1 {
+			return text(trim(a[0].Text, a[1].Text))
+		}
+		return text(trim(a[0].Text, " "))
+	}
+}
+
+// compileConcat passes over NULLs.
+func compileConcat(s *plan.Scalar, args []program) program {
+	return func(row int) datum {
+		var all strings.Builder
+		for i, arg := range args {
+			if d := arg(row); !d.null {
+				all.WriteString(spelt(d.Value, s.Args[i].Type).Text)
+			}
+		}
+		return text(all.String())
+	}
 }
 
 // splitPart counts the parts from 1, or from the end if at is negative.

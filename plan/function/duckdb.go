@@ -117,6 +117,12 @@ func (x index) unsupported() {
 			return Signature{}, fmt.Errorf("%s is not a supported aggregate function", f.Name)
 		}
 	})
+	for names, plain := range map[string]string{
+		"datediff date_sub datesub": "date_diff", "dayofmonth": "day", "weekday": "dayofweek", "weekofyear": "week",
+		"len char_length character_length": "length", "instr position": "strpos", "pow": "power", "lcase": "lower", "ucase": "upper",
+	} {
+		x.set(names, func(f *Function) { f.Resembles = plain })
+	}
 	x.set(`unnest unlist generate_subscripts regexp_split_to_table string_to_table explode json_each json_each_text jsonb_each
 		jsonb_each_text json_tree json_object_keys jsonb_object_keys json_array_elements json_array_elements_text
 		jsonb_array_elements jsonb_array_elements_text jsonb_path_query`, func(f *Function) { f.Kind, f.Resolve = Table, nil })
