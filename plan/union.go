@@ -72,10 +72,10 @@ func (u *UnionAll) Derive(inputs []*props.Logical) props.Logical {
 
 // equalCols returns the classes of output columns that are equivalent in every input.
 func (u *UnionAll) equalCols(inputs []*props.Logical) props.Classes {
-	var classes props.Classes
 	if len(inputs) == 0 {
 		return nil
 	}
+	var classes props.Classes
 	first := each(u.From[0], inputs[0].Equal.Representative)
 	for a := range u.Cols {
 		for b := range a {

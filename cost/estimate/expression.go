@@ -29,12 +29,6 @@ func describe(s *plan.Scalar, in scope) column {
 	switch s.Func {
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, "//":
 		return describeArithmetic(s, describe(s.Args[0], in), describe(s.Args[1], in))
-	case "date_diff":
-		if days, _, _ := timeUnit(s.Args[0].Value); days > 0 && len(s.Args) == 3 {
-			from, to := describe(s.Args[1], in), describe(s.Args[2], in)
-			from.Min, from.Max, to.Min, to.Max = from.Min/days, from.Max/days, to.Min/days, to.Max/days
-			return describeArithmetic(&plan.Scalar{Func: plan.Sub, Type: s.Type}, to, from)
-		}
 	case plan.Case:
 		return describeBranches(branches(s, in), in)
 	case plan.Coalesce:
@@ -42,10 +36,8 @@ func describe(s *plan.Scalar, in scope) column {
 	case plan.Try:
 		return describe(s.Args[0], in)
 	}
-	if countsSeconds(s) {
-		const secondsPerDay = millisPerDay / 1000
-		seconds := describeLiteral(plan.Int(secondsPerDay))
-		return describeArithmetic(&plan.Scalar{Func: plan.Mul, Type: s.Type}, describe(s.Args[len(s.Args)-1], in), seconds)
+	if c, ok := describeDuration(s, in); ok {
+		return c
 	}
 	if c, ok := describeDatePart(s, in); ok {
 		return c
@@ -260,6 +252,24 @@ func intervalDays(text string) (total float64, ok bool) {
 		total += float64(n) * days
 	}
 	return total, len(words) == 0
+}
+
+// describeDuration knows epoch and date_diff.
+func describeDuration(s *plan.Scalar, in scope) (column, bool) {
+	if countsSeconds(s) {
+		seconds := describeLiteral(plan.Int(millisPerDay / 1000))
+		return describeArithmetic(&plan.Scalar{Func: plan.Mul, Type: s.Type}, describe(s.Args[len(s.Args)-1], in), seconds), true
+	}
+	if s.Func != "date_diff" || len(s.Args) != 3 {
+		return column{}, false
+	}
+	days, _, _ := timeUnit(s.Args[0].Value)
+	if days == 0 {
+		return column{}, false
+	}
+	from, to := describe(s.Args[1], in), describe(s.Args[2], in)
+	from.Min, from.Max, to.Min, to.Max = from.Min/days, from.Max/days, to.Min/days, to.Max/days
+	return describeArithmetic(&plan.Scalar{Func: plan.Sub, Type: s.Type}, to, from), true
 }
 
 // describeDatePart knows date_part, date_trunc, time_bucket and shorthands such as year.

@@ -391,3 +391,9 @@ func TestManyTablesOnOneUnevenKey(t *testing.T) {
 		assert.LessOrEqual(t, qError(optimize(t, cat, sql).Root.Logical.Rows, rows), 2.0, "%d tables", n)
 	}
 }
+
+func TestNestedReplacementsStayShort(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE t AS SELECT 'a' || i % 10 AS a FROM range(1000) t(i)", "t")
+	nested := strings.Repeat("replace(", 40) + "a" + strings.Repeat(", 'a', 'aaaaaaaa')", 40)
+	assert.InDelta(t, 1000, optimize(t, cat, "SELECT 1 FROM t WHERE "+nested+" LIKE 'aaa%'").Root.Logical.Rows, 1)
+}

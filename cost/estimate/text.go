@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/weir/weir/catalog/collect"
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 )
@@ -37,7 +38,10 @@ func textFunction(s *plan.Scalar) kernel {
 	case s.Func == "split_part" && n == 3:
 		return func(a []stats.Value) datum { return text(splitPart(a[0].Text, a[1].Text, int(a[2].Number))) }
 	case s.Func == "replace" && n == 3:
-		return func(a []stats.Value) datum { return text(strings.ReplaceAll(a[0].Text, a[1].Text, a[2].Text)) }
+		// Uncut, the result could grow manyfold with each call in a nest.
+		return func(a []stats.Value) datum {
+			return text(substring(strings.ReplaceAll(a[0].Text, a[1].Text, a[2].Text), 1, collect.LongestValue))
+		}
 	case s.Func == "regexp_extract" && (n == 2 || n == 3 && s.Args[2].Type.Integral()):
 		return extractor(s.Args[1])
 	case n != 2:

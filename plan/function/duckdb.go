@@ -64,6 +64,7 @@ func duckDBFunctions() translated {
 	x.aggregates()
 	x.windows()
 	x.unsupported()
+	x.likenesses()
 	t, lazy := make(translated, len(x)*5/4), make([]lazyEntry, len(x))
 	for name, f := range x {
 		entry := &lazy[len(t)]
@@ -117,15 +118,19 @@ func (x index) unsupported() {
 			return Signature{}, fmt.Errorf("%s is not a supported aggregate function", f.Name)
 		}
 	})
+	x.set(`unnest unlist generate_subscripts regexp_split_to_table string_to_table explode json_each json_each_text jsonb_each
+		jsonb_each_text json_tree json_object_keys jsonb_object_keys json_array_elements json_array_elements_text
+		jsonb_array_elements jsonb_array_elements_text jsonb_path_query`, func(f *Function) { f.Kind, f.Resolve = Table, nil })
+}
+
+// likenesses notes the functions that DuckDB has under several names, or nearly so.
+func (x index) likenesses() {
 	for names, plain := range map[string]string{
 		"datediff date_sub datesub": "date_diff", "dayofmonth": "day", "weekday": "dayofweek", "weekofyear": "week",
 		"len char_length character_length": "length", "instr position": "strpos", "pow": "power", "lcase": "lower", "ucase": "upper",
 	} {
 		x.set(names, func(f *Function) { f.Resembles = plain })
 	}
-	x.set(`unnest unlist generate_subscripts regexp_split_to_table string_to_table explode json_each json_each_text jsonb_each
-		jsonb_each_text json_tree json_object_keys jsonb_object_keys json_array_elements json_array_elements_text
-		jsonb_array_elements jsonb_array_elements_text jsonb_path_query`, func(f *Function) { f.Kind, f.Resolve = Table, nil })
 }
 
 // aliases adds the other spellings that DuckDB, PostgreSQL and Presto have.
