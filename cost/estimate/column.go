@@ -32,6 +32,9 @@ type column struct {
 	literal *plan.Scalar
 	// guessed is set if no statistic stands behind Domain.
 	guessed bool
+	// opaque is set for the result of a function that statistics cannot be put through.
+	// Distinct is then only the most values that it can have.
+	opaque bool
 	// selected is set for the result of an aggregate such as max, which is one row's value.
 	selected bool
 }

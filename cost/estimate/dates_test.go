@@ -51,4 +51,7 @@ func TestAFunctionThatCannotBeComputedIsAGuess(t *testing.T) {
 		got := optimize(t, cat, sql).Root.Logical
 		assert.InEpsilon(t, rows, got.Rows, 0.1, sql)
 	}
+	// As a join key it is not taken to lose values.
+	const matched = "SELECT 1 FROM events WHERE md5(visit::text) IN (SELECT md5(visit::text) FROM events)"
+	assert.InEpsilon(t, 100_000, optimize(t, cat, matched).Root.Logical.Rows, 0.1)
 }

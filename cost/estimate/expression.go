@@ -93,13 +93,13 @@ func describeCall(s *plan.Scalar, in scope) column {
 	for _, arg := range s.Args {
 		a := describe(arg, in)
 		c.Distinct, c.Domain = min(c.Distinct*a.Distinct, maxRows), min(c.Domain*a.Domain, maxRows)
-		c.NullFraction, c.guessed = max(c.NullFraction, a.NullFraction), c.guessed || a.guessed
+		c.NullFraction, c.guessed, c.opaque = max(c.NullFraction, a.NullFraction), c.guessed || a.guessed, c.opaque || a.opaque
 		if arg.Type.Kind == catalog.Varchar {
 			text += a.Width
 		}
 		if dated(arg.Type) && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
 			// A time is most often spelt to name its day or a longer period.
-			c.Distinct = min(c.Distinct, a.Max-a.Min+1)
+			c.Distinct, c.Domain = min(c.Distinct, a.Max-a.Min+1), min(c.Domain, a.Max-a.Min+1)
 		}
 		if s.Func == plan.Neg && a.Bounded {
 			c.Min, c.Max, c.Bounded = -a.Max, -a.Min, true
@@ -119,8 +119,7 @@ func describeCall(s *plan.Scalar, in scope) column {
 		c.Distinct, c.Domain, c.Width = min(c.Distinct, most), min(c.Domain, most), min(c.Width, n)
 	}
 	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil && compileLogic(s, nil) == nil {
-		// No sample can tell how many values it lumps together.
-		c.Distinct, c.guessed = guessColumn(c.Distinct, 0).Distinct, true
+		c.opaque, c.guessed = true, true
 	}
 	if s.Volatile {
 		c.Distinct, c.Domain, c.guessed = maxRows, maxRows, true
@@ -161,7 +160,7 @@ func describeArithmetic(s *plan.Scalar, a, b column) column {
 		e.Distinct, e.Domain = min(e.Distinct, span), min(e.Domain, span)
 	}
 	c := newColumn(e)
-	c.guessed = a.guessed || b.guessed
+	c.guessed, c.opaque = a.guessed || b.guessed, a.opaque || b.opaque
 	return c
 }
 

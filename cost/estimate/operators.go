@@ -12,7 +12,7 @@ import (
 )
 
 func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
-	groups := s.Distinct(a.Keys)
+	groups := s.groups(a.Keys)
 	rows := groups
 	if a.Step.Partial() {
 		rows = s.partialGroups(a.Keys, groups, shares)
@@ -38,7 +38,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	}
 	for _, id := range a.Keys {
 		c := s.column(id)
-		c.Distinct, c.aggregated = min(c.Distinct, groups), nil
+		c.Distinct, c.aggregated, c.opaque = min(c.Distinct, groups), nil, false
 		c.shape = s.groupedShape(&c, a.Keys, groups)
 		c.NullFraction = s.groupedNulls(&c, a.Keys, groups)
 		results = append(results, c)
@@ -56,6 +56,16 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		return s.Distinct(cols)
 	}
 	return l.summary()
+}
+
+// groups is Distinct for the keys of an aggregate. Whoever groups by a function expects it
+// to lump values together, as whoever joins on one does not.
+func (s *summary) groups(keys []props.ColID) float64 {
+	opaque := func(id props.ColID) bool { m := s.member(id); return m.leaf != nil && m.opaque }
+	if !slices.ContainsFunc(keys, opaque) {
+		return s.Distinct(keys)
+	}
+	return max(guessColumn(s.Distinct(keys), 0).Distinct, s.Distinct(slices.DeleteFunc(slices.Clone(keys), opaque)))
 }
 
 func (s *summary) describeAggregate(call *plan.AggCall, step plan.Step, groups, rows float64) column {
