@@ -66,10 +66,11 @@ const (
 )
 
 func rowsNeeded(call *plan.WindowCall) extent {
-	if call.Function().Ranks {
+	entry := call.Function()
+	if entry.Ranks {
 		return earlierRows
 	}
-	switch call.Function().Bare() {
+	switch entry.Bare() {
 	case "lag":
 		if len(call.Args) < 2 || atLeastZero(call.Args[1]) {
 			return earlierRows
@@ -77,7 +78,7 @@ func rowsNeeded(call *plan.WindowCall) extent {
 		return laterRows
 	case "first_value", "last_value", "nth_value":
 	default:
-		if call.Function().Kind != function.Aggregate {
+		if entry.Kind != function.Aggregate {
 			return laterRows
 		}
 	}

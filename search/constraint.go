@@ -42,7 +42,8 @@ func (r *Result) Obeying(ctx context.Context, constraints ...memo.Constraint) (*
 
 // obey returns root under as many of the constraints as it can obey, the earlier
 // first, and the refusal of each. The attempt to obey them all has the whole budget.
-// If it fails the others share as much again, each taking at most half of what is left.
+// If it fails the others share as much again: each may take half of what is left, or
+// a small part of the whole if that is more.
 func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 	constraints, start := s.config.Constraints, s.work
 	refusals := make([]Refusal, len(constraints))

@@ -84,6 +84,12 @@ func (l *leaf) sourced(source props.Source) *leaf {
 	return l
 }
 
+// keepSample gives a new leaf the sample of one whose rows it has.
+func (l *leaf) keepSample(from *leaf) {
+	l.sampled, l.unsampled, l.stale, l.origin = from.sampled, from.unsampled, from.stale, from.origin
+	l.renew()
+}
+
 // joinable reports whether the leaf's sample can be joined with others.
 func (l *leaf) joinable() bool { return l.sampled != nil && !l.stale }
 

@@ -31,7 +31,9 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	for i := range calls {
 		if len(a.Keys) > 0 {
 			results[i].aggregated = g.result(&calls[i])
-			results[i].truth = results[i].aggregated.truth(results[i].truth)
+			if calls[i].Type.Kind == catalog.Boolean {
+				results[i].weighTruth()
+			}
 		} else if plainName(&calls[i]) == "avg" {
 			results[i].narrowToMean(g.result(&calls[i]))
 		}

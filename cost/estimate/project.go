@@ -31,9 +31,8 @@ func (s *summary) project(p *plan.Project) *summary {
 	if only == nil {
 		l.from = s
 	} else {
-		l.sampled, l.unsampled, l.stale, l.origin = only.sampled, only.unsampled, only.stale, only.origin
 		l.scan, l.from, l.filters = only.scan, only.from, only.filters
-		l.renew()
+		l.keepSample(only)
 	}
 	l.key = slices.Clone(l.key)
 	for _, item := range p.Items {

@@ -46,14 +46,15 @@ func (a *aggregated) extremeBelow(greatest bool, t test, orEqual bool) func(size
 	}
 }
 
-// truth returns the share of the groups in which bool_or or bool_and is true, and for
-// any other call the share that it is given.
-func (a *aggregated) truth(otherwise float64) (share float64) {
+// weighTruth sets the share of the groups in which c is true, if it is the result of
+// bool_or or bool_and.
+func (c *column) weighTruth() {
+	a := c.aggregated
 	name := plainName(a.call)
 	if name != "bool_or" && name != "bool_and" || a.call.Filter != nil {
-		return otherwise
+		return
 	}
-	holds := selectivity(a.call.Args[0], a.grouping)
+	holds, share := selectivity(a.call.Args[0], a.grouping), 0.0
 	for _, s := range a.sizes() {
 		if name == "bool_or" {
 			share += s.share * anyOf(holds, s.rows)
@@ -61,7 +62,7 @@ func (a *aggregated) truth(otherwise float64) (share float64) {
 			share += s.share * math.Pow(holds, s.rows)
 		}
 	}
-	return max(a.leastPassing(), min(share, 1-a.leastPassing()))
+	c.truth = max(a.leastPassing(), min(share, 1-a.leastPassing()))
 }
 
 func (a *aggregated) totalBelow(name string, t test, orEqual bool) func(size) float64 {

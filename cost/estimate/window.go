@@ -17,9 +17,8 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	l := s.extended(cols, results...)
 	// A partial step may have thinned the rows, but only for a filter on the results.
 	if len(s.leaves) == 1 && len(s.bare)+len(s.equated)+len(s.conditions) == 0 && s.leaves[0].sampled != nil {
-		from := s.leaves[0]
-		l.sampled, l.unsampled, l.stale, l.origin = from.sampled, from.unsampled*l.rows/from.rows, from.stale, from.origin
-		l.renew()
+		l.keepSample(s.leaves[0])
+		l.unsampled = l.unsampled * l.rows / s.leaves[0].rows
 	}
 	return l.summary()
 }

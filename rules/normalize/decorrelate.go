@@ -135,10 +135,11 @@ func (d *decorrelator) applies(n *plan.Node) *plan.Node {
 // wouldDouble reports whether source is too large to copy, and has aggregates, as the
 // domains of earlier subqueries are. A chain of such copies doubles the plan at each link.
 func (d *decorrelator) wouldDouble(source *plan.Node, exact bool) bool {
-	if !contains(source, is[*plan.Aggregate]) || plan.ReadsWorkingTable(source) {
-		return false
+	most := maxRepeated
+	if exact && d.nextID < props.MaxShared {
+		most = maxCopied
 	}
-	return larger(source, maxRepeated) || exact && larger(source, maxCopied) && d.nextID < props.MaxShared
+	return larger(source, most) && contains(source, is[*plan.Aggregate]) && !plan.ReadsWorkingTable(source)
 }
 
 // discriminators returns what tells apart the outer rows that agree on the columns

@@ -37,11 +37,11 @@ func (c *Context) withoutParameters(n *plan.Node) (rest *plan.Node, constants []
 		return over(n, inputs...), nil
 	}
 	j := c.open(n)
-	on := conjuncts(each(j.on, (&plan.Project{Items: constants}).Inline)...)
+	j.on = each(conjuncts(each(j.on, (&plan.Project{Items: constants}).Inline)...), fold)
 	if len(inputs) == 1 {
-		return filter(inputs[0], each(on, fold)...), constants
+		return filter(inputs[0], j.on...), constants
 	}
-	j.left, j.right, j.on = inputs[0], inputs[1], each(on, fold)
+	j.left, j.right = inputs[0], inputs[1]
 	return j.node(), constants
 }
 
