@@ -93,7 +93,7 @@ func (e Estimator) summarize(op plan.Operator, out *props.Logical, inputs []*pro
 	case *plan.GroupLimit:
 		return summaryOf(inputs[0]).groupLimit(op, e.shares())
 	case *plan.UnionAll:
-		return unionLeaf(op, inputs).summary()
+		return unionOf(op, inputs).leaf().summary()
 	case *plan.TableWriter:
 		return unknownLeaf(out.Cols, nil).resized(e.shares()).sourced(props.FromCatalog).summary()
 	case *plan.TableFinish:

@@ -21,8 +21,13 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 		}
 		return out
 	}
+	for i, s := range conjuncts {
+		if picked, ok := l.pickBranches(s); ok {
+			return picked.filter(slices.Concat(conjuncts[:i], conjuncts[i+1:]))
+		}
+	}
 	out := *l
-	out.columns, out.filters = slices.Clone(l.columns), slices.Concat(l.filters, conjuncts)
+	out.columns, out.filters, out.union = slices.Clone(l.columns), slices.Concat(l.filters, conjuncts), nil
 	if l.origin == nil {
 		out.origin = l
 	}

@@ -34,7 +34,9 @@ type leaf struct {
 	// below is what it adds columns to, which has belowCols.
 	below     *summary
 	belowCols props.ColSet
-	source    props.Source
+	// union is set if it has just the rows of one.
+	union  *union
+	source props.Source
 
 	// sampled is the rows of a sample that stand for it, if any. The leaf has
 	// unsampled times the rows that they stand for: fewer, if it has a filter that
@@ -328,7 +330,7 @@ func (l *leaf) summary() *summary {
 // resized returns the leaf with so many rows, drawn at random if they are fewer.
 func (l *leaf) resized(rows float64) *leaf {
 	out := *l
-	out.rows, out.columns = clampRows(rows), slices.Clone(l.columns)
+	out.rows, out.columns, out.union = clampRows(rows), slices.Clone(l.columns), nil
 	out.population, out.unsampled = max(l.population, out.rows), l.unsampled*out.rows/l.rows
 	for i := range out.columns {
 		c := &out.columns[i]

@@ -216,37 +216,3 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	met := surviving(s.Distinct(g.Partition), s.rows, s.rows/shares)
 	return s.thinned(max(1, shares*met*float64(g.Count)), g.Partition, shares*float64(g.Count))
 }
-
-func unionLeaf(u *plan.UnionAll, inputs []*props.Logical) *leaf {
-	branches, rows, total := make([]*summary, len(inputs)), make([]float64, len(inputs)), 0.0
-	for i, in := range inputs {
-		branches[i] = summaryOf(in)
-		rows[i], total = branches[i].rows, total+branches[i].rows
-	}
-	columns, parts := make([]column, len(u.Cols)), make([]column, len(inputs))
-	for j, id := range u.Cols {
-		for i, b := range branches {
-			parts[i] = b.column(u.From[i][j])
-		}
-		columns[j] = mixture(parts, rows).named(id)
-	}
-	l := newLeaf(total, columns).sourced(props.FromInjected)
-	for _, b := range branches {
-		l.source = max(l.source, b.Source(b.rows))
-	}
-	l.combinations = func(cols []props.ColID) float64 {
-		sum := 0.0
-		for i, b := range branches {
-			sum += b.Distinct(u.Down(i, cols))
-		}
-		return sum
-	}
-	l.computes = func(e *plan.Scalar, depth int) column {
-		parts := make([]column, len(branches))
-		for i, b := range branches {
-			parts[i] = b.traced(e.Rename(func(id props.ColID) props.ColID { return u.From[i][slices.Index(u.Cols, id)] }), depth)
-		}
-		return mixture(parts, rows)
-	}
-	return l
-}

@@ -132,6 +132,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"time window", "SELECT 1 FROM posts a JOIN posts b ON a.author = b.author AND b.id >= a.id AND b.id < a.id + 1500", false},
 		{"the extreme of each group", "SELECT 1 FROM posts p JOIN (SELECT author, kind, max(id) AS id FROM posts GROUP BY 1, 2) m USING (author, kind, id)", false},
 		{"totals of each group", "SELECT n FROM posts p JOIN (SELECT author, score, count(*) AS n FROM posts GROUP BY 1, 2) m USING (author, score)", false},
+		{"one branch of a union, picked above a window", "SELECT n FROM (SELECT *, count(*) OVER (PARTITION BY who) AS n FROM (SELECT 'badge' AS what, member AS who, day FROM badges UNION ALL SELECT 'post', author, score + 7 FROM posts)) WHERE what = 'badge' AND day < 7", true},
 		{"lookups of the first rows", "SELECT 1 FROM (SELECT name FROM members ORDER BY rank DESC LIMIT 2000) JOIN posts ON name = author", false},
 		{"groups of an expression over a join", "SELECT DISTINCT length(name) FROM members JOIN posts ON name = author", false},
 		{"groups of an expression over a union", "SELECT DISTINCT length(n) FROM (SELECT name FROM members UNION ALL SELECT author FROM posts) t(n)", false},
