@@ -142,13 +142,14 @@ func (c *Candidate) join(other *Candidate) {
 func (c *Candidate) stored() *catalog.Column { return &c.table.Columns[c.column] }
 
 // refersTo returns how likely c is to hold values of b, or zero if it is not.
-// Small whole numbers overlap by accident, so they need more than overlap.
+// Numbers overlap by accident unless they are rare in their range, as 64-bit ids are, so
+// others need more than overlap. A unique column that fills its range is a counter.
 func (c *Candidate) refersTo(b *Candidate) float64 {
 	scale := c.stored().Type.Order()
 	if c == b || scale != b.stored().Type.Order() || c.high < b.low || c.low > b.high {
 		return 0
 	}
-	const shortestStem = 4
+	const shortestStem, rare, few = 4, 1e-4, 1000
 	named := c.table != b.table && c.stem == b.stem && b.stem != "id" ||
 		b.unique && len(b.stem) >= shortestStem && strings.HasSuffix(c.stem, b.stem) ||
 		b.unique && len(b.entity) >= shortestStem && strings.Contains(c.stem, b.entity) && c.table != b.table
@@ -161,7 +162,8 @@ func (c *Candidate) refersTo(b *Candidate) float64 {
 	case named:
 	case c.table == b.table && (b.stem != "id" || !strings.HasSuffix(c.stem, "id")):
 		return 0
-	case scale == stats.Number && (c.unique || !b.unique || span < 0.7), scale == stats.Time && !b.unique:
+	case scale == stats.Number && max(b.density(), c.density()) < rare:
+	case scale == stats.Number && (c.unique && (c.density() > 0.5 || *c.stored().Distinct < few) || !b.unique || span < 0.7), scale == stats.Time && !b.unique:
 		return 0
 	}
 	contained := c.containedIn(b)
@@ -173,6 +175,9 @@ func (c *Candidate) refersTo(b *Candidate) float64 {
 	}
 	return 0
 }
+
+// density returns the share of the whole numbers in its range that c has.
+func (c *Candidate) density() float64 { return *c.stored().Distinct / (c.high - c.low + 1) }
 
 // containedIn estimates the share of the values of c that b has, from those
 // that b would have listed.

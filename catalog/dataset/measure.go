@@ -159,7 +159,12 @@ func spelling(value string, t catalog.Type) string {
 func hashOf(value string, t catalog.Type) string {
 	switch {
 	case t.Numeric():
-		value += "::double"
+		// A double has lost the last digits of a 64-bit id.
+		lost := "0"
+		if t.Integral() || t.Kind == catalog.Decimal {
+			lost = fmt.Sprintf("CASE WHEN abs(%s::double) < 2 ** 53 THEN 0 ELSE hash(%[1]s::hugeint) END", value)
+		}
+		return fmt.Sprintf("hash(xor(xor(hash(%s::double), %s::ubigint), 1::ubigint))", value, lost)
 	case t.Kind == catalog.TimestampTZ:
 		value = "timezone('UTC', " + value + ")"
 	case t.Kind == catalog.Date:

@@ -38,6 +38,7 @@ type leafCache struct {
 	narrowed list[narrowedLeaf]
 	distinct list[countedColumns]
 	counted  list[countedExpression]
+	filtered list[filteredLeaf]
 
 	mu      sync.Mutex
 	classes map[uint64]*class

@@ -254,8 +254,8 @@ func compareSizes(a, b *leaf) int {
 // partners returns the members that a leaf may share a composite key with. In a
 // large class that is only the largest, lest all pairs be tried.
 func (c *class) partners() []member {
-	const mostPartners = 16
-	if len(c.members) > mostPartners {
+	const many = 16
+	if len(c.members) > many {
 		return c.members[c.largest : c.largest+1]
 	}
 	return c.members

@@ -72,10 +72,7 @@ func joinSummary(j *plan.Join, left, right *props.Logical) *summary {
 
 func probeCondition(j *plan.Join, right *props.Logical) *condition {
 	in := summaryOf(right)
-	p := &probe{kind: j.Kind, right: in.only(), keys: slices.Clone(j.Keys), mark: j.Mark, reducer: j.Reducer}
-	if p.right == nil {
-		p.right = in.asLeaf(right.Cols)
-	}
+	p := &probe{kind: j.Kind, right: in.asLeaf(right.Cols), keys: slices.Clone(j.Keys), mark: j.Mark, reducer: j.Reducer}
 	for _, s := range slices.Concat(plan.Selective(j.Filter), plan.Conjuncts(j.Test)) {
 		a, b, ok := s.Equates()
 		if right.Cols.Has(a) {
@@ -99,11 +96,15 @@ type collapsedLeaf struct {
 
 // asLeaf is collapse for the right input of a probe, which many groups share.
 func (s *summary) asLeaf(cols props.ColSet) *leaf {
+	if l := s.only(); l != nil {
+		return l
+	}
 	if known, ok := s.collapsed.find(func(c collapsedLeaf) bool { return c.cols == cols }); ok {
 		return known.leaf
 	}
 	l := s.collapse(cols)
 	l.from = s
+	l.madeFrom(s.passing(cols.List(), cols.List()), false)
 	return s.collapsed.add(collapsedLeaf{cols, l}).leaf
 }
 
@@ -113,10 +114,14 @@ func (c *condition) weighed(s *summary) *condition {
 	if c.probe == nil {
 		out.factor = factorOf(max(min(1, selectivity(c.filter, s)/s.applied(c.filter)), leastShare))
 		out.source = sourceOf(c.filter, s)
+		if share, ok := s.passingPadded(c.filter); ok {
+			out.factor, out.source = factorOf(max(share, leastShare)), props.FromSample
+		}
 		return &out
 	}
 	out.pair = c.probe.samples(s)
 	out.expected, out.source = c.probe.expect(s, out.pair != nil && out.pair.hits >= tellingHits)
+	out.expected = c.probe.lookedInside(out.expected, s)
 	out.settle(s, out.pair)
 	return &out
 }
@@ -233,6 +238,10 @@ func (p *probe) measured(f finds, left *summary, j *joined) finds {
 			keyed = min(keyed, max(before.present(), leastShare))
 		}
 	}
+	// An earlier left join has rows without a match too, which j lacks.
+	if padding := left.padding(j.before.holder(j.links[0].other).leaf); padding != nil {
+		keyed /= max(padding.matches/padding.factor.value(), leastShare)
+	}
 	expected := f.matches
 	f.matches = (j.fanout() + j.correction).value() / keyed
 	if j.offered > 0 && !math.IsNaN(j.found.count) && p.right.unsampled > 1-slack {
@@ -252,32 +261,37 @@ func (l *leaf) hasUneven(cols []props.ColID) bool {
 	return slices.ContainsFunc(cols, func(id props.ColID) bool { return l.find(id).shape.uneven() })
 }
 
-// samples returns the join of the right input's sample with that of the largest
-// leaf on the left that has all the keys, or nil.
+// samples returns the join of the right input's sample with one on the left, or nil.
 func (p *probe) samples(left *summary) *joined {
-	if !p.right.joinable() || len(p.keys) == 0 || len(p.keys) > mostLinks {
+	if !p.right.joinable() || slices.ContainsFunc(p.keys, func(k plan.JoinKey) bool { return p.right.find(k.Right).vector() == nil }) {
 		return nil
 	}
-	var best *leaf
-	var bestLinks links
+	if best, on := p.keyedLeaf(left); best != nil {
+		return best.alone().then(p.right, on).pair()
+	}
+	return p.samplesAfterLeftJoin(left)
+}
+
+// keyedLeaf returns the largest leaf on the left whose sample has all the keys, or nil.
+func (p *probe) keyedLeaf(left *summary) (best *leaf, bestLinks links) {
+	if len(p.keys) == 0 || len(p.keys) > mostLinks {
+		return nil, bestLinks
+	}
 	for _, m := range left.members(p.keys[0].Left) {
 		var on links
 		ok := m.leaf.joinable() && !left.pads(m.leaf) && (best == nil || m.leaf.population > best.population)
 		for i, k := range p.keys {
 			members := left.members(k.Left)
 			at := slices.IndexFunc(members, func(other member) bool { return other.leaf == m.leaf && other.vector() != nil })
-			if ok = ok && at >= 0 && p.right.find(k.Right).vector() != nil && !(k.NullSafe && members[at].NullFraction > 0); ok {
+			if ok = ok && at >= 0 && !(k.NullSafe && members[at].NullFraction > 0); ok {
 				on[i].own, on[i].other = k.Right, members[at].id
 			}
 		}
-		if ok {
+		if ok && m.leaf.find(on[0].own) == nil {
 			best, bestLinks = m.leaf, on
 		}
 	}
-	if best == nil || best.find(bestLinks[0].own) != nil {
-		return nil
-	}
-	return best.alone().then(p.right, bestLinks).pair()
+	return best, bestLinks
 }
 
 // pair is the scope of a probe's filter.

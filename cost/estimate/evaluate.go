@@ -51,17 +51,25 @@ func literalValue(s *plan.Scalar) (stats.Value, bool) {
 	if s == nil || !s.IsLiteral() || s.Null {
 		return stats.Value{}, false
 	}
-	v, ok := s.Type.Order().Parse(s.Value)
-	if len(v.Text) > collect.LongestValue {
-		// Statistics have only the start of a long text, so that is what can be compared.
-		v.Text = fmt.Sprintf("%.*s", collect.LongestValue, v.Text)
-	}
-	return v, ok || infinite(s)
+	return parsed(s.Value, s.Type)
 }
 
-func infinite(s *plan.Scalar) bool {
-	word := strings.TrimLeft(s.Value, "+-")
-	return s.Type.Order() != stats.Text && (strings.EqualFold(word, "infinity") || strings.EqualFold(word, "inf"))
+// parsed returns the value that a text spells, as statistics hold it.
+func parsed(text string, t catalog.Type) (stats.Value, bool) {
+	v, ok := t.Order().Parse(text)
+	switch {
+	case t.Kind == catalog.UUID:
+		v.Text = strings.ToLower(text)
+	case len(text) > collect.LongestValue:
+		// Statistics have only the start of a long text, so that is what can be compared.
+		v.Text = fmt.Sprintf("%.*s", collect.LongestValue, text)
+	}
+	return v, ok || infinite(text, t)
+}
+
+// infinite reports whether a text spells a value past all others, as NaN is too.
+func infinite(text string, t catalog.Type) bool {
+	return t.Order() != stats.Text && slices.Contains([]string{"infinity", "inf", "nan"}, strings.ToLower(strings.TrimLeft(text, "+-")))
 }
 
 // constantValue is literalValue for any constant that can be computed.
@@ -344,7 +352,7 @@ func castFunction(from, to catalog.Type) kernel {
 		return func(a []stats.Value) datum { return text(spelt(a[0], from).Text) }
 	case from.Kind == catalog.Varchar:
 		return func(a []stats.Value) datum {
-			v, ok := to.Order().Parse(strings.TrimSpace(a[0].Text))
+			v, ok := parsed(strings.TrimSpace(a[0].Text), to)
 			return datum{v, !ok}
 		}
 	case to.Kind == catalog.Date && from.Order() == stats.Time:
@@ -355,6 +363,19 @@ func castFunction(from, to catalog.Type) kernel {
 		return func(a []stats.Value) datum { return datum{Value: a[0]} }
 	}
 	return nil
+}
+
+// wholly computes f on all the digits of a number whose last ones a float64 has lost, as
+// of a 64-bit id, and leaves any other to rounded.
+func wholly(f func(x, y int64) int64, rounded kernel) kernel {
+	return func(a []stats.Value) datum {
+		if math.Abs(a[0].Number) >= 1<<53 && a[1].Number >= 1 {
+			if x, err := strconv.ParseInt(a[0].Text, 10, 64); err == nil {
+				return number(float64(f(x, int64(a[1].Number))))
+			}
+		}
+		return rounded(a)
+	}
 }
 
 func numberFunction(s *plan.Scalar) kernel {
@@ -382,11 +403,12 @@ func numberFunction(s *plan.Scalar) kernel {
 	case "//":
 		return binary(func(x, y float64) float64 { return math.Trunc(x / y) })
 	case plan.Mod:
-		return binary(math.Mod)
+		return wholly(func(x, y int64) int64 { return x % y }, binary(math.Mod))
 	case "power":
 		return binary(math.Pow)
 	case "&":
-		return binary(func(x, y float64) float64 { return float64(int64(x) & int64(y)) })
+		and := func(x, y int64) int64 { return x & y }
+		return wholly(and, binary(func(x, y float64) float64 { return float64(and(int64(x), int64(y))) }))
 	case plan.Neg:
 		return unary(func(x float64) float64 { return -x })
 	case "abs":

@@ -31,6 +31,10 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	if l.origin == nil {
 		out.origin = l
 	}
+	if l.inside != nil && l.inside.grouped {
+		// Which groups pass has much to do with their keys.
+		out.inside = nil
+	}
 	scratch := rowLists.Get().(*[stats.MaxRows]uint16)
 	defer rowLists.Put(scratch)
 	// share is what single columns' statistics expect of the conjuncts that the
@@ -49,7 +53,8 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	if out.unsampled *= untried; rows != nil {
 		out.sampled = newSelection(l.sampled.sample, rows)
 		// A histogram has seen all rows, so for one column it knows better.
-		if triedSource > props.FromHistogram || plan.ColsOf(conjuncts).Len() > 1 || len(l.filters) > 0 || l.sampled.sample.Whole() {
+		cols := plan.ColsOf(conjuncts)
+		if triedSource > props.FromHistogram || cols.Len() > 1 || len(l.filters) > 0 || l.sampled.sample.Whole() || l.find(cols.First()).unbounded() {
 			share, triedSource = l.measured(out.sampled, share, triedSource)
 		}
 	}
@@ -165,7 +170,7 @@ func (l *leaf) restrict(s *plan.Scalar) float64 {
 
 // sourceOf returns where the selectivity of s comes from, samples aside.
 func (l *leaf) sourceOf(s *plan.Scalar) props.Source {
-	if t, ok := asTest(s); ok && t.f == plan.Eq && l.entity() && t.subject.Col == l.key[0] {
+	if t, ok := asTest(s); ok && t.f == plan.Eq && l.entity() && t.subject.Col != 0 && t.subject.Col == l.key[0] {
 		return props.FromKey
 	}
 	return sourceOf(s, l)

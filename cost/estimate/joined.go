@@ -80,17 +80,9 @@ func (j *joined) then(l *leaf, on links) *joined {
 // summary returns the estimate of the join from single columns' statistics.
 func (j *joined) summary() *summary {
 	j.based.Do(func() {
-		if j.base = j.leaf.summary(); j.before == nil {
-			return
+		if j.base = j.leaf.summary(); j.before != nil {
+			j.base = j.before.summary().joinedOn(j.base, j.links.keys())
 		}
-		var keys []plan.JoinKey
-		for _, link := range j.links {
-			if link.own != 0 {
-				keys = append(keys, plan.JoinKey{Left: link.other, Right: link.own})
-			}
-		}
-		j.base = crossed(j.before.summary(), j.base, len(keys))
-		j.base.require(keys, nil)
 	})
 	return j.base
 }

@@ -38,6 +38,8 @@ type leaf struct {
 	union  *union
 	source props.Source
 
+	// inside is set if it has no sample, but is made from leaves that do.
+	inside *inside
 	// sampled is the rows of a sample that stand for it, if any. The leaf has
 	// unsampled times the rows that they stand for: fewer, if it has a filter that
 	// they cannot tell.
@@ -112,6 +114,9 @@ func scanLeaf(scan *plan.Scan) *leaf {
 			columns[i].cells = stored.Sample
 		}
 	}
+	if len(key) == 0 {
+		key = countedKey(scan)
+	}
 	l := newLeaf(rows, columns)
 	l.key, l.scan, l.source = key, scan, props.FromCatalog
 	if t.Rows == nil {
@@ -129,6 +134,18 @@ func scanLeaf(scan *plan.Scan) *leaf {
 	pruned := l.filter(scan.Partitions)
 	pruned.unpruned, pruned.filters = l, nil
 	return pruned
+}
+
+// countedKey returns the first scanned column that has as many values as its table has
+// rows, if any. A plan cannot rely on such a key, but an estimate can.
+func countedKey(scan *plan.Scan) []props.ColID {
+	t := scan.Table
+	for _, c := range scan.Cols {
+		if distinct := t.Columns[c.Index].Distinct; distinct != nil && t.Rows != nil && *distinct == *t.Rows {
+			return []props.ColID{c.Col}
+		}
+	}
+	return nil
 }
 
 func valuesLeaf(v *plan.Values) *leaf {
@@ -191,15 +208,14 @@ func compareLeaves(a, b *leaf) int { return cmp.Compare(a.columns[0].id, b.colum
 // columns are attributes of one thing and likely to go together.
 func (l *leaf) entity() bool { return len(l.key) == 1 }
 
-// keyedBy reports whether cols, with the constant columns, hold the key. In a leaf with
-// none, the sample may show that they are one.
+// keyedBy reports whether cols, with the constant columns, hold the key, or the sample
+// shows that they are another.
 func (l *leaf) keyedBy(cols []props.ColID) bool {
-	for _, id := range l.key {
-		if c := l.find(id); c == nil || c.Domain > 1 && !slices.Contains(cols, id) {
-			return false
-		}
+	lacks := func(id props.ColID) bool {
+		c := l.find(id)
+		return c == nil || c.Domain > 1 && !slices.Contains(cols, id)
 	}
-	return len(l.key) > 0 || l.seenUnique(cols)
+	return len(l.key) > 0 && !slices.ContainsFunc(l.key, lacks) || l.seenUnique(cols)
 }
 
 // seenUnique reports whether the table's sample shows several columns to be unique together.
@@ -319,6 +335,9 @@ func (c *column) groups() float64 {
 // summary returns the summary of the leaf alone.
 func (l *leaf) summary() *summary {
 	s := &summary{product: factorOf(l.rows), rows: l.rows, unthinned: l.rows, sampled: l.joinable(), shaped: l.shaped || l.from != nil && l.from.shaped}
+	if l.inside != nil {
+		s.nested = l.inside.nested
+	}
 	if len(l.columns) > 0 {
 		s.leaves = []*leaf{l}
 	} else {

@@ -107,7 +107,7 @@ func newMatching(j *joined) *matching {
 	m.again = len(members) > 1 && !m.unique
 	for _, member := range members {
 		holder, v := j.before.holder(member.id), member.vector()
-		if v != nil && v.Key != nil {
+		if v != nil && v.Key != nil && (m.key.own.Key == nil || drawnAlike(j.leaf.find(j.links[at].own), member.column)) {
 			h := hashedColumn{Vector: v, slot: holder.slot, weights: holder.leaf.sampled.sample.Weights()}
 			h.entered = holder.before != nil && holder.links[holder.keyLink()].own == member.id
 			for later := j.before; later != holder; later = later.before {

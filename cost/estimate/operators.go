@@ -57,6 +57,9 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		}
 		return s.Distinct(cols)
 	}
+	if len(a.Keys) > 0 && len(a.Keys) <= mostLinks && len(s.partials) == 0 {
+		l.madeFrom(s.passing(a.Keys, a.Keys), true)
+	}
 	return l.summary()
 }
 

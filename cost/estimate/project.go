@@ -34,6 +34,9 @@ func (s *summary) project(p *plan.Project) *summary {
 		l.scan, l.from, l.filters = only.scan, only.from, only.filters
 		l.keepSample(only)
 	}
+	if l.sampled == nil {
+		l.madeFrom(s.projected(p), false)
+	}
 	l.key = slices.Clone(l.key)
 	for _, item := range p.Items {
 		if at := slices.Index(l.key, item.Expr.Col); at >= 0 && item.Expr.Col != 0 && !p.Pass.Has(item.Expr.Col) {
@@ -43,6 +46,17 @@ func (s *summary) project(p *plan.Project) *summary {
 	l.combinations = func(cols []props.ColID) float64 { return s.distinctProjected(p, computed, cols) }
 	l.computes = func(e *plan.Scalar, depth int) column { return s.traced(p.Inline(e), depth) }
 	return l.summary()
+}
+
+// projected returns s under the columns that p passes or copies.
+func (s *summary) projected(p *plan.Project) *union {
+	cols, from := p.Pass.List(), p.Pass.List()
+	for _, item := range p.Items {
+		if id := widened(item.Expr).Col; id != 0 {
+			cols, from = append(cols, item.Col), append(from, id)
+		}
+	}
+	return s.passing(cols, from)
 }
 
 // described returns the values of an expression, by those of its columns.

@@ -27,6 +27,13 @@ func (c *column) vector() *stats.Vector {
 	return nil
 }
 
+// unbounded reports whether the column's sample has a value such as infinity, which its
+// bounds and histogram leave out.
+func (c *column) unbounded() bool {
+	v := c.vector()
+	return v != nil && len(v.Values) > 1 && max(-v.Values[1].Number, v.Values[len(v.Values)-1].Number) == math.MaxFloat64
+}
+
 // selection is the rows of a table's sample that pass the filters.
 type selection struct {
 	sample *stats.Sample
@@ -280,45 +287,6 @@ func firstCode(v *stats.Vector, bound stats.Value, norEqual bool) int {
 func codeOf(v *stats.Vector, value stats.Value) (code int, found bool) {
 	code = firstCode(v, value, false)
 	return code, code < len(v.Values) && v.Scale.Compare(v.Values[code], value) == 0
-}
-
-// computedCells is the values of an expression over a leaf, computed on first use.
-type computedCells struct {
-	from   *leaf
-	expr   *plan.Scalar
-	once   sync.Once
-	vector *stats.Vector
-}
-
-func (c *computedCells) Vector() *stats.Vector {
-	c.once.Do(func() {
-		var p program
-		var codes []uint16
-		var n int
-		if v := c.from.find(c.expr.Cols().First()).vector(); v != nil && c.expr.Cols().Len() == 1 {
-			p, codes, n = codeProgram(c.expr, v), v.Codes, len(v.Values)
-		} else {
-			p, codes = c.from.program(c.expr), c.from.sampled.sample.Rows()
-			n = len(codes)
-		}
-		if p == nil || c.expr.Type.Order() == stats.None {
-			return
-		}
-		values, recode, rows := make([]stats.Value, 1, 1+min(n, len(c.from.sampled.rows))), make([]uint16, n), slices.Clone(codes)
-		for row, code := range codes {
-			if recode[code] == 0 && c.from.sampled.has(uint16(row)) {
-				if d := p(int(code)); !d.null {
-					recode[code], values = uint16(len(values)), append(values, d.Value)
-				}
-			}
-			rows[row] = recode[code]
-		}
-		c.vector = stats.NewVector(c.expr.Type.Order(), values, rows)
-		for code := 1; code < len(c.vector.Values); code++ {
-			c.vector.Values[code] = spelt(c.vector.Values[code], c.expr.Type)
-		}
-	})
-	return c.vector
 }
 
 // evidence is a count measured on samples.

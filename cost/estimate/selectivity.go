@@ -260,7 +260,7 @@ func (t test) share(in scope) float64 {
 // apply narrows c, which describes the subject, and returns the share of the
 // rows that pass.
 func (t test) apply(c *column) float64 {
-	if holds, bound := outcomes(t.f), t.against[0]; infinite(bound) && (holds[0] && bound.Value[0] != '-' || holds[2] && bound.Value[0] == '-') {
+	if holds, bound := outcomes(t.f), t.against[0]; infinite(bound.Value, bound.Type) && (holds[0] && bound.Value[0] != '-' || holds[2] && bound.Value[0] == '-') {
 		return c.keep(1)
 	}
 	if c.aggregated != nil {

@@ -55,6 +55,8 @@ type summary struct {
 	// sampled is set if a leaf is joinable, shaped if one may know of heavy values,
 	// and hot if a class is.
 	sampled, shaped, hot bool
+	// nested is the most that a leaf's inside is, or zero if none has one.
+	nested int
 	// rows is the estimate, and unthinned what it would be without thinning.
 	rows, unthinned float64
 
@@ -95,6 +97,7 @@ func crossed(a, b *summary, keys int) *summary {
 		sampled:    a.sampled || b.sampled,
 		shaped:     a.shaped || b.shaped,
 		hot:        a.hot || b.hot,
+		nested:     max(a.nested, b.nested),
 	}
 }
 
@@ -461,6 +464,4 @@ func (s *summary) sourceOfClass(c *class) props.Source {
 }
 
 // pads reports whether l is the right input of a left join.
-func (s *summary) pads(l *leaf) bool {
-	return slices.ContainsFunc(s.conditions, func(c *condition) bool { return c.probe != nil && c.probe.right == l })
-}
+func (s *summary) pads(l *leaf) bool { return s.padding(l) != nil }

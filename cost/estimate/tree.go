@@ -259,6 +259,9 @@ func (s *summary) observe() {
 	if len(s.equated)+len(s.conditions) == 0 || !s.sampled {
 		return
 	}
+	if s.nested > 0 {
+		s.observed = s.lookInside()
+	}
 	var t tree
 	if !t.plant(s) {
 		return

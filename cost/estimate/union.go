@@ -65,7 +65,7 @@ func (u *union) leaf() *leaf {
 	l.computes = func(e *plan.Scalar, depth int) column {
 		return u.mixed(func(b unionBranch) column { return b.traced(e.Rename(u.down(b)), depth) })
 	}
-	return l
+	return l.madeFrom(u, false)
 }
 
 // picked returns the branches whose rows pass s, if s tests a column that is a

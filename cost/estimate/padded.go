@@ -1,0 +1,81 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// This file takes samples past a left join, to what reads its right input.
+
+// padding returns the probe whose right input is l, or nil.
+func (s *summary) padding(l *leaf) *condition {
+	if at := slices.IndexFunc(s.conditions, func(c *condition) bool { return c.probe != nil && c.probe.right == l }); at >= 0 {
+		return s.conditions[at]
+	}
+	return nil
+}
+
+// measuredPadding returns the left join that has brought in all of cols, if samples have measured it.
+func (s *summary) measuredPadding(cols props.ColSet) *condition {
+	l := s.member(cols.First()).leaf
+	if l == nil || !l.has(cols) {
+		return nil
+	}
+	if c := s.padding(l); c != nil && c.probe.kind == plan.Left && len(c.probe.filter) == 0 && c.pair != nil && c.pair.hits >= tellingHits {
+		return c
+	}
+	return nil
+}
+
+// samplesAfterLeftJoin is samples for a probe whose keys come from the right input of a
+// left join: it is tried on the matches of that.
+func (p *probe) samplesAfterLeftJoin(left *summary) *joined {
+	if len(p.keys) == 0 || len(p.keys) > mostLinks {
+		return nil
+	}
+	var on links
+	var cols props.ColSet
+	for i, k := range p.keys {
+		if k.NullSafe || left.member(k.Left).vector() == nil || left.classOf(k.Left) != nil {
+			return nil
+		}
+		on[i].own, on[i].other, cols = k.Right, k.Left, cols.With(k.Left)
+	}
+	earlier := left.measuredPadding(cols)
+	if earlier == nil || earlier.pair.slot+1 >= mostJoined || earlier.pair.holder(on[0].own) != nil {
+		return nil
+	}
+	return earlier.pair.then(p.right, on).measure(func(float64) factor { return earlier.probe.right.alone().then(p.right, on).pair().correction })
+}
+
+// filteredLeaf is a leaf with one more filter.
+type filteredLeaf struct {
+	filter *plan.Scalar
+	leaf   *leaf
+}
+
+// passingPadded returns the share of the rows that pass a filter on the right input of a
+// left join: the matches that pass, and the rows without a match if NULLs do.
+func (s *summary) passingPadded(filter *plan.Scalar) (float64, bool) {
+	join := s.measuredPadding(filter.Cols())
+	if join == nil || filter.Func == plan.IsNull {
+		return 0, false
+	}
+	onNulls := compiler(func(props.ColID) program { return func(int) datum { return null } }).bounded(filter)
+	if onNulls == nil {
+		return 0, false
+	}
+	narrower, right := *join.probe, join.probe.right
+	known, ok := right.cache.filtered.find(func(f filteredLeaf) bool { return f.filter.Equal(filter) })
+	if !ok {
+		known = right.cache.filtered.add(filteredLeaf{filter, right.filter([]*plan.Scalar{filter})})
+	}
+	narrower.right = known.leaf
+	rows := min(join.matches, (&condition{probe: &narrower}).weighed(s).matches)
+	if onNulls(0).isTrue() {
+		rows += 1 - join.matched
+	}
+	return min(1, rows/join.factor.value()), true
+}
