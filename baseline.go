@@ -46,6 +46,7 @@ func (o *Optimizer) greedyForm(ctx context.Context, q *plan.Query) (*plan.Query,
 // greedy returns the physical plan of the greedy planner, and adds to normal's columns.
 func (o *Optimizer) greedy(ctx context.Context, normal *plan.Query, estimator search.Estimator) (*plan.Node, error) {
 	s, root := o.Settings, normal.Root
+	estimator = search.WithFacts(estimator, o.Facts)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, normal.Columns)
 	}

@@ -13,6 +13,7 @@ package weir
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/weir/weir/cost"
 	"github.com/weir/weir/enforcers"
@@ -40,7 +41,7 @@ type Optimizer struct {
 	// commands of package cli can read saved plans that have it.
 	Operators []plan.Operator
 	// Facts derive logical properties of your own, for rules, the estimator and the
-	// model to read in the memo.
+	// model to read.
 	Facts []search.FactRule
 	// Estimator and Model serve both planners.
 	Estimator search.Estimator
@@ -68,6 +69,9 @@ func (o *Optimizer) validate(q *plan.Query) error {
 	}
 	if o.Estimator == nil || o.Model == nil {
 		return errors.New("the optimizer needs an estimator and a cost model")
+	}
+	if slices.ContainsFunc(o.Facts, func(rule search.FactRule) bool { return rule == nil }) {
+		return errors.New("the optimizer has a nil function among its facts")
 	}
 	if q == nil || q.Root == nil || q.Columns == nil {
 		return errors.New("the query needs a root and its columns")

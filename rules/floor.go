@@ -40,7 +40,13 @@ func (c *Context) floorsOf(g *memo.Group) floors {
 	of := func(op search.Physical) floors {
 		idle := c.Floor(op, none, none, none)
 		beyond := func(floor float64) float64 { return max(0, floor-idle) }
-		return floors{beyond(c.Floor(op, none, rows, none)), beyond(c.Floor(op, none, none, rows)), beyond(c.Floor(op, rows, none, none)), true}
+		f := floors{beyond(c.Floor(op, none, rows, none)), beyond(c.Floor(op, none, none, rows)), beyond(c.Floor(op, rows, none, none)), true}
+		// Callers add the parts. A model that charges less than their sum still charges the
+		// largest, which is at least a third of it.
+		if beyond(c.Floor(op, rows, rows, rows)) < (f.probe+f.build+f.write)*(1-1e-9) {
+			f = floors{f.probe / 3, f.build / 3, f.write / 3, true}
+		}
+		return f
 	}
 	f := of(&scratch.hash)
 	if rows.Sorted {

@@ -30,7 +30,7 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 			return
 		}
 		switch known := c.notes(c.Group()).part; {
-		case known != nil && c.ordered[j]:
+		case known != nil && c.isOrdered(j, in):
 			known.order(c, j)
 		case known != nil && c.keepsOrder(j, in):
 		case slices.ContainsFunc(in, func(g *memo.Group) bool { _, ok := written(g).Op.(*plan.Join); return ok }):
@@ -41,12 +41,19 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 	return r
 }
 
+// isOrdered reports whether a region has j over these inputs. A rule may put the same
+// operator over others.
+func (c *Context) isOrdered(j *plan.Join, inputs []*memo.Group) bool {
+	known, ok := c.ordered[j]
+	return ok && known[0].Current() == inputs[0].Current() && known[1].Current() == inputs[1].Current()
+}
+
 // keepsOrder reports whether j over inputs is a join of its group's region with
 // only its right input changed. A rule that adds such a join does so in each order.
 func (c *Context) keepsOrder(j *plan.Join, inputs []*memo.Group) bool {
 	return slices.ContainsFunc(c.Group().Exprs(), func(e *memo.Expr) bool {
 		other, ok := e.Op.(*plan.Join)
-		return ok && c.ordered[other] && other.Kind == j.Kind && !j.Kind.Outputs(1) && e.Inputs[0].Current() == inputs[0].Current()
+		return ok && c.isOrdered(other, e.Inputs) && other.Kind == j.Kind && !j.Kind.Outputs(1) && e.Inputs[0].Current() == inputs[0].Current()
 	})
 }
 
@@ -62,6 +69,8 @@ type region struct {
 	lazy, plain bool
 	// splittable is set if SplitOrJoin may replace a join by several.
 	splittable bool
+	// nested are the relations that are joins themselves.
+	nested joingraph.Set
 }
 
 // promised returns how much of the floor of its joins the region can promise. The
@@ -118,7 +127,11 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	}
 	all := r.graph.All()
 	for i := range all.All() {
-		r.relations = append(r.relations, r.parts[joingraph.Single(i)])
+		relation := r.parts[joingraph.Single(i)]
+		r.relations = append(r.relations, relation)
+		if _, ok := written(relation.group).Op.(*plan.Join); ok {
+			r.nested = r.nested.Union(relation.set)
+		}
 	}
 	if restore := r.graph.Restore(); restore != nil {
 		if whole := r.part(c, all); whole != nil {
@@ -126,7 +139,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		}
 		return
 	}
-	c.ordered[j] = true
+	c.ordered[j] = [2]*memo.Group(inputs)
 	r.add(c, all, c.Group()).order(c, j)
 }
 
@@ -183,7 +196,7 @@ func (r *region) add(c *Context, s joingraph.Set, g *memo.Group) *part {
 	p := &part{region: r, set: s, group: g}
 	r.parts[s] = p
 	if j, ok := written(g).Op.(*plan.Join); ok && s.Len() > 1 && !c.isPart(g) {
-		c.notes(g).part, c.ordered[j] = p, true
+		c.notes(g).part, c.ordered[j] = p, [2]*memo.Group(written(g).Inputs)
 	}
 	return p
 }
@@ -223,7 +236,8 @@ func (p *part) order(c *Context, j *plan.Join) {
 		return
 	}
 	// In a plain region, a runtime filter is applied to a set whole or to one relation.
-	if r.plain {
+	// It may enter the joins of a nested one, which then cost less than with no requirement.
+	if r.plain && p.set.Minus(r.nested) == p.set {
 		c.Monotone()
 	}
 	var buffer [32]*memo.Group
@@ -252,7 +266,7 @@ func (p *part) split(c *Context) {
 		left, right := r.part(c, pair.Left()), r.part(c, pair.Right())
 		build := func() {
 			j := r.graph.Join(pair)
-			c.ordered[j] = true
+			c.ordered[j] = [2]*memo.Group{left.group, right.group}
 			c.Emit(j, left.group, right.group)
 		}
 		if !r.lazy {

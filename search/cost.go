@@ -24,7 +24,9 @@ type CostModel interface {
 
 // Floor is an optional method of a [CostModel] that lets the search prune more.
 type Floor interface {
-	// Floor returns a price no higher than that of step under any placements.
+	// Floor returns a price no higher than that of step under any placements. It must
+	// not fall as the rows of an input or the output grow. A plan that has a step below
+	// its floor is not complete.
 	Floor(step *Step) float64
 }
 

@@ -24,8 +24,8 @@ type explorer struct {
 	// postponed marks expressions of the batch that rules are firing on, from batchStart.
 	postponed  []bool
 	batchStart memo.ExprID
-	// generation holds, by expression, the length of the chain of rules behind it.
-	generation []int16
+	// descents is indexed by expression.
+	descents []descent
 	// opened are groups that a deep pattern looks into, and that have deferred work.
 	opened []*memo.Group
 }
@@ -186,13 +186,13 @@ func (s *searcher) end(f firing, match Binding) {
 	rule, added := s.context.rule, s.memo.Exprs()[f.exprs:]
 	if len(added) > 0 {
 		s.spend(len(added))
-		s.generation = append(s.generation, make([]int16, f.exprs-len(s.generation))...)
-		generation := s.generationOf(match) + 1
+		s.descents = append(s.descents, make([]descent, f.exprs-len(s.descents))...)
+		d := s.descentFrom(match)
 		for range added {
-			s.generation = append(s.generation, generation)
+			s.descents = append(s.descents, d)
 		}
-		if generation > maxGenerations {
-			s.fail(fmt.Errorf("rule %s never ends: it still makes new expressions after %d steps on its own results", rule.Name, maxGenerations))
+		if d.generation > maxGenerations {
+			s.fail(fmt.Errorf("rule %s never ends: it still makes new expressions after %d steps on its own results", s.commonestRule(d), maxGenerations))
 		}
 	}
 	if s.config.Observer != nil {
@@ -200,13 +200,35 @@ func (s *searcher) end(f firing, match Binding) {
 	}
 }
 
-func (s *searcher) generationOf(b Binding) int16 {
+// descent is the longest chain of rules behind an expression: its length, and the
+// expression that the last rule matched.
+type descent struct {
+	generation int32
+	parent     memo.ExprID
+}
+
+// descentFrom returns the descent of what a rule makes of a match.
+func (s *searcher) descentFrom(b Binding) descent {
 	if b.Expr == nil {
-		return 0
+		return descent{}
 	}
-	generation := s.generation[b.ID()]
+	d := descent{s.descents[b.ID()].generation + 1, b.ID()}
 	for _, below := range b.Below {
-		generation = max(generation, s.generationOf(below))
+		if other := s.descentFrom(below); other.generation > d.generation {
+			d = other
+		}
 	}
-	return generation
+	return d
+}
+
+// commonestRule returns the rule that most of a chain is owed to. Others only follow it.
+func (s *searcher) commonestRule(d descent) (name string) {
+	steps := map[string]int{}
+	for ; d.generation > 1; d = s.descents[d.parent] {
+		rule := s.memo.Exprs()[d.parent].Rule
+		if steps[rule]++; steps[rule] > steps[name] {
+			name = rule
+		}
+	}
+	return name
 }

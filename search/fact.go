@@ -11,12 +11,31 @@ import (
 // built-in properties and the facts of earlier rules.
 type FactRule func(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Fact
 
-func (s *searcher) deriveFacts(op memo.Operator, out *props.Logical, inputs []*props.Logical) {
-	if len(s.config.Facts) == 0 {
+// WithFacts returns an estimator that first gives each result its facts, for plans that
+// are made outside a search.
+func WithFacts(e Estimator, rules []FactRule) Estimator {
+	if len(rules) == 0 {
+		return e
+	}
+	return deriving{e, rules}
+}
+
+type deriving struct {
+	estimator Estimator
+	rules     []FactRule
+}
+
+func (d deriving) Estimate(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
+	deriveFacts(d.rules, op, out, inputs)
+	return d.estimator.Estimate(op, out, inputs)
+}
+
+func deriveFacts(rules []FactRule, op memo.Operator, out *props.Logical, inputs []*props.Logical) {
+	if len(rules) == 0 {
 		return
 	}
 	out.Facts = nil // An operator may have copied its input's.
-	for _, rule := range s.config.Facts {
+	for _, rule := range rules {
 		if fact := rule(op, out, inputs); fact != nil {
 			out.Facts = append(out.Facts, fact)
 		}

@@ -144,6 +144,25 @@ func (s *searcher) floorOfStep(op memo.Operator, out *props.Logical, inputs []*p
 	return floor
 }
 
+// checkFloors notes a limit if the model charges a step of the winner less than its floor,
+// as one does that embeds another and lowers its prices. Pruning may then have lost a plan.
+func (s *searcher) checkFloors(winner *memo.Node) {
+	if s.floor == nil || s.config.NoPruning || s.err != nil {
+		return
+	}
+	const rounding = 1 + 1e-9
+	for n := range winner.All() {
+		s.logicals = s.logicals[:0]
+		for _, in := range n.Inputs {
+			s.logicals = append(s.logicals, in.Logical)
+		}
+		if n.Goal != nil && s.floorOfStep(n.Op, n.Logical, s.logicals) > n.Cost*rounding {
+			s.meet("the cost model's floor is above its price for " + n.Op.Name())
+			return
+		}
+	}
+}
+
 // blame returns an error that names an operator at or below g that cannot run.
 func (s *searcher) blame(g *memo.Group) error {
 	for _, other := range s.memo.Groups() {

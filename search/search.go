@@ -89,7 +89,7 @@ func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
 	if r.Plan == nil && s.err == nil {
 		s.fail(s.blame(top))
 	}
-	if s.err != nil {
+	if s.checkFloors(r.Plan); s.err != nil {
 		return nil, s.err
 	}
 	r.Complete, r.Work = len(s.limits) == 0, s.work
@@ -185,7 +185,7 @@ func (s *searcher) estimate(op memo.Operator, out *props.Logical, inputs []*prop
 	const workPerGroup = 4
 	s.spend(workPerGroup)
 	s.made++
-	s.deriveFacts(op, out, inputs)
+	deriveFacts(s.config.Facts, op, out, inputs)
 	e := s.config.Estimator.Estimate(op, out, inputs)
 	if !(e.Rows >= 0 && e.Width >= 0 && e.Bytes() <= math.MaxFloat64) {
 		s.fail(fmt.Errorf("estimator %T gives %s %v rows of %v bytes: both must be finite and not negative",

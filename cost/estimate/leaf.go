@@ -258,7 +258,7 @@ func (l *leaf) distinct(cols []props.ColID) float64 {
 		return min(l.rows, product, max(largest, count))
 	}
 	if l.combinations != nil {
-		return max(1, min(product, surviving(l.combinations(slices.Clone(cols)), l.combinedRows, l.rows)))
+		return max(largest, min(product, surviving(l.combinations(slices.Clone(cols)), l.combinedRows, l.rows)))
 	}
 	if l.entity() {
 		// Each further attribute tells half as much as the one before.

@@ -13,6 +13,8 @@ type Subject struct {
 	Relations []Relation
 	// Equal are the classes of columns that inner joins and filters equate.
 	Equal [][]props.ColID
+	// NullSafe has the columns of those classes in which NULL matches NULL.
+	NullSafe props.ColSet
 	// Predicates are the other conditions on the joined rows.
 	Predicates []*plan.Scalar
 	// Probes are the left, semi and anti joins, whose right inputs are not among
@@ -70,7 +72,9 @@ func (subject *Subject) add(s *summary) bool {
 			for i, m := range b.class.members {
 				cols[i] = m.id
 			}
-			subject.Equal = append(subject.Equal, cols)
+			if subject.Equal = append(subject.Equal, cols); b.class.nullSafe {
+				subject.NullSafe = subject.NullSafe.With(cols...)
+			}
 		}
 	}
 	for _, c := range s.conditions {

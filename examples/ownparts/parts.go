@@ -31,7 +31,7 @@ func (*Sample) Derive(in []*props.Logical) props.Logical {
 // Require implements [search.Physical]. Rows stay where and in the order they
 // were, so whatever is wanted of the output is asked of the input.
 func (s *Sample) Require(site *search.Site, want *props.Required) {
-	if want.Kind != props.Replicated && want.Nulls != props.NullsEverywhere {
+	if want.Kind != props.Replicated && want.Kind != props.Skewed && want.Nulls != props.NullsEverywhere {
 		need := *want
 		need.Bare = false
 		site.Offer(s, need)

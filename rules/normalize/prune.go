@@ -69,7 +69,7 @@ func (p pruner) prune(n *plan.Node, need props.ColSet) *plan.Node {
 // operator lets n's operator prune itself.
 func (p pruner) operator(op plan.Pruner, n *plan.Node, need props.ColSet) *plan.Node {
 	pruned, reads := op.Prune(need)
-	if pruned == nil {
+	if pruned = embedded(n.Op, pruned); pruned == nil {
 		return p.prune(n.Inputs[0], need)
 	}
 	if a, ok := pruned.(*plan.Aggregate); ok && len(a.Keys)+len(a.Calls) == 0 {

@@ -61,8 +61,8 @@ func (r renaming) tree(n *plan.Node) (*plan.Node, error) {
 
 // operator renames the columns that op reads and defines, if it knows how.
 func (r renaming) operator(op plan.Operator) (plan.Operator, bool) {
-	if op, ok := op.(plan.Renamer); ok {
-		return op.Rename(r.col), true
+	if renamer, ok := op.(plan.Renamer); ok {
+		return embedded(op, renamer.Rename(r.col)), true
 	}
 	return nil, false
 }

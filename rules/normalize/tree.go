@@ -100,7 +100,7 @@ func oneRow(n *plan.Node) bool {
 // mapScalars returns op with each of its expressions replaced by f of it.
 func mapScalars(op plan.Operator, f func(*plan.Scalar) *plan.Scalar) plan.Operator {
 	if m, ok := op.(plan.ScalarMapper); ok {
-		return m.MapScalars(f)
+		return embedded(op, m.MapScalars(f))
 	}
 	return op
 }

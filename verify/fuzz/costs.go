@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
+	"github.com/weir/weir/verify"
 )
 
 // rounding allows for planners that add the same costs in different orders.
@@ -18,15 +19,16 @@ const rounding = 1 + 1e-9
 
 // compareCosts returns a fault if a complete search missed a cheaper plan: greedy's,
 // or one that it pruned. An incomplete one promises nothing of its own.
-func (t *test) compareCosts(ctx context.Context, o *weir.Optimizer, memo, greedy *fragmenter.Plan) *fault {
+func (t *test) compareCosts(ctx context.Context, o *weir.Optimizer, trials []verify.Trial) *fault {
+	memo := trials[0].Plan
 	if !memo.Complete {
 		return nil
 	}
 	if memo.Origin != fragmenter.FromSearch {
 		return &fault{Dearer, fmt.Errorf("the plan of a complete search has origin %q", memo.Origin), memo}
 	}
-	if t.compared = coversGreedy(o); t.compared && memo.Cost > greedy.Cost*rounding {
-		return &fault{Dearer, fmt.Errorf("the memo's plan costs %v, and greedy's %v", memo.Cost, greedy.Cost), memo}
+	if t.compared = !t.others.WithoutGreedy && coversGreedy(o); t.compared && memo.Cost > trials[1].Plan.Cost*rounding {
+		return &fault{Dearer, fmt.Errorf("the memo's plan costs %v, and greedy's %v", memo.Cost, trials[1].Plan.Cost), memo}
 	}
 	if t.number%4 != 1 || o.Settings.EnforcerPolicy == settings.Unsatisfied {
 		return nil

@@ -47,6 +47,9 @@ type Options struct {
 	// Optimizer makes the optimizer under test. Nil means [weir.New].
 	// Several goroutines may call it, and each uses its own results.
 	Optimizer func(settings.Settings) *weir.Optimizer
+	// WithoutGreedy leaves out greedy's plan, as for an operator that needs an enforcer
+	// of your own, which greedy never adds.
+	WithoutGreedy bool
 	// Dry plans and checks, and runs nothing. It is ten times as fast, and cannot
 	// see a wrong rule.
 	Dry bool

@@ -70,7 +70,7 @@ type test struct {
 
 func newTest(opts Options, n int, c *draw.Case) *test {
 	// Running takes most of the time, so cases take turns at the rare plans.
-	others := verify.Options{Sampled: n % 2, Perturbed: 1 - n%2, Adaptive: n%4 == 0, Seed: opts.Seed<<32 + uint64(n)}
+	others := verify.Options{Sampled: n % 2, Perturbed: 1 - n%2, Adaptive: n%4 == 0, Seed: opts.Seed<<32 + uint64(n), WithoutGreedy: opts.WithoutGreedy}
 	if opts.Dry {
 		others.Sampled, others.Perturbed = 2, 1
 	}
@@ -201,7 +201,7 @@ func (t *test) inspect(ctx context.Context, o *weir.Optimizer, trials []verify.T
 		}
 		addFeatures(t.features, trial.Plan)
 	}
-	return t.compareCosts(ctx, o, trials[0].Plan, trials[1].Plan)
+	return t.compareCosts(ctx, o, trials)
 }
 
 func kindOf(verdict error) Kind {
