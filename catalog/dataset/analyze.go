@@ -153,14 +153,28 @@ func (s *source) typed(ctx context.Context, m measured) error {
 			return err
 		}
 	}
-	for _, c := range s.columns {
+	for i, c := range s.columns {
 		typ, err := s.infer(ctx, c)
+		if err == nil && c.inNanoseconds() {
+			s.columns[i].stored = typ.DuckDB() // It is then cast, and no value is lost as NULL.
+			err = s.warnOfNanoseconds(ctx, c)
+		}
 		if err != nil {
 			return err
 		}
 		m.Columns = append(m.Columns, catalog.Column{Name: c.name, Type: typ})
 	}
 	_, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS %s", kind, m.relation, s.converted(s.relation, s.columns, m.Columns, false)))
+	return err
+}
+
+// warnOfNanoseconds warns of times that no type of a catalog holds exactly.
+func (s *source) warnOfNanoseconds(ctx context.Context, c sourceColumn) error {
+	var finer int
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) - count(%s) FROM %s", c.sql, s.convert(c, c.typ), s.relation)).Scan(&finer)
+	if finer > 0 {
+		s.warnf("column %q has nanoseconds in %d rows: its statistics are in microseconds, and no plan can be run on this table", c.name, finer)
+	}
 	return err
 }
 

@@ -110,6 +110,9 @@ func (s *source) sniff(ctx context.Context, file string) (d dialect, err error) 
 
 const separators = ",;\t|"
 
+// longestLine is the most bytes that DuckDB reads as one line, which a lone CR ends too.
+const longestLine = 2_000_000
+
 // copyText copies a file as DuckDB reads it best: in UTF-8, with one kind of
 // line end, and with no line of nothing but spaces.
 func copyText(from, to string) error {
@@ -136,6 +139,9 @@ func copyText(from, to string) error {
 		line, err := r.ReadBytes('\n')
 		if !utf8.Valid(line) {
 			return errors.Join(fmt.Errorf("line %d is not valid UTF-8: save the file in that encoding", number), out.Close())
+		}
+		if len(line) > longestLine && bytes.IndexByte(line[:longestLine], '\r') < 0 {
+			return errors.Join(fmt.Errorf("line %d is longer than 2 MB", number), out.Close())
 		}
 		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
 			line = append(text, '\n')

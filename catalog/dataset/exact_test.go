@@ -107,8 +107,21 @@ func TestAnalyzeLosesNothing(t *testing.T) {
 	got := analyzed(t, folder(t, "t.csv", "a,b\n-12345678901234567.89,0.10000000000000001\n1.5,0.30000000000000004\n"))
 	assert.Contains(t, got, `"a","type":"decimal(38,2)"`)
 	assert.Contains(t, got, `"b","type":"double"`)
-	for text, want := range map[string]string{"Sales\na,b\n1,2\nend\n": "line 2 has commas", "1,Oslo\n2,Bergen\n": "looks like a row", "a,b\n1,2,3\n4,5,6\n7,8,9\n": "line 2 does not have"} {
+	assert.Contains(t, analyzed(t, folder(t, "t.csv", "phone,change\n+4915112345678,+5\n+14155550123,-3\n")), `"phone","type":"varchar"`)
+	for text, want := range map[string]string{"a,b\n1," + strings.Repeat("x", longestLine): "line 2 is longer than 2 MB", "Sales\na,b\n1,2\nend\n": "line 2 has commas", "1,Oslo\n2,Bergen\n": "looks like a row", "a,b\n1,2,3\n4,5,6\n7,8,9\n": "line 2 does not have"} {
 		_, _, err := Analyze(t.Context(), folder(t, "t.csv", text), nil)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestNanosecondsAreNotCountedAsNull(t *testing.T) {
+	dir := t.TempDir()
+	_, err := open(t).Exec("COPY (SELECT make_timestamp_ns(i * 1001) AS v FROM range(50) t(i)) TO " + duck.Literal(filepath.Join(dir, "t.parquet")))
+	require.NoError(t, err)
+	cat, warnings, err := Analyze(t.Context(), dir, nil)
+	require.NoError(t, err)
+	assert.Zero(t, *cat.Tables[0].Columns[0].NullFraction)
+	assert.InDelta(t, 50, *cat.Tables[0].Columns[0].Distinct, 0)
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], `column "v" has nanoseconds in 49 rows`)
 }

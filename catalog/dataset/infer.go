@@ -10,12 +10,13 @@ import (
 )
 
 // spellings are the types that text may be taken for, narrowest first. A number
-// with a leading zero is a code, and stays text.
+// with a leading zero is a code, and stays text, as do telephone numbers.
 var spellings = [...]struct {
 	kind    catalog.TypeKind
 	pattern string
 }{
 	{catalog.Boolean, `(?i)true|false`},
+	{catalog.Varchar, `\+\d{7,15}`},
 	{catalog.BigInt, `[-+]?(0|[1-9]\d*)`},
 	{catalog.HugeInt, `[-+]?(0|[1-9]\d*)`},
 	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},

@@ -76,6 +76,11 @@ func TestSubject(t *testing.T) {
 	assert.Equal(t, map[string]int{"lineitem": 0, "o": 0, "c": 1, "nation": 0}, filters)
 	assert.Len(t, subject.Equal, 3)
 	assert.Len(t, subject.Predicates, 1)
+	assert.True(t, subject.NullSafe.Empty())
+
+	const nullSafe = "SELECT 1 FROM store_sales JOIN web_sales ON ss_customer_sk IS NOT DISTINCT FROM ws_bill_customer_sk"
+	subject, _ = estimate.SubjectOf(optimize(t, benchmarkCatalog(t, "tpcds"), nullSafe).Root.Logical.Estimate)
+	assert.Equal(t, 2, subject.NullSafe.Len())
 
 	_, ok = estimate.SubjectOf(optimize(t, cat, "SELECT DISTINCT o_custkey FROM orders").Root.Logical.Estimate)
 	assert.False(t, ok)

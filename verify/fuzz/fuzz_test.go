@@ -29,6 +29,15 @@ func TestRandomQueriesInSections(t *testing.T) {
 	assert.NotZero(t, report.Features["Fragment: grouped"])
 }
 
+func TestGreedyCanBeLeftOut(t *testing.T) {
+	for _, without := range []bool{false, true} {
+		report, err := fuzz.Run(t.Context(), fuzz.Options{Seed: 2, Cases: 10, Dry: true, WithoutGreedy: without})
+		require.NoError(t, err)
+		require.Empty(t, report.Failures)
+		assert.Equal(t, without, report.Compared == 0)
+	}
+}
+
 // FuzzPlanners lets go test -fuzz pick the cases.
 func FuzzPlanners(f *testing.F) {
 	f.Add(uint64(3), uint16(0))
