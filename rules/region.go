@@ -69,7 +69,8 @@ type region struct {
 	lazy, plain bool
 	// splittable is set if SplitOrJoin may replace a join by several.
 	splittable bool
-	// nested are the relations that are joins themselves.
+	// nested are the relations that are joins themselves, as a subquery may be. A graph that
+	// was cut has none: its joins are those of one order, and its search is incomplete anyway.
 	nested joingraph.Set
 }
 
@@ -129,7 +130,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	for i := range all.All() {
 		relation := r.parts[joingraph.Single(i)]
 		r.relations = append(r.relations, relation)
-		if _, ok := written(relation.group).Op.(*plan.Join); ok {
+		if _, ok := written(relation.group).Op.(*plan.Join); ok && !r.graph.Cut() {
 			r.nested = r.nested.Union(relation.set)
 		}
 	}
