@@ -7,8 +7,12 @@ import (
 )
 
 // alike returns a call of another engine's function as one of the plain
-// function that its entry says it resembles. Anything else stays as it is.
+// function that its entry says it resembles, and a CASE that only guards
+// against an error as its value. Anything else stays as it is.
 func alike(s *plan.Scalar) *plan.Scalar {
+	if s.Func == plan.Case && len(s.Args) == 3 && s.Args[1].Func == "error" {
+		return s.Args[2]
+	}
 	if s.Func == "" || s.Func.Operator() {
 		return s
 	}

@@ -41,6 +41,7 @@ func TestALedger(t *testing.T) {
 		"a few rows with a child":       "transfers t JOIN shops s ON s.id = shop JOIN disputes ON about = t.id WHERE online",
 		"last digits of a 64-bit id":    "transfers WHERE id % 10 = 3",
 		"expression beside a key":       "transfers WHERE length(payer) + shop // 1900 = 2",
+		"a hot key from a subquery":     "transfers WHERE payer = (SELECT min(number) FROM accounts WHERE number LIKE 'A0%')",
 		"infinity":                      "transfers WHERE due = 'infinity'::date",
 		"range that holds only that":    "transfers WHERE due > date '2030-01-01'",
 		"UUID in capitals, then joined": "owners JOIN accounts ON owner = id JOIN transfers ON payer = number WHERE owner = 'CFCD2084-95D5-65EF-66E7-DFF9F98764DA'",

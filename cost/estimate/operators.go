@@ -60,7 +60,23 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	if len(a.Keys) > 0 && len(a.Keys) <= mostLinks && len(s.partials) == 0 {
 		l.madeFrom(s.passing(a.Keys, a.Keys), true)
 	}
+	if only := s.only(); len(a.Keys) == 0 && only != nil && only.joinable() && only.rows < 1.5 && len(only.sampled.rows) == 1 {
+		l.keepRow(only, a.Calls)
+	}
 	return l.summary()
+}
+
+// keepRow gives the result of an aggregate the sample of its input, which has one row,
+// as that of a scalar subquery does. A call that picks a value picks that row's.
+func (l *leaf) keepRow(input *leaf, calls []plan.AggCall) {
+	for i := range calls {
+		c := l.find(calls[i].Col)
+		if c.cells = nil; calls[i].Function().Selects && len(calls[i].Args) == 1 && calls[i].Filter == nil && calls[i].Args[0].Col != 0 {
+			c.cells = input.values(calls[i].Args[0].Col).cells
+		}
+	}
+	l.keepSample(input)
+	l.unsampled = 1 / l.sampled.weight
 }
 
 // groups is Distinct for the keys of an aggregate. Whoever groups by a function expects it

@@ -133,7 +133,7 @@ func (l *leaf) counted(e *plan.Scalar) column {
 // compute gives c, which describes an expression over a sampled leaf, its values
 // in the sample.
 func (l *leaf) compute(c *column, s *plan.Scalar) {
-	if from := l.find(widened(s).Col); from != nil {
+	if from := l.find(widened(alike(s)).Col); from != nil {
 		c.cells = from.cells
 		return
 	}
