@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/cost"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 )
 
-// memoryLimit is a cost model that knows how much a worker can hold.
+// memoryLimit is a cost model that knows how much a worker can hold. For any other, the
+// settings say.
 type memoryLimit interface{ Fits(*search.Step) bool }
 
 // cluster returns what the settings let an engine do with the tables of q.
@@ -25,7 +27,11 @@ func (o *Optimizer) cluster(q *plan.Query) search.Cluster {
 	// A temporary table costs more than the exchange that it replaces. It pays only
 	// by letting a step run a bucket at a time, which none needs if every result
 	// could be held whole.
-	if model, ok := o.Model.(memoryLimit); ok && s.ExchangeMaterialization == "" && c.Grouped {
+	if s.ExchangeMaterialization == "" && c.Grouped {
+		model, ok := o.Model.(memoryLimit)
+		if !ok {
+			model = cost.NewModel(s)
+		}
 		c.Temporary = temporaryBucketing(s)
 		c.Hashes = append(c.Hashes, c.Temporary)
 		whole := props.Placement{Place: props.OneNode}

@@ -128,3 +128,13 @@ func TestAJoinThatARulePutsOverOtherInputsIsReordered(t *testing.T) {
 	require.NoError(t, err)
 	assert.InEpsilon(t, optimized(t, settings.Default(), q).Plan.Cost, r.Plan.Cost, 0.01)
 }
+
+func TestAWrappedModelStillMaterializesExchanges(t *testing.T) {
+	tables, _ := workload(t, "tpch")
+	q := bound(t, "SELECT l_orderkey, l_partkey, count(*) FROM lineitem GROUP BY 1, 2", tables)
+	o := weir.New(plantest.Settings(t, "query_max_memory_per_node=10MB"))
+	o.Model = struct{ search.CostModel }{o.Model}
+	r, err := o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.InEpsilon(t, optimized(t, o.Settings, q).Plan.Cost, r.Plan.Cost, 1e-9)
+}

@@ -150,6 +150,15 @@ func TestDeferredJoinOrdersLoseNoPlan(t *testing.T) {
 	assert.Positive(t, spared)
 }
 
+func TestALimitPassesALeftJoinThatIsNotWrittenLast(t *testing.T) {
+	tables, _ := workload(t, "tpch")
+	const left, inner = " LEFT JOIN lineitem ON l_orderkey = o_orderkey", " JOIN customer ON c_custkey = o_custkey"
+	cost := func(joins string) float64 {
+		return optimized(t, settings.Default(), bound(t, "SELECT * FROM orders"+joins+" ORDER BY o_totalprice LIMIT 10", tables)).Plan.Cost
+	}
+	assert.InEpsilon(t, cost(inner+left), cost(left+inner), 1e-9)
+}
+
 // tableCount is a logical property: how many scans a result is made from.
 type tableCount int
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // LimitEarly takes the first rows of the preserved input before an outer join:
@@ -46,8 +47,8 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 				return nil
 			}
 		case *plan.Join:
-			if (op.Kind == plan.Left || op.Kind == plan.Mark) && plan.ColsOf(keys).SubsetOf(e.Inputs[0].Logical().Cols) {
-				return l.over(e, l.below(e.Inputs[0], keys, true))
+			if preserves(op, e.Inputs[0].Logical().Cols, keys) {
+				return l.over(op, l.below(e.Inputs[0], keys, true), e.Inputs[1])
 			}
 		case *plan.Project:
 			inner := make([]*plan.Scalar, len(keys))
@@ -55,7 +56,16 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 				inner[i] = op.Inline(key)
 			}
 			if e == written(g) && !plan.AnyVolatile(inner...) && !slices.ContainsFunc(inner, (*plan.Scalar).Constant) && size(inner) <= maxKeySize {
-				return l.over(e, l.below(e.Inputs[0], inner, passed))
+				return l.over(op, l.below(e.Inputs[0], inner, passed))
+			}
+		}
+	}
+	// The order that ends with such a join may not have been built.
+	if p := l.notes(g).part; p != nil && !p.region.graph.Inner() {
+		r := p.region
+		for split := range r.orders.Splits(p.set) {
+			if j := r.graph.Join(split); preserves(j, r.graph.Cols(split.Left()), keys) {
+				return l.over(j, l.below(r.part(l.Context, split.Left()).group, keys, true), r.part(l.Context, split.Right()).group)
 			}
 		}
 	}
@@ -73,12 +83,17 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 	return projected(l.Context, l.Add(first, projected(l.Context, g, cols, items)), cols, nil)
 }
 
-// over returns e with another first input, or nil if that is nil.
-func (l earlyLimit) over(e *memo.Expr, first *memo.Group) *memo.Group {
-	if first == nil {
+// preserves reports whether j returns every row of a left input that has the keys.
+func preserves(j *plan.Join, left props.ColSet, keys []*plan.Scalar) bool {
+	return (j.Kind == plan.Left || j.Kind == plan.Mark) && plan.ColsOf(keys).SubsetOf(left)
+}
+
+// over returns op over inputs, or nil if the first is nil.
+func (l earlyLimit) over(op plan.Operator, inputs ...*memo.Group) *memo.Group {
+	if inputs[0] == nil {
 		return nil
 	}
-	return l.Add(e.Op, append([]*memo.Group{first}, e.Inputs[1:]...)...)
+	return l.Add(op, inputs...)
 }
 
 // maxKeySize stops sort keys from doubling at each projection.

@@ -38,6 +38,17 @@ func NewSample(chances []float64, population float64) *Sample {
 	return &Sample{rows: len(chances), packed: packSample(chances, population)}
 }
 
+// WholeSample returns the sample that has all of so many rows, for vectors that are not
+// saved. Its String is empty.
+func WholeSample(rows int) *Sample {
+	s := &Sample{rows: rows, all: make([]uint16, rows), weights: slices.Repeat([]float32{1}, rows), total: float64(rows)}
+	for row := range s.all {
+		s.all[row] = uint16(row)
+	}
+	s.once.Do(func() {})
+	return s
+}
+
 // Len returns the number of rows.
 func (s *Sample) Len() int { return s.rows }
 

@@ -46,11 +46,11 @@ type leafCache struct {
 
 // renew gives a new or changed leaf a cache of its own, if it can use one.
 func (l *leaf) renew() *leaf {
-	needed := l.sampled != nil
-	l.cache, l.shaped = nil, needed
-	for i := 0; i < len(l.columns) && !needed; i++ {
+	needed := l.sampled != nil || l.inside != nil
+	l.cache, l.shaped = nil, l.sampled != nil
+	for i := 0; i < len(l.columns) && !(needed && l.shaped); i++ {
 		shape := l.columns[i].shape
-		l.shaped, needed = l.shaped || shape != nil, shape.uneven()
+		l.shaped, needed = l.shaped || shape != nil, needed || shape.uneven()
 	}
 	if needed {
 		l.cache = &leafCache{alone: joined{leaf: l}}

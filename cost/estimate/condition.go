@@ -36,6 +36,10 @@ type finds struct {
 	passing float64
 }
 
+// grown returns how many times more rows find a match if there are so many times more
+// matches. Where keys repeat on the right, half the change is taken to lie in the repeats.
+func (f finds) grown(matches float64) float64 { return math.Pow(matches, (1+1/f.size)/2) }
+
 // probe is a left, semi, anti or mark join, as its left rows see it.
 type probe struct {
 	kind   plan.JoinKind
@@ -58,27 +62,40 @@ func joinSummary(j *plan.Join, left, right *props.Logical) *summary {
 	case plan.Full:
 		return fullJoinLeaf(j, left, right).summary()
 	}
-	s := summaryOf(left).clone()
-	c := probeCondition(j, right).weighed(s)
-	s.conditions = append(s.conditions, c)
-	if j.Kind.Outputs(1) {
-		s.attach(c.probe.right)
+	inner := unpadded{core: summaryOf(right), cols: right.Cols}
+	if j.Kind == plan.Left {
+		inner = inner.core.withoutLeftJoins(right.Cols, j.Uses())
 	}
-	if j.Mark != 0 {
-		s.attach(extraLeaf(maxRows, []column{boolColumn(c.matched).named(j.Mark)}))
+	s := summaryOf(left).probedBy(probeCondition(j, inner.core, inner.cols))
+	for _, c := range inner.joins {
+		s = s.probedBy(c)
 	}
+	s.scale, s.injected = s.scale+inner.scale, s.injected+inner.injected
 	return s.finish()
 }
 
-func probeCondition(j *plan.Join, right *props.Logical) *condition {
-	in := summaryOf(right)
-	p := &probe{kind: j.Kind, right: in.asLeaf(right.Cols), keys: slices.Clone(j.Keys), mark: j.Mark, reducer: j.Reducer}
+// probedBy returns the summary with one more probe, to change and then finish.
+func (s *summary) probedBy(c *condition) *summary {
+	out := s.clone()
+	c = c.weighed(out)
+	if out.conditions = append(out.conditions, c); c.probe.kind.Outputs(1) {
+		out.attach(c.probe.right)
+	}
+	if c.probe.mark != 0 {
+		out.attach(extraLeaf(maxRows, []column{boolColumn(c.matched).named(c.probe.mark)}))
+	}
+	return out
+}
+
+// probeCondition returns a join whose right input has the columns cols, yet to be weighed.
+func probeCondition(j *plan.Join, right *summary, cols props.ColSet) *condition {
+	p := &probe{kind: j.Kind, right: right.asLeaf(cols), keys: slices.Clone(j.Keys), mark: j.Mark, reducer: j.Reducer}
 	for _, s := range slices.Concat(plan.Selective(j.Filter), plan.Conjuncts(j.Test)) {
 		a, b, ok := s.Equates()
-		if right.Cols.Has(a) {
+		if cols.Has(a) {
 			a, b = b, a
 		}
-		if ok && right.Cols.Has(b) && !right.Cols.Has(a) {
+		if ok && cols.Has(b) && !cols.Has(a) {
 			p.keys = append(p.keys, plan.JoinKey{Left: a, Right: b, NullSafe: s.Func == plan.NotDistinct})
 		} else {
 			p.filter = append(p.filter, s)
@@ -238,17 +255,25 @@ func (p *probe) measured(f finds, left *summary, j *joined) finds {
 			keyed = min(keyed, max(before.present(), leastShare))
 		}
 	}
-	// An earlier left join has rows without a match too, which j lacks.
+	expected, fanout := f.matches, (j.fanout() + j.correction).value()
 	if padding := left.padding(j.before.holder(j.links[0].other).leaf); padding != nil {
+		// An earlier left join has rows without a match too, which j lacks. And j starts
+		// from the first table, where an inner join is better measured from the largest.
 		keyed /= max(padding.matches/padding.factor.value(), leastShare)
+		fanout = j.finished().rows / j.before.finished().rows
 	}
-	expected := f.matches
-	f.matches = (j.fanout() + j.correction).value() / keyed
+	f.matches = fanout / keyed
 	if j.offered > 0 && !math.IsNaN(j.found.count) && p.right.unsampled > 1-slack {
 		f.found = j.found.correct(f.found*j.offered*keyed) / (j.offered * keyed)
 	} else if len(p.keys) > 1 {
 		// The matches beyond those expected come of columns that go together.
 		f.found *= max(1, f.matches/expected)
+	} else {
+		f.found *= max(1, f.grown(f.matches/expected))
+	}
+	if first := j.before.leaf; j.slot == 1 && len(p.keys) == 1 && first.keyedBy([]props.ColID{j.links[0].other}) {
+		// Each of the right's values is found by one row at most.
+		f.found = min(f.found, p.right.find(j.links[0].own).Distinct/first.rows/keyed)
 	}
 	if f.found = min(1, f.found, f.matches); j.unique {
 		f.matches = f.found
@@ -283,7 +308,7 @@ func (p *probe) keyedLeaf(left *summary) (best *leaf, bestLinks links) {
 		for i, k := range p.keys {
 			members := left.members(k.Left)
 			at := slices.IndexFunc(members, func(other member) bool { return other.leaf == m.leaf && other.vector() != nil })
-			if ok = ok && at >= 0 && !(k.NullSafe && members[at].NullFraction > 0); ok {
+			if ok = ok && at >= 0 && !(k.NullSafe && members[at].NullFraction*p.right.values(k.Right).NullFraction > 0); ok {
 				on[i].own, on[i].other = k.Right, members[at].id
 			}
 		}
@@ -310,7 +335,7 @@ func (p pair) values(id props.ColID) column {
 // fullJoinLeaf counts the matches and the rows of each side that have none.
 func fullJoinLeaf(j *plan.Join, left, right *props.Logical) *leaf {
 	l, r := summaryOf(left), summaryOf(right)
-	fromLeft, fromRight := probeCondition(j, right).weighed(l), probeCondition(j.Mirror(), left).weighed(r)
+	fromLeft, fromRight := probeCondition(j, r, right.Cols).weighed(l), probeCondition(j.Mirror(), l, left.Cols).weighed(r)
 	leftAlone, rightAlone := l.rows*(1-fromLeft.matched), r.rows*(1-fromRight.matched)
 	rows := max(l.rows, r.rows, (l.rows*fromLeft.matches+r.rows*fromRight.matches)/2+(leftAlone+rightAlone))
 

@@ -52,6 +52,6 @@ func TestAFunctionThatCannotBeComputedIsAGuess(t *testing.T) {
 		assert.InEpsilon(t, rows, got.Rows, 0.1, sql)
 	}
 	// As a join key it is not taken to lose values.
-	const matched = "SELECT 1 FROM events WHERE md5(visit::text) IN (SELECT md5(visit::text) FROM events)"
+	const matched = "SELECT 1 FROM events WHERE reverse(visit::text) IN (SELECT reverse(visit::text) FROM events)"
 	assert.InEpsilon(t, 100_000, optimize(t, cat, matched).Root.Logical.Rows, 0.1)
 }

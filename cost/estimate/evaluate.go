@@ -241,7 +241,9 @@ func compileLogic(s *plan.Scalar, args []program) program {
 	case "greatest", "least":
 		return compileExtreme(s, args)
 	case "concat":
-		return compileConcat(s, args)
+		return compileConcat(s.Args, args, "")
+	case "concat_ws":
+		return compileConcat(s.Args[1:], args[1:], s.Args[0].Value)
 	case plan.Case:
 		return func(row int) datum {
 			rest := args
@@ -330,6 +332,11 @@ func strictFunction(s *plan.Scalar) kernel {
 	}
 	if f := dateFunction(s); f != nil {
 		return f
+	}
+	if s.Func == plan.Concat && len(s.Args) == 2 && scale != stats.None && s.Args[1].Type.Order() != stats.None {
+		return func(a []stats.Value) datum {
+			return text(spelt(a[0], s.Args[0].Type).Text + spelt(a[1], s.Args[1].Type).Text)
+		}
 	}
 	if s.Args[0].Type.Kind == catalog.Varchar {
 		return textFunction(s)

@@ -118,7 +118,7 @@ func describeCall(s *plan.Scalar, in scope) column {
 		most := math.Pow(valuesPerLetter, n)
 		c.Distinct, c.Domain, c.Width = min(c.Distinct, most), min(c.Domain, most), min(c.Width, n)
 	}
-	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil && compileLogic(s, nil) == nil {
+	if c.Distinct > 1 && !s.Func.Operator() && strictFunction(s) == nil && compileLogic(s, make([]program, len(s.Args))) == nil {
 		c.opaque, c.guessed = true, true
 	}
 	if s.Volatile {

@@ -22,7 +22,11 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 		return out
 	}
 	for i, s := range conjuncts {
-		if picked, ok := l.pickBranches(s); ok {
+		picked, ok := l.pickBranches(s)
+		if !ok {
+			picked, ok = l.witnessed(s)
+		}
+		if ok {
 			return picked.filter(slices.Concat(conjuncts[:i], conjuncts[i+1:]))
 		}
 	}
@@ -30,10 +34,6 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	out.columns, out.filters, out.union = slices.Clone(l.columns), slices.Concat(l.filters, conjuncts), nil
 	if l.origin == nil {
 		out.origin = l
-	}
-	if l.inside != nil && l.inside.grouped {
-		// Which groups pass has much to do with their keys.
-		out.inside = nil
 	}
 	scratch := rowLists.Get().(*[stats.MaxRows]uint16)
 	defer rowLists.Put(scratch)
@@ -69,12 +69,22 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 			out.recount(c, unique)
 		}
 	}
-	// Which rows a window's results pick depends on their partitions, as no sample can show.
-	if l.below != nil && !plan.ColsOf(conjuncts).SubsetOf(l.belowCols) {
-		out.sampled = nil
+	// Which groups and partitions the results of calls pick has much to do with their keys,
+	// as no sample can show.
+	const nearlyAll = 0.9
+	if untried < nearlyAll && slices.ContainsFunc(conjuncts, l.testsResult) {
+		out.sampled, out.inside = nil, nil
 	}
 	out.followResults(l)
 	return out.renew()
+}
+
+// testsResult reports whether s reads the result of a window's or an aggregate's call.
+func (l *leaf) testsResult(s *plan.Scalar) bool {
+	if l.below != nil {
+		return !s.Cols().SubsetOf(l.belowCols)
+	}
+	return l.grouped && !s.Cols().SubsetOf(props.Cols(l.key...))
 }
 
 // trySample leaves in rows those that pass s, if the sample can tell. Nil rows

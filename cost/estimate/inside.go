@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weir/weir/plan"
@@ -30,9 +29,9 @@ type inside struct {
 	met    list[meeting]
 }
 
-// meeting is what samples change of the size of a join with another leaf.
+// meeting is what samples change of the size of a join with other leaves.
 type meeting struct {
-	other      *leaf
+	other      *summary
 	on         links
 	correction factor
 }
@@ -45,6 +44,7 @@ func (l *leaf) madeFrom(u *union, grouped bool) *leaf {
 	}
 	if sampled && nested < mostNested && len(u.branches) <= mostBranches {
 		l.inside = &inside{union: u, whole: l, grouped: grouped, nested: nested + 1}
+		l.renew()
 	}
 	return l
 }
@@ -54,16 +54,16 @@ func (s *summary) passing(cols, from []props.ColID) *union {
 	return &union{cols: cols, branches: []unionBranch{{s, from}}}
 }
 
-// correction returns what samples change of the size of the join with a sampled leaf.
-func (in *inside) correction(other *leaf, on links) factor {
+// correction returns what samples change of the size of the join with other leaves.
+func (in *inside) correction(other *summary, on links) factor {
 	if known, ok := in.met.find(func(m meeting) bool { return m.other == other && m.on == on }); ok {
 		return known.correction
 	}
 	return in.met.add(meeting{other, on, in.measure(other, on)}).correction
 }
 
-func (in *inside) measure(other *leaf, on links) factor {
-	keys, left, rows := on.keys(), other.summary(), 0.0
+func (in *inside) measure(other *summary, on links) factor {
+	keys, rows := on.keys(), 0.0
 	if in.grouped && len(keys) < len(in.cols) {
 		return 0
 	}
@@ -73,16 +73,15 @@ func (in *inside) measure(other *leaf, on links) factor {
 			below[i].Right = in.down(b)(keys[i].Right)
 		}
 		switch {
-		case b.member(keys[0].Left).leaf != nil:
+		case slices.ContainsFunc(other.leaves, func(l *leaf) bool { return b.member(l.columns[0].id).leaf != nil }):
 			return 0 // A reducer may read a table again under the same columns.
 		case in.grouped:
-			semi := condition{probe: &probe{kind: plan.Semi, right: b.asLeaf(props.Cols(b.from...)), keys: below}}
-			rows += other.rows * semi.weighed(left).matched
+			rows += other.probedBy(&condition{probe: &probe{kind: plan.Semi, right: b.asLeaf(props.Cols(b.from...)), keys: below}}).finish().rows
 		default:
-			rows += left.joinedOn(b.summary, below).finish().rows
+			rows += other.joinedOn(b.summary, below).finish().rows
 		}
 	}
-	return factorOf(max(1, rows)) - max(0, left.joinedOn(in.whole.summary(), keys).total())
+	return factorOf(max(1, rows)) - max(0, other.joinedOn(in.whole.summary(), keys).total()+other.observed)
 }
 
 // joinedOn returns an inner join, to change and then finish.
@@ -104,7 +103,7 @@ func (on links) keys() (keys []plan.JoinKey) {
 
 // lookInside returns what samples change of the joins of the leaves that have an inside.
 // On each key such a leaf is measured with one other: the one that changes most.
-func (s *summary) lookInside() (total factor) {
+func (t *tree) lookInside(s *summary) (total factor) {
 	for _, l := range s.leaves {
 		if l.inside == nil || s.pads(l) {
 			continue
@@ -115,34 +114,44 @@ func (s *summary) lookInside() (total factor) {
 			if class == nil || len(class.members) > 1+mostPartners || slices.ContainsFunc(class.members, func(m member) bool { return slices.Contains(met, m.leaf) }) {
 				continue
 			}
-			var best meeting
+			var best factor
+			var partner *leaf
 			for _, m := range class.members {
-				if on, ok := s.linksInside(l, m.leaf); ok {
-					if c := l.inside.correction(m.leaf, on); math.Abs(float64(c)) > math.Abs(float64(best.correction)) {
-						best = meeting{m.leaf, on, c}
+				if other, on := t.partner(s, l, m.leaf); other != nil {
+					if c := l.inside.correction(other, on); partner == nil || max(c, -c) > max(best, -best) {
+						best, partner = c, m.leaf
 					}
 				}
 			}
-			total, met = total+best.correction, append(met, best.other)
+			total, met = total+best, append(met, partner)
 		}
 	}
 	return total
 }
 
-// linksInside returns the columns that a leaf has from its inside and shares with a sampled one.
-func (s *summary) linksInside(l, other *leaf) (on links, ok bool) {
-	if !other.joinable() || s.pads(other) {
-		return on, false
-	}
+// partner returns what a leaf's inside is joined with to measure its join with another
+// leaf, and on which columns. That is the other with its nearest joins, or nil.
+func (t *tree) partner(s *summary, l, other *leaf) (*summary, links) {
+	var on links
 	n := 0
 	for _, id := range l.inside.cols {
-		if class := s.classOf(id); class != nil && !class.nullSafe && n < mostLinks {
-			if on[n].other = class.sampledIn(other); on[n].other != 0 {
-				on[n].own, n = id, n+1
-			}
+		class := s.classOf(id)
+		if class == nil || class.values.NullFraction > 0 || n == mostLinks {
+			continue
+		}
+		if at := slices.IndexFunc(class.members, func(m member) bool { return m.leaf == other }); at >= 0 {
+			on[n].own, on[n].other, n = id, class.members[at].id, n+1
 		}
 	}
-	return on, n > 0
+	switch i := t.index(other); {
+	case n == 0 || other == l || s.pads(other):
+	case i >= 0:
+		return t.join(t.around(1<<i, ^leafSet(0), i)).finished(), on
+	case other.inside != nil && !l.inside.grouped && (other.inside.grouped || compareLeaves(l, other) < 0):
+		// Of two that have an inside, one is opened here and the other in each branch.
+		return other.inside.whole.alone().finished(), on
+	}
+	return nil, on
 }
 
 // lookedInside corrects what a probe finds if its right input has an inside.
@@ -155,10 +164,9 @@ func (p *probe) lookedInside(f finds, left *summary) finds {
 	if best == nil {
 		return f
 	}
-	// Where keys repeat on the right, half the change is taken to lie in the repeats.
-	change := in.correction(best, on).value()
+	change := in.correction(best.alone().finished(), on).value()
 	f.matches *= change
-	f.found = min(1, f.matches, f.found*math.Pow(change, (1+1/f.size)/2))
+	f.found = min(1, f.matches, f.found*f.grown(change))
 	f.size = max(1, f.matches/max(f.found, leastShare))
 	return f
 }

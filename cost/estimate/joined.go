@@ -31,8 +31,8 @@ type joined struct {
 	// slot is the number of leaves before.
 	slot int
 
-	based sync.Once
-	base  *summary
+	based, completed sync.Once
+	base, complete   *summary
 
 	measured, borrowed sync.Once
 	// correction is what the samples change of the fan-out in base, and hits how
@@ -85,6 +85,12 @@ func (j *joined) summary() *summary {
 		}
 	})
 	return j.base
+}
+
+// finished returns the estimate of the join, with all that samples say of it.
+func (j *joined) finished() *summary {
+	j.completed.Do(func() { j.complete = j.summary().clone().finish() })
+	return j.complete
 }
 
 // holder returns the part of the join that brought in a column, or nil.
@@ -260,10 +266,10 @@ type measuredCondition struct {
 	factor  factor
 }
 
-// weigh returns the factor of conditions that read only the join's leaves. Those that
+// weigh returns the factor of conditions that read only the join's leaves, and values known in s. Those that
 // can be computed are tried together: the two ends of a time window each keep half the
 // pairs, and both keep next to none.
-func (j *joined) weigh(conditions []*condition) factor {
+func (j *joined) weigh(conditions []*condition, s *summary) factor {
 	filters := make([]*plan.Scalar, len(conditions))
 	for i, c := range conditions {
 		filters[i] = c.filter
@@ -277,7 +283,7 @@ func (j *joined) weigh(conditions []*condition) factor {
 	var tests []program
 	var tried, untried factor
 	for _, c := range conditions {
-		if p := j.program(c.filter); p != nil {
+		if p := j.program(c.filter, s); p != nil {
 			tests, tried = append(tests, p), tried+c.factor
 		} else {
 			untried += c.factor
@@ -287,10 +293,14 @@ func (j *joined) weigh(conditions []*condition) factor {
 }
 
 // program compiles an expression over the tuples.
-func (j *joined) program(s *plan.Scalar) program {
+func (j *joined) program(s *plan.Scalar, in scope) program {
 	tuples := j.all()
 	return compiler(func(id props.ColID) program {
 		holder := j.holder(id)
+		if holder == nil {
+			value := number(in.values(id).Min)
+			return func(int) datum { return value }
+		}
 		v := holder.leaf.find(id).vector()
 		if v == nil {
 			return nil

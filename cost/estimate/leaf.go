@@ -60,6 +60,8 @@ type leaf struct {
 	filters []*plan.Scalar
 	// unpruned is the whole table, for a scan that skips partitions.
 	unpruned *leaf
+	// grouped is set for the result of an aggregate.
+	grouped bool
 	// extra is set if it only adds columns to other leaves' rows.
 	extra bool
 }
@@ -148,21 +150,6 @@ func countedKey(scan *plan.Scan) []props.ColID {
 	return nil
 }
 
-func valuesLeaf(v *plan.Values) *leaf {
-	columns := make([]column, len(v.Cols))
-	cells, ones := make([]column, len(v.Rows)), slices.Repeat([]float64{1}, len(v.Rows))
-	for i, id := range v.Cols {
-		columns[i] = plainColumn(1, defaultWidth).named(id)
-		for r, row := range v.Rows {
-			cells[r] = describe(row[i], &leaf{rows: 1})
-		}
-		if len(cells) > 0 {
-			columns[i] = mixture(cells, ones).named(id)
-		}
-	}
-	return newLeaf(float64(len(v.Rows)), columns).sourced(props.FromCatalog)
-}
-
 func sharedLeaf(scan *plan.SharedScan) *leaf {
 	columns := make([]column, len(scan.Cols))
 	for i, m := range scan.Cols {
@@ -180,6 +167,13 @@ func (l *leaf) find(id props.ColID) *column {
 		return c
 	}
 	return nil
+}
+
+func (l *leaf) cols() (cols props.ColSet) {
+	for i := range l.columns {
+		cols = cols.With(l.columns[i].id)
+	}
+	return cols
 }
 
 // has reports whether the leaf has all of cols.

@@ -46,6 +46,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		results = append(results, c)
 	}
 	l := newLeaf(groups, results)
+	l.grouped = true
 	if l.key, l.source = a.Keys, max(s.Source(s.rows), props.FromUniform); len(a.Keys) == 0 {
 		l.source = props.FromCatalog
 	} else if only := s.only(); only != nil && len(a.Keys) == 1 && len(only.filters) == 0 && only.computes == nil && !l.values(a.Keys[0]).guessed {
@@ -57,26 +58,10 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 		}
 		return s.Distinct(cols)
 	}
-	if len(a.Keys) > 0 && len(a.Keys) <= mostLinks && len(s.partials) == 0 {
+	if !l.sampleGroups(s.only(), a) && len(a.Keys) > 0 && len(a.Keys) <= mostLinks && len(s.partials) == 0 {
 		l.madeFrom(s.passing(a.Keys, a.Keys), true)
 	}
-	if only := s.only(); len(a.Keys) == 0 && only != nil && only.joinable() && only.rows < 1.5 && len(only.sampled.rows) == 1 {
-		l.keepRow(only, a.Calls)
-	}
 	return l.summary()
-}
-
-// keepRow gives the result of an aggregate the sample of its input, which has one row,
-// as that of a scalar subquery does. A call that picks a value picks that row's.
-func (l *leaf) keepRow(input *leaf, calls []plan.AggCall) {
-	for i := range calls {
-		c := l.find(calls[i].Col)
-		if c.cells = nil; calls[i].Function().Selects && len(calls[i].Args) == 1 && calls[i].Filter == nil && calls[i].Args[0].Col != 0 {
-			c.cells = input.values(calls[i].Args[0].Col).cells
-		}
-	}
-	l.keepSample(input)
-	l.unsampled = 1 / l.sampled.weight
 }
 
 // groups is Distinct for the keys of an aggregate. Whoever groups by a function expects it
@@ -209,9 +194,13 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 	if l.Count != plan.NoLimit {
 		rows = min(rows, float64(l.Count))
 	}
-	whole := s.copied()
-	whole.thinning, whole.partials = 0, nil
-	out := whole.multiply().collapse(cols)
+	whole := s
+	if len(s.partials) > 0 {
+		whole = s.copied()
+		whole.thinning, whole.partials = 0, nil
+		whole.multiply()
+	}
+	out := whole.collapse(cols)
 	if out.rows = clampRows(rows); rows == float64(l.Count) {
 		out.source = props.FromCatalog
 	}
@@ -222,7 +211,9 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 	if len(l.Order) > 0 && l.Order[0].Descending {
 		out.favourLargest(l.Order[0].Col, (out.rows+float64(l.Offset))/whole.rows)
 	}
-	if only := whole.only(); only != nil && only.joinable() && len(l.Order) > 0 && l.Offset == 0 {
+	if only := whole.only(); only != nil && only.joinable() && out.rows >= only.rows*(1-slack) {
+		out.keepSample(only)
+	} else if only != nil && only.joinable() && len(l.Order) > 0 && l.Offset == 0 {
 		if out.sampled = only.first(l.Order[0], out.rows/only.unsampled); out.sampled != nil {
 			out.unsampled, out.origin = out.rows/out.sampled.weight, cmp.Or(only.origin, only)
 			out.renew()

@@ -79,3 +79,52 @@ func (s *summary) passingPadded(filter *plan.Scalar) (float64, bool) {
 	}
 	return min(1, rows/join.factor.value()), true
 }
+
+// unpadded is a result taken apart into a core, with the columns cols, and the left joins
+// that follow it.
+type unpadded struct {
+	core  *summary
+	cols  props.ColSet
+	joins []*condition
+	// scale and injected are the corrections of the whole.
+	scale, injected factor
+	// all and read are what it was asked for.
+	all, read props.ColSet
+}
+
+// withoutLeftJoins takes off the left joins whose right inputs nothing reads, of a result with
+// the columns all. So a ⟕ (b ⟕ c) has the estimate of (a ⟕ b) ⟕ c, which is the same rows.
+func (s *summary) withoutLeftJoins(all, read props.ColSet) unpadded {
+	out := unpadded{core: s, cols: all, all: all, read: read.Intersect(all)}
+	if len(s.conditions) == 0 || len(s.partials) > 0 {
+		return out
+	}
+	if known, ok := s.unpadded.find(func(u unpadded) bool { return u.all == all && u.read == out.read }); ok {
+		return known
+	}
+	core := s.clone()
+	for _, b := range s.equated {
+		read = read.With(b.id)
+	}
+	for i, c := range slices.Backward(s.conditions) {
+		if !c.rejectsPadding() || c.probe.right.cols().Intersects(read) {
+			read = read.Union(c.reads)
+			continue
+		}
+		out.joins, out.cols = slices.Insert(out.joins, 0, c), out.cols.Minus(c.probe.right.cols()).Union(c.reads.Minus(c.probe.right.cols()))
+		core.conditions = slices.Delete(core.conditions, i, i+1)
+		core.leaves = slices.DeleteFunc(core.leaves, func(l *leaf) bool { return l == c.probe.right })
+	}
+	if len(out.joins) > 0 {
+		out.scale, out.injected, core.scale, core.injected = s.scale, s.injected, 0, 0
+		if out.core = core.finish(); len(core.leaves) == 1 && len(core.bare)+len(core.equated)+len(core.conditions) == 0 {
+			out.core = core.leaves[0].summary()
+		}
+	}
+	return s.unpadded.add(out)
+}
+
+// rejectsPadding reports whether c is a left join in which a row of NULLs finds no match.
+func (c *condition) rejectsPadding() bool {
+	return c.probe != nil && c.probe.kind == plan.Left && slices.ContainsFunc(c.probe.keys, func(k plan.JoinKey) bool { return !k.NullSafe })
+}

@@ -183,7 +183,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 
 	t.Run("a condition that samples cannot try leaves the others measured", func(t *testing.T) {
 		const pairs, window = "SELECT 1 FROM posts a JOIN posts b ON a.author = b.author", " AND b.id >= a.id AND b.id < a.id + 1500"
-		const opaque = " AND md5(a.kind) <> md5(b.kind)"
+		const opaque = " AND reverse(a.kind) <> reverse(b.kind)"
 		rows := func(query string) float64 { return optimize(t, cat, query).Root.Logical.Rows }
 		assert.InEpsilon(t, rows(pairs+window)/rows(pairs), rows(pairs+window+opaque)/rows(pairs+opaque), 0.01)
 	})
@@ -275,7 +275,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			{cat, "SELECT 1 FROM posts WHERE score > 7", props.FromHistogram},
 			{cat, "SELECT 1 FROM posts WHERE score > day", props.FromSample},
 			{cat, "SELECT 1 FROM posts JOIN badges ON member = author", props.FromSample},
-			{cat, "SELECT 1 FROM posts WHERE md5(kind) < 'a'", props.FromGuess},
+			{cat, "SELECT 1 FROM posts WHERE reverse(kind) < 'a'", props.FromGuess},
 			{basic, "SELECT 1 FROM posts JOIN members ON name = author", props.FromKey},
 			{basic, "SELECT 1 FROM posts WHERE score > 7", props.FromUniform},
 		} {

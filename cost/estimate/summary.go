@@ -64,6 +64,7 @@ type summary struct {
 	columns     list[describedColumn]
 	distinct    list[countedColumns]
 	collapsed   list[collapsedLeaf]
+	unpadded    list[unpadded]
 	corrections list[*summary]
 	living      atomic.Pointer[[]float64]
 	// source is one more than that of the summary's own count, and ceiling the bits of

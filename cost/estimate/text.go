@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"crypto/md5"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -20,6 +22,8 @@ func textFunction(s *plan.Scalar) kernel {
 		return func(a []stats.Value) datum { return text(strings.ToLower(a[0].Text)) }
 	case s.Func == "upper":
 		return func(a []stats.Value) datum { return text(strings.ToUpper(a[0].Text)) }
+	case s.Func == "md5":
+		return func(a []stats.Value) datum { return text(fmt.Sprintf("%x", md5.Sum([]byte(a[0].Text)))) }
 	case s.Func == "length":
 		return func(a []stats.Value) datum { return number(float64(utf8.RuneCountInString(a[0].Text))) }
 	case s.Func == "trim":
@@ -59,8 +63,6 @@ func textFunction(s *plan.Scalar) kernel {
 		return func(a []stats.Value) datum { return text(substring(a[0].Text, 1, a[1].Number)) }
 	case "right":
 		return func(a []stats.Value) datum { return text(substring(a[0].Text, -a[1].Number, a[1].Number)) }
-	case plan.Concat:
-		return func(a []stats.Value) datum { return text(a[0].Text + spelt(a[1], s.Args[1].Type).Text) }
 	case "starts_with", "prefix":
 		return func(a []stats.Value) datum { return boolean(strings.HasPrefix(a[0].Text, a[1].Text)) }
 	case "ends_with", "suffix":
@@ -86,15 +88,16 @@ func trimmer(trim func(s, characters string) string) kernel {
 }
 
 // compileConcat passes over NULLs.
-func compileConcat(s *plan.Scalar, args []program) program {
+func compileConcat(parts []*plan.Scalar, args []program, separator string) program {
+	texts := make([]string, 0, len(args))
 	return func(row int) datum {
-		var all strings.Builder
+		texts = texts[:0]
 		for i, arg := range args {
 			if d := arg(row); !d.null {
-				all.WriteString(spelt(d.Value, s.Args[i].Type).Text)
+				texts = append(texts, spelt(d.Value, parts[i].Type).Text)
 			}
 		}
-		return text(all.String())
+		return text(strings.Join(texts, separator))
 	}
 }
 

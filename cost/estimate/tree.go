@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -50,7 +49,7 @@ type treeClass struct {
 // plant fills in the tree of s, and reports whether it has several nodes.
 func (t *tree) plant(s *summary) bool {
 	for _, l := range s.leaves {
-		if l.joinable() && t.n < mostSampled && !s.pads(l) {
+		if l.joinable() && t.n < mostSampled && !s.pads(l) && !s.picksExtremes(l) {
 			t.nodes[t.n] = node{leaf: l, parent: -1}
 			t.n++
 		}
@@ -85,10 +84,24 @@ func (t *tree) plant(s *summary) bool {
 	return true
 }
 
+// picksExtremes reports whether a column of l is joined with the max or min of each group.
+// That leaves about a row for each, however many the sample shows.
+func (s *summary) picksExtremes(l *leaf) bool {
+	if !slices.ContainsFunc(s.leaves, func(other *leaf) bool { return other.grouped }) {
+		return false
+	}
+	extreme := func(m member) bool {
+		return m.selected && m.leaf.grouped && m.leaf.rows > 1+slack && !m.leaf.joinable()
+	}
+	return slices.ContainsFunc(s.equated, func(b binding) bool {
+		return l.find(b.id) != nil && slices.ContainsFunc(b.class.members, extreme)
+	})
+}
+
 func (t *tree) addClass(c *class) {
 	var leaves leafSet
 	for _, m := range c.members {
-		if i := t.index(m.leaf); i >= 0 && m.vector() != nil && !(c.nullSafe && m.NullFraction > 0) {
+		if i := t.index(m.leaf); i >= 0 && m.vector() != nil && c.values.NullFraction == 0 {
 			leaves |= 1 << i
 		}
 	}
@@ -256,14 +269,15 @@ func (t *tree) join(set leafSet) (j *joined) {
 // observe sets what the samples change of the row count.
 func (s *summary) observe() {
 	s.observed, s.measured = 0, 0
-	if len(s.equated)+len(s.conditions) == 0 || !s.sampled {
+	if len(s.equated)+len(s.conditions) == 0 || !s.sampled && s.nested == 0 {
 		return
 	}
-	if s.nested > 0 {
-		s.observed = s.lookInside()
-	}
 	var t tree
-	if !t.plant(s) {
+	several := t.plant(s)
+	if s.nested > 0 {
+		s.observed = t.lookInside(s)
+	}
+	if !several {
 		return
 	}
 	var earlier leafSet
@@ -290,7 +304,7 @@ func (s *summary) observe() {
 // weighProbe returns what the samples change of the factor of a probe when they
 // try it on the rows that the nearest joins leave, and not on one leaf's.
 func (t *tree) weighProbe(s *summary, c *condition) factor {
-	if c.pair == nil || c.probe.kind == plan.Mark {
+	if c.pair == nil {
 		return 0
 	}
 	i := t.index(c.pair.before.leaf)
@@ -307,7 +321,30 @@ func (t *tree) weighProbe(s *summary, c *condition) factor {
 	}
 	joined := *c
 	joined.settle(s, j)
-	return joined.factor - c.factor
+	change := joined.factor - c.factor
+	for _, test := range s.conditions {
+		if test.filter != nil && test.reads.Has(c.probe.mark) {
+			share := func(matched float64) factor {
+				return factorOf(max(selectivity(test.filter, marked{s, c.probe.mark, matched}), leastShare))
+			}
+			change += share(joined.matched) - share(c.matched)
+		}
+	}
+	return change
+}
+
+// marked is the scope of a summary in which a mark is true in another share of the rows.
+type marked struct {
+	*summary
+	mark    props.ColID
+	matched float64
+}
+
+func (m marked) values(id props.ColID) column {
+	if id == m.mark {
+		return boolColumn(m.matched)
+	}
+	return m.summary.values(id)
 }
 
 // weighConditions returns what the samples change of the factors of the conditions.
@@ -326,7 +363,7 @@ func (t *tree) weighConditions(s *summary) (change factor) {
 				covered, change = append(covered, c), change-c.factor
 			}
 		}
-		change += j.weigh(covered)
+		change += j.weigh(covered, s)
 	}
 	return change
 }
@@ -342,11 +379,19 @@ func (t *tree) covering(s *summary, c *condition) *joined {
 	}
 	var set leafSet
 	for id := range c.reads.All() {
-		i := t.index(s.member(id).leaf)
+		m := s.member(id)
+		if m.known() {
+			continue
+		}
+		i := t.index(m.leaf)
 		if i < 0 || s.classOf(id) != nil {
 			return nil
 		}
 		set |= 1 << i
+	}
+	if set.len() == 1 {
+		// A test of one table against a subquery's value bears on its joins, as a filter does.
+		set = t.around(set, ^leafSet(0), set.first())
 	}
 	if set.len() == 2 {
 		// A table that no equality joins meets every row of the other.
@@ -358,6 +403,11 @@ func (t *tree) covering(s *summary, c *condition) *joined {
 		return nil
 	}
 	return t.join(set)
+}
+
+// known reports whether a member is the one value of a subquery, and statistics tell which.
+func (m member) known() bool {
+	return m.leaf != nil && m.leaf.rows < 1+slack && !m.leaf.joinable() && m.Bounded && m.Min == m.Max
 }
 
 func (s *summary) joinsByKey(l *leaf) bool {

@@ -193,7 +193,7 @@ func (g *Graph) Written() []Set {
 	return sets
 }
 
-// Plain reports whether no outer join pads more than one relation, and no
+// Plain reports whether no outer join pads more than one relation in any order, and no
 // condition is a disjunction.
 func (g *Graph) Plain() bool {
 	return !g.nested && !g.HasCondition(func(s *plan.Scalar) bool { return s.Func == plan.Or })

@@ -15,7 +15,7 @@ func filter(n *plan.Node, conditions ...*plan.Scalar) *plan.Node {
 	if below, ok := n.Op.(*plan.Filter); ok && !plan.AnyVolatile(below.Conjuncts...) {
 		n, conditions = n.Inputs[0], slices.Concat(below.Conjuncts, conditions)
 	}
-	terms := distinct(conjuncts(conditions...))
+	terms := distinct(conjuncts(each(conditions, withoutIsTrue)...))
 	decideNullTests(terms, n.Logical.NotNull)
 	decideByPins(terms)
 	if slices.ContainsFunc(terms, neverTrue) {
@@ -25,6 +25,14 @@ func filter(n *plan.Node, conditions ...*plan.Scalar) *plan.Node {
 		return n
 	}
 	return plan.NewNode(&plan.Filter{Conjuncts: terms}, n)
+}
+
+// withoutIsTrue returns x for x IS TRUE, which keeps the same rows.
+func withoutIsTrue(s *plan.Scalar) *plan.Scalar {
+	if s != nil && s.Func == plan.NotDistinct && s.Args[1].IsBool(true) && s.Args[0].Type == s.Type && !s.Retest {
+		return s.Args[0]
+	}
+	return s
 }
 
 // decideNullTests replaces IS [NOT] NULL by its result, for columns that have no NULL.
