@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/memo"
@@ -157,6 +158,25 @@ func TestALimitPassesALeftJoinThatIsNotWrittenLast(t *testing.T) {
 		return optimized(t, settings.Default(), bound(t, "SELECT * FROM orders"+joins+" ORDER BY o_totalprice LIMIT 10", tables)).Plan.Cost
 	}
 	assert.InEpsilon(t, cost(inner+left), cost(left+inner), 1e-9)
+}
+
+func TestAFilterEntersAShortChainOfLeftJoins(t *testing.T) {
+	cat, err := catalog.Parse([]byte(`{"format": 1, "tables": [
+		{"name": "t0", "rows": 15670, "columns": [{"name": "c", "type": "bigint", "distinct": 2}, {"name": "d", "type": "bigint"}]},
+		{"name": "t1", "rows": 43560, "columns": [{"name": "a", "type": "bigint", "distinct": 43560}, {"name": "b", "type": "bigint", "distinct": 43560}, {"name": "d", "type": "bigint"}]},
+		{"name": "t2", "rows": 831081, "columns": [{"name": "b", "type": "bigint", "distinct": 831081, "common_values": [1], "common_shares": [0.4]}, {"name": "d", "type": "bigint"}]}]}`))
+	require.NoError(t, err)
+	q := bound(t, "SELECT * FROM t0 LEFT JOIN t1 ON t0.c = t1.a LEFT JOIN t2 ON t1.b = t2.b", cat)
+	assert.InEpsilon(t, optimized(t, plantest.Settings(t, "search_pruning=false"), q).Plan.Cost, optimized(t, settings.Default(), q).Plan.Cost, 1e-9)
+}
+
+func TestALongChainOfLeftJoinsIsComplete(t *testing.T) {
+	tables, _ := workload(t, "tpch")
+	sql := "SELECT * FROM customer t0"
+	for i := range 40 {
+		sql += fmt.Sprintf(" LEFT JOIN customer t%d ON t%[1]d.c_custkey = t%d.c_nationkey", i+1, i)
+	}
+	assert.True(t, optimized(t, settings.Default(), bound(t, sql, tables)).Plan.Complete)
 }
 
 // tableCount is a logical property: how many scans a result is made from.

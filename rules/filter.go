@@ -52,7 +52,9 @@ func filtersAtRunTime(s *settings.Settings) bool {
 // withFilter returns j with a filter for one side, or nil if that drops too little.
 func withFilter(c *Context, j *plan.HashJoin, side int, filtered *memo.Group, source *props.Logical) *plan.HashJoin {
 	target, workers := filtered.Logical(), float64(c.Settings.Workers)
-	onTop := !worthEntering(filtered, c.Settings.JoinReordering.ByCost() && j.Kind.Outputs(side) && !j.Kind.Pads(side))
+	// A plain region pads several relations only in a long chain, which has the unpadded order too.
+	p := c.notes(c.Group()).part
+	onTop := !worthEntering(filtered, c.Settings.JoinReordering.ByCost() && j.Kind.Outputs(side) && (!j.Kind.Pads(side) || p != nil && p.region.plain))
 	if onTop && side == 0 && j.Method != plan.PartitionedOnly && !j.Kind.Tracks(1) && tiny*workers*source.Rows <= target.Rows {
 		return nil
 	}

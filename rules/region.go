@@ -15,6 +15,10 @@ const (
 	mostWork  = 6
 )
 
+// longestEntered is the most relations in a chain of left joins whose padded sides a
+// runtime filter may enter. Such filters multiply the goals.
+const longestEntered = 16
+
 // EnumerateJoins returns the rule that gives each group of joins the orders that
 // enumerate offers:
 //
@@ -64,8 +68,8 @@ type region struct {
 	parts  map[joingraph.Set]*part
 	// relations are the parts of one relation each.
 	relations []*part
-	// lazy is set if orders can be pruned before they are built, and plain is as
-	// [joingraph.Graph.Plain] reports.
+	// lazy is set if orders can be pruned before they are built, and plain if no
+	// runtime filter enters its joins from one of them.
 	lazy, plain bool
 	// splittable is set if SplitOrJoin may replace a join by several.
 	splittable bool
@@ -113,7 +117,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	if c.variesLargeRegion(r.graph, below) {
 		enumerate = joingraph.AsWritten
 	}
-	r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable
+	r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable && (!r.graph.Chained() || r.graph.All().Len() > longestEntered)
 	c.reserve(r, below)
 	if !r.orders.Complete || r.graph.Cut() {
 		c.Truncated()

@@ -145,9 +145,8 @@ func (b *builder[T]) addJoin(j *plan.Join, inputs []T) span {
 		out.padded, out.anchors, b.nested = out.all, out.all.lowest(), true
 		b.addOuter(j, &w, b.joins)
 	default:
-		// (a ⟕ b) ⟕ c may become a ⟕ (b ⟕ c).
-		chained := j.Kind == plan.Left && b.owners(j.Uses()).intersects(left.padded)
-		if b.nested = b.nested || right.all.Len() > 1 || chained; j.Mark != 0 {
+		b.chained = b.chained || j.Kind == plan.Left && b.owners(j.Uses()).intersects(left.padded)
+		if b.nested = b.nested || right.all.Len() > 1; j.Mark != 0 {
 			b.own(j.Mark, right.all.first())
 		}
 		b.addOuter(j, &w, b.joins)

@@ -25,6 +25,8 @@ type Graph struct {
 	simple bool
 	// nested is set if it has a full join, or an outer join that pads several relations.
 	nested bool
+	// chained is set if a left join reads what another has padded: (a ⟕ b) ⟕ c may be a ⟕ (b ⟕ c).
+	chained bool
 
 	columns   *plan.Columns
 	estimator search.Estimator
@@ -193,11 +195,14 @@ func (g *Graph) Written() []Set {
 	return sets
 }
 
-// Plain reports whether no outer join pads more than one relation in any order, and no
+// Plain reports whether no outer join as written pads more than one relation, and no
 // condition is a disjunction.
 func (g *Graph) Plain() bool {
 	return !g.nested && !g.HasCondition(func(s *plan.Scalar) bool { return s.Func == plan.Or })
 }
+
+// Chained reports whether some order pads several relations that no join as written does.
+func (g *Graph) Chained() bool { return g.chained }
 
 // Inner reports whether all the joins are inner ones.
 func (g *Graph) Inner() bool { return len(g.outer) == 0 }
