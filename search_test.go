@@ -170,13 +170,15 @@ func TestAFilterEntersAShortChainOfLeftJoins(t *testing.T) {
 	assert.InEpsilon(t, optimized(t, plantest.Settings(t, "search_pruning=false"), q).Plan.Cost, optimized(t, settings.Default(), q).Plan.Cost, 1e-9)
 }
 
-func TestALongChainOfLeftJoinsIsComplete(t *testing.T) {
+func TestALongChainOfLeftJoinsLeavesHalfTheBudget(t *testing.T) {
 	tables, _ := workload(t, "tpch")
-	sql := "SELECT * FROM customer t0"
+	sql := "SELECT * FROM orders t0"
 	for i := range 40 {
-		sql += fmt.Sprintf(" LEFT JOIN customer t%d ON t%[1]d.c_custkey = t%d.c_nationkey", i+1, i)
+		sql += fmt.Sprintf(" LEFT JOIN orders t%d ON t%[1]d.o_orderkey = t%d.o_custkey", i+1, i)
 	}
-	assert.True(t, optimized(t, settings.Default(), bound(t, sql, tables)).Plan.Complete)
+	r := optimized(t, settings.Default(), bound(t, sql, tables))
+	assert.True(t, r.Plan.Complete)
+	assert.Less(t, r.Search.Work, settings.Default().Budget/2)
 }
 
 // tableCount is a logical property: how many scans a result is made from.

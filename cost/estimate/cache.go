@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -46,13 +47,8 @@ type leafCache struct {
 
 // renew gives a new or changed leaf a cache of its own, if it can use one.
 func (l *leaf) renew() *leaf {
-	needed := l.sampled != nil || l.inside != nil
-	l.cache, l.shaped = nil, l.sampled != nil
-	for i := 0; i < len(l.columns) && !(needed && l.shaped); i++ {
-		shape := l.columns[i].shape
-		l.shaped, needed = l.shaped || shape != nil, needed || shape.uneven()
-	}
-	if needed {
+	l.cache, l.shaped = nil, l.sampled != nil || slices.ContainsFunc(l.columns, func(c column) bool { return c.shape != nil })
+	if l.sampled != nil || l.inside != nil || l.shaped && slices.ContainsFunc(l.columns, func(c column) bool { return c.shape.uneven() }) {
 		l.cache = &leafCache{alone: joined{leaf: l}}
 	}
 	return l

@@ -27,15 +27,15 @@ func valuesLeaf(v *plan.Values) *leaf {
 		return l
 	}
 	for i, id := range v.Cols {
-		l.find(id).cells = literalCells(sync.OnceValue(func() *stats.Vector { return literalVector(v.Rows, i) }))
+		l.find(id).cells = &literalCells{sync.OnceValue(func() *stats.Vector { return literalVector(v.Rows, i) })}
 	}
 	l.sampled = selectAll(stats.WholeSample(len(v.Rows)))
 	return l.renew()
 }
 
-type literalCells func() *stats.Vector
+type literalCells struct{ vector func() *stats.Vector }
 
-func (c literalCells) Vector() *stats.Vector { return c() }
+func (c *literalCells) Vector() *stats.Vector { return c.vector() }
 
 // literalVector returns the values of one column, or nil if some cannot be computed.
 func literalVector(rows [][]*plan.Scalar, column int) *stats.Vector {
