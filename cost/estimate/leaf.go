@@ -320,7 +320,10 @@ func (l *leaf) sampledDistinct(cols []props.ColID) (float64, bool) {
 
 // groups returns the number of values, with NULL as one.
 func (c *column) groups() float64 {
-	if c.NullFraction > 0 && c.NullFraction < 1 {
+	switch {
+	case c.NullFraction >= 1:
+		return 1
+	case c.NullFraction > 0:
 		return c.Distinct + 1
 	}
 	return c.Distinct

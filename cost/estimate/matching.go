@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -450,6 +451,23 @@ func (m *matching) existing() evidence {
 	return m.completed(m.matched, byValue, true)
 }
 
+// trials returns how many chances of a match there were. Tuples that have their key from one
+// row, as the sales of a customer have an address, all find a match or none does.
+func (m *matching) trials() float64 {
+	if m.key.slot == 0 {
+		return m.tried
+	}
+	var seen rowSet
+	for _, t := range m.before.all() {
+		seen.add(t.rows[m.key.slot : m.key.slot+1])
+	}
+	rows := 0
+	for _, word := range seen[:m.before.holder(m.links[m.keyLink()].other).leaf.sampled.sample.Len()/64+1] {
+		rows += bits.OnesCount64(word)
+	}
+	return min(m.tried, float64(rows))
+}
+
 // completed gives a count its variance. If it counts a part of what was offered,
 // it errs less the nearer it is to all.
 func (m *matching) completed(e evidence, byValue float64, part bool) evidence {
@@ -460,7 +478,7 @@ func (m *matching) completed(e evidence, byValue float64, part bool) evidence {
 		e.variance *= max(0.05, 1-e.count/m.offered)
 	}
 	e.variance = max(e.variance, byValue)
-	e.unit = m.offered/m.tried*(m.leaf.sampled.unit()+1) - 1
+	e.unit = m.offered/m.trials()*(m.leaf.sampled.unit()+1) - 1
 	if e.unit < slack {
 		e.unit = 0
 	}
