@@ -52,10 +52,32 @@ func (s *summary) column(id props.ColID) column {
 		if len(members) > 1 || common < c.Distinct {
 			rows *= min(1, common/m.Distinct)
 		}
-		c.Distinct = min(c.Distinct, surviving(common, rows, s.alive(m.leaf)))
+		alive, apart := s.alive(m.leaf), 1.0
+		if alive < rows/2 && rows > 2*common {
+			apart = s.apart(m)
+		}
+		c.Distinct = min(c.Distinct, surviving(common, rows*apart, alive*apart))
 	}
 	c.Distinct = max(1, c.Distinct)
 	return c
+}
+
+// apart returns the share of a leaf's rows that differ in a column or in those by which
+// joins drop rows. The others go or stay together, as the lines of a ticket do by its date.
+func (s *summary) apart(m member) float64 {
+	if !m.leaf.joinable() || m.vector() == nil {
+		return 1
+	}
+	cols := []props.ColID{m.id}
+	for i := range m.leaf.columns {
+		if c := &m.leaf.columns[i]; c.id != m.id && s.matched(c.id) < c.Distinct/2 {
+			cols = append(cols, c.id)
+		}
+	}
+	if len(cols) != 2 {
+		return 1
+	}
+	return m.leaf.distinct(cols) / m.leaf.rows
 }
 
 // probed returns the most values that semi joins leave in a column.
