@@ -53,6 +53,8 @@ func TestEstimatesAreNearTheTruth(t *testing.T) {
 		{"month picked by a subquery", "tpcds", "SELECT * FROM store_sales, date_dim WHERE ss_sold_date_sk = d_date_sk AND d_month_seq = (SELECT d_month_seq FROM date_dim WHERE d_date = date '2000-08-01')", 59760},
 		{"years of the sales", "tpcds", "SELECT DISTINCT d_year FROM store_sales, date_dim WHERE ss_sold_date_sk = d_date_sk", 6},
 		{"sales and their returns", "tpcds", "SELECT * FROM store_sales, store_returns WHERE ss_item_sk = sr_item_sk AND ss_ticket_number = sr_ticket_number", 287514},
+		{"addresses of the sales", "tpcds", "SELECT 1 FROM store_sales, customer, customer_address WHERE c_customer_sk = ss_customer_sk AND ca_address_sk = c_current_addr_sk AND ca_state IN ('KY', 'GA', 'NM')", 270747},
+		{"customers of a quarter", "tpcds", "SELECT DISTINCT ss_customer_sk FROM store_sales, date_dim WHERE d_date_sk = ss_sold_date_sk AND d_year = 2001 AND d_moy BETWEEN 4 AND 6", 6708},
 		{"rollup", "tpcds", "SELECT count(*) FROM item GROUP BY ROLLUP (i_category, i_item_id)", 16862},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -111,8 +111,11 @@ func (j *joined) measure(prior func(hits float64) factor) *joined {
 			return
 		}
 		expected := m.offered * (j.fanout() + j.correction).value() / j.leaf.unsampled
-		// What two leaves have shown stands against a longer join with too few hits due to tell.
-		if j.slot > 1 && max(j.hits, expected/m.pairs.unit) < tellingHits {
+		// What two leaves have shown stands against a longer join with too few hits due to tell,
+		// unless it has several that show far more rows.
+		const several, far = 2, 20
+		surprising := j.hits >= several && m.pairs.count > far*expected
+		if j.slot > 1 && max(j.hits, expected/m.pairs.unit) < tellingHits && !surprising {
 			return
 		}
 		// A join that is empty now may not be so for long.
