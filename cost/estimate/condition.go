@@ -70,7 +70,7 @@ func joinSummary(j *plan.Join, left, right *props.Logical) *summary {
 	for _, c := range inner.joins {
 		s = s.probedBy(c)
 	}
-	s.scale, s.injected = s.scale+inner.scale, s.injected+inner.injected
+	s.scale += inner.scale
 	return s.finish()
 }
 

@@ -243,7 +243,9 @@ func compileLogic(s *plan.Scalar, args []program) program {
 	case "concat":
 		return compileConcat(s.Args, args, "")
 	case "concat_ws":
-		return compileConcat(s.Args[1:], args[1:], s.Args[0].Value)
+		if separator, ok := literalValue(s.Args[0]); ok {
+			return compileConcat(s.Args[1:], args[1:], separator.Text)
+		}
 	case plan.Case:
 		return func(row int) datum {
 			rest := args

@@ -21,14 +21,8 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 		}
 		return out
 	}
-	for i, s := range conjuncts {
-		picked, ok := l.pickBranches(s)
-		if !ok {
-			picked, ok = l.witnessed(s)
-		}
-		if ok {
-			return picked.filter(slices.Concat(conjuncts[:i], conjuncts[i+1:]))
-		}
+	if picked, at := l.pick(conjuncts); picked != nil {
+		return picked.filter(slices.Concat(conjuncts[:at], conjuncts[at+1:]))
 	}
 	out := *l
 	out.columns, out.filters, out.union = slices.Clone(l.columns), slices.Concat(l.filters, conjuncts), nil
@@ -77,6 +71,23 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	}
 	out.followResults(l)
 	return out.renew()
+}
+
+// pick applies the first conjunct that picks whole branches or groups, and returns its
+// place. It returns nil if there is none.
+func (l *leaf) pick(conjuncts []*plan.Scalar) (*leaf, int) {
+	for i, s := range conjuncts {
+		picked, ok := l.pickBranches(s)
+		// No one row shows that an extreme lies between two bounds.
+		sameResult := func(other *plan.Scalar) bool { return other != s && other.Cols().Intersects(s.Cols()) }
+		if !ok && l.grouped && !slices.ContainsFunc(conjuncts, sameResult) {
+			picked, ok = l.witnessed(s)
+		}
+		if ok {
+			return picked, i
+		}
+	}
+	return nil, 0
 }
 
 // testsResult reports whether s reads the result of a window's or an aggregate's call.

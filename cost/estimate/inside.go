@@ -11,8 +11,9 @@ import (
 // made from may. A join with it is then measured as one with those.
 
 const (
-	// mostBranches and mostNested bound the joins that one such measure takes.
-	mostBranches, mostNested = 16, 3
+	// mostNested is the most levels that are opened, and mostOpened the most results on the
+	// lowest of them. It also bounds their pairs, if both sides of a join are opened.
+	mostNested, mostOpened = 3, 32
 	// mostPartners is the most leaves that one is tried with on a key.
 	mostPartners = 4
 )
@@ -26,6 +27,8 @@ type inside struct {
 	grouped bool
 	// nested counts the levels of leaves that have an inside, from this one down.
 	nested int
+	// opened counts the results that are joined if all those levels are opened.
+	opened int
 	met    list[meeting]
 }
 
@@ -38,12 +41,17 @@ type meeting struct {
 
 // madeFrom gives a new leaf its inside, if samples can be reached that way.
 func (l *leaf) madeFrom(u *union, grouped bool) *leaf {
-	nested, sampled := 0, false
+	nested, opened, sampled := 0, 0, false
 	for _, b := range u.branches {
-		nested, sampled = max(nested, b.nested), sampled || b.sampled || b.nested > 0
+		nested, opened, sampled = max(nested, b.nested), opened+1, sampled || b.sampled || b.nested > 0
+		for _, below := range b.leaves {
+			if below.inside != nil {
+				opened += below.inside.opened - 1
+			}
+		}
 	}
-	if sampled && nested < mostNested && len(u.branches) <= mostBranches {
-		l.inside = &inside{union: u, whole: l, grouped: grouped, nested: nested + 1}
+	if sampled && nested < mostNested && opened <= mostOpened {
+		l.inside = &inside{union: u, whole: l, grouped: grouped, nested: nested + 1, opened: opened}
 		l.renew()
 	}
 	return l
@@ -147,7 +155,8 @@ func (t *tree) partner(s *summary, l, other *leaf) (*summary, links) {
 	case n == 0 || other == l || s.pads(other):
 	case i >= 0:
 		return t.join(t.around(1<<i, ^leafSet(0), i)).finished(), on
-	case other.inside != nil && !l.inside.grouped && (other.inside.grouped || compareLeaves(l, other) < 0):
+	case other.inside == nil || l.inside.opened*other.inside.opened > mostOpened:
+	case !l.inside.grouped && (other.inside.grouped || compareLeaves(l, other) < 0):
 		// Of two that have an inside, one is opened here and the other in each branch.
 		return other.inside.whole.alone().finished(), on
 	}

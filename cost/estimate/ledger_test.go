@@ -67,3 +67,9 @@ func TestALedger(t *testing.T) {
 		})
 	}
 }
+
+func TestAGivenCountOfAPaddedSideHolds(t *testing.T) {
+	const joins = "SELECT 1 FROM nation LEFT JOIN (customer LEFT JOIN orders ON o_custkey = c_custkey) ON c_nationkey = n_nationkey"
+	rows := func(sql string) float64 { return optimize(t, benchmarkCatalog(t, "tpch"), sql).Root.Logical.Rows }
+	assert.InEpsilon(t, 1000*rows(joins), rows("/*+ ROWS(customer orders *1000) */"+joins), 0.01)
+}

@@ -86,17 +86,18 @@ type unpadded struct {
 	core  *summary
 	cols  props.ColSet
 	joins []*condition
-	// scale and injected are the corrections of the whole.
-	scale, injected factor
+	// scale is what other estimators have corrected of the whole.
+	scale factor
 	// all and read are what it was asked for.
 	all, read props.ColSet
 }
 
 // withoutLeftJoins takes off the left joins whose right inputs nothing reads, of a result with
 // the columns all. So a ⟕ (b ⟕ c) has the estimate of (a ⟕ b) ⟕ c, which is the same rows.
+// A result with a given count stays whole, so that the count holds.
 func (s *summary) withoutLeftJoins(all, read props.ColSet) unpadded {
 	out := unpadded{core: s, cols: all, all: all, read: read.Intersect(all)}
-	if len(s.conditions) == 0 || len(s.partials) > 0 {
+	if len(s.conditions) == 0 || len(s.partials) > 0 || s.injected != 0 {
 		return out
 	}
 	if known, ok := s.unpadded.find(func(u unpadded) bool { return u.all == all && u.read == out.read }); ok {
@@ -116,7 +117,7 @@ func (s *summary) withoutLeftJoins(all, read props.ColSet) unpadded {
 		core.leaves = slices.DeleteFunc(core.leaves, func(l *leaf) bool { return l == c.probe.right })
 	}
 	if len(out.joins) > 0 {
-		out.scale, out.injected, core.scale, core.injected = s.scale, s.injected, 0, 0
+		out.scale, core.scale = s.scale, 0
 		if out.core = core.finish(); len(core.leaves) == 1 && len(core.bare)+len(core.equated)+len(core.conditions) == 0 {
 			out.core = core.leaves[0].summary()
 		}

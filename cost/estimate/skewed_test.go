@@ -167,6 +167,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			authors + "sum(CASE WHEN day = 3 THEN 1 ELSE 0 END) = 0",
 			authors + "sum(day) > 40",
 			authors + "max(id) < 3000",
+			authors + "min(id) BETWEEN 30000 AND 33000",
 			"SELECT 1 FROM posts GROUP BY author, day HAVING count(*) > 3",
 			"SELECT 1 FROM posts GROUP BY day HAVING count(*) > 1000",
 			"SELECT 1 FROM posts GROUP BY id HAVING avg(score) > 50",

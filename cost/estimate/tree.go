@@ -49,7 +49,7 @@ type treeClass struct {
 // plant fills in the tree of s, and reports whether it has several nodes.
 func (t *tree) plant(s *summary) bool {
 	for _, l := range s.leaves {
-		if l.joinable() && t.n < mostSampled && !s.pads(l) && !s.picksExtremes(l) {
+		if l.joinable() && t.n < mostSampled && !s.pads(l) {
 			t.nodes[t.n] = node{leaf: l, parent: -1}
 			t.n++
 		}
@@ -61,7 +61,7 @@ func (t *tree) plant(s *summary) bool {
 	slices.SortStableFunc(nodes, func(a, b node) int { return cmp.Compare(b.leaf.population, a.leaf.population) })
 	for _, b := range s.equated {
 		if b.id == b.class.members[0].id && t.nClasses < len(t.classes) {
-			t.addClass(b.class)
+			t.addClass(s, b.class)
 		}
 	}
 	var placed, reached leafSet
@@ -84,24 +84,28 @@ func (t *tree) plant(s *summary) bool {
 	return true
 }
 
-// picksExtremes reports whether a column of l is joined with the max or min of each group.
-// That leaves about a row for each, however many the sample shows.
-func (s *summary) picksExtremes(l *leaf) bool {
-	if !slices.ContainsFunc(s.leaves, func(other *leaf) bool { return other.grouped }) {
-		return false
+// picksExtremes reports whether l is joined with the max or min of its groups by a class, and
+// few rows tie for that. About a row is left of each value, however many the sample shows.
+func (s *summary) picksExtremes(l *leaf, by *class) bool {
+	const fewTies = 100
+	for _, key := range by.members {
+		if groups := key.leaf; groups.grouped && !groups.joinable() {
+			for i := range groups.columns {
+				if extreme := &groups.columns[i]; extreme.selected && slices.ContainsFunc(s.members(extreme.id), func(m member) bool {
+					return m.leaf == l && fewTies*m.Domain > l.population
+				}) {
+					return true
+				}
+			}
+		}
 	}
-	extreme := func(m member) bool {
-		return m.selected && m.leaf.grouped && m.leaf.rows > 1+slack && !m.leaf.joinable()
-	}
-	return slices.ContainsFunc(s.equated, func(b binding) bool {
-		return l.find(b.id) != nil && slices.ContainsFunc(b.class.members, extreme)
-	})
+	return false
 }
 
-func (t *tree) addClass(c *class) {
+func (t *tree) addClass(s *summary, c *class) {
 	var leaves leafSet
 	for _, m := range c.members {
-		if i := t.index(m.leaf); i >= 0 && m.vector() != nil && c.values.NullFraction == 0 {
+		if i := t.index(m.leaf); i >= 0 && m.vector() != nil && c.values.NullFraction == 0 && !s.picksExtremes(m.leaf, c) {
 			leaves |= 1 << i
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // witnessed applies such a test to the groups of a sampled table, if no filter has touched them.
 func (l *leaf) witnessed(s *plan.Scalar) (*leaf, bool) {
 	a := l.values(s.Cols().First()).aggregated
-	if !l.grouped || len(l.filters) > 0 || s.Cols().Len() != 1 || a == nil || !a.input.sampled || a.input.only() == nil {
+	if len(l.filters) > 0 || s.Cols().Len() != 1 || a == nil || !a.input.sampled || a.input.only() == nil {
 		return nil, false
 	}
 	conjuncts := witness(a.call, s)

@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/weir/weir/plan"
 )
@@ -11,48 +12,48 @@ import (
 // part. The rest of it must not be lost.
 func embedded(op, returned plan.Operator) plan.Operator {
 	outer, inner := reflect.ValueOf(op), reflect.ValueOf(returned)
-	if returned == nil || outer.Type() == inner.Type() || outer.Kind() != reflect.Pointer || inner.Kind() != reflect.Pointer {
+	if returned == nil || outer.Type() == inner.Type() || reflect.Indirect(outer).Kind() != reflect.Struct {
 		return returned
 	}
-	whole, ok := withEmbedded(outer, inner)
-	if !ok {
+	fields := reflect.VisibleFields(reflect.Indirect(outer).Type())
+	at := slices.IndexFunc(fields, func(f reflect.StructField) bool {
+		return f.Anonymous && (f.Type == inner.Type() || reflect.PointerTo(f.Type) == inner.Type())
+	})
+	if at < 0 {
 		return returned
+	}
+	old := reflect.Indirect(outer).FieldByIndex(fields[at].Index)
+	if old.Kind() == reflect.Struct && old.CanAddr() {
+		old = old.Addr()
+	}
+	if old.Type() == inner.Type() && old.Comparable() && old.Equal(inner) {
+		return op
+	}
+	whole := reflect.New(outer.Type()).Elem()
+	if whole.Set(outer); !setCopied(whole, fields[at].Index, inner) {
+		return op
 	}
 	op, _ = reflect.TypeAssert[plan.Operator](whole)
 	return op
 }
 
-// withEmbedded returns the struct that outer points to with inner in place of the embedded
-// field of that type, at any depth. It is a copy, unless inner is that very field.
-func withEmbedded(outer, inner reflect.Value) (reflect.Value, bool) {
-	if outer.Type() == inner.Type() {
-		return inner, true
+// setCopied sets the field of v at the end of a path, and copies what the pointers on the
+// way point to. It fails at one that is not exported.
+func setCopied(v reflect.Value, path []int, to reflect.Value) bool {
+	if (len(path) == 0 || v.Kind() == reflect.Pointer) && !v.CanSet() {
+		return false
 	}
-	if outer.IsNil() || outer.Elem().Kind() != reflect.Struct {
-		return outer, false
+	if len(path) == 0 {
+		if v.Type() != to.Type() {
+			to = to.Elem()
+		}
+		v.Set(to)
+		return true
 	}
-	for field, old := range outer.Elem().Fields() {
-		if !field.Anonymous || !field.IsExported() {
-			continue
-		}
-		byValue := old.Kind() != reflect.Pointer
-		if byValue {
-			old = old.Addr()
-		}
-		part, ok := withEmbedded(old, inner)
-		if !ok {
-			continue
-		}
-		if part.Equal(old) {
-			return outer, true
-		}
-		if byValue {
-			part = part.Elem()
-		}
-		copied := reflect.New(outer.Type().Elem())
-		copied.Elem().Set(outer.Elem())
-		copied.Elem().FieldByIndex(field.Index).Set(part)
-		return copied, true
+	if v.Kind() == reflect.Pointer {
+		copied := reflect.New(v.Type().Elem())
+		copied.Elem().Set(v.Elem())
+		v.Set(copied)
 	}
-	return outer, false
+	return setCopied(reflect.Indirect(v).Field(path[0]), path[1:], to)
 }

@@ -11,16 +11,18 @@ import (
 
 // firstMatches is a join that is not what it embeds.
 type firstMatches struct {
-	plan.HashJoin
+	hashed
 	most int
 }
+
+type hashed struct{ plan.HashJoin }
 
 type filterByPointer struct{ *plan.Filter }
 
 func TestAnOperatorThatEmbedsAnotherStaysItself(t *testing.T) {
 	join := func(left props.ColID, filter bool) *firstMatches {
 		inner := plan.Join{Keys: []plan.JoinKey{{Left: left, Right: 2}}, Filter: []*plan.Scalar{plan.Bool(filter)}}
-		return &firstMatches{plan.HashJoin{Join: inner}, 3}
+		return &firstMatches{hashed{plan.HashJoin{Join: inner}}, 3}
 	}
 	same := func(s *plan.Scalar) *plan.Scalar { return s }
 	negated := func(*plan.Scalar) *plan.Scalar { return plan.Bool(false) }
@@ -35,4 +37,5 @@ func TestAnOperatorThatEmbedsAnotherStaysItself(t *testing.T) {
 	filter := &filterByPointer{&plan.Filter{Conjuncts: op.Filter}}
 	assert.Same(t, filter, mapScalars(filter, same))
 	assert.Equal(t, &filterByPointer{&plan.Filter{Conjuncts: join(1, false).Filter}}, mapScalars(filter, negated))
+	assert.Equal(t, filterByPointer{&plan.Filter{Conjuncts: join(1, false).Filter}}, mapScalars(*filter, negated))
 }
