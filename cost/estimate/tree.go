@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
 
@@ -325,6 +326,10 @@ func (t *tree) weighProbe(s *summary, c *condition) factor {
 	}
 	joined := *c
 	joined.settle(s, j)
+	// Rare keys are seldom in both samples, so to miss them says little unless many were due.
+	if c.probe.kind != plan.Left && joined.matched < c.matched && c.matched*j.offered < tellingHits*j.found.unit {
+		return 0
+	}
 	change := joined.factor - c.factor
 	for _, test := range s.conditions {
 		if test.filter != nil && test.reads.Has(c.probe.mark) {
