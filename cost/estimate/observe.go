@@ -1,0 +1,162 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// This file measures a summary's joins and conditions on the samples of its tree.
+
+// observe sets what the samples change of the row count.
+func (s *summary) observe() {
+	s.observed, s.measured = 0, 0
+	if len(s.equated)+len(s.conditions) == 0 || !s.sampled && s.nested == 0 {
+		return
+	}
+	var t tree
+	several := t.plant(s)
+	if s.nested > 0 {
+		s.observed = t.lookInside(s)
+	}
+	if !several {
+		return
+	}
+	var earlier leafSet
+	for _, at := range t.order[:t.n] {
+		i, n := int(at), &t.nodes[at]
+		if earlier |= 1 << i; n.pair == nil {
+			continue
+		}
+		best := n.pair
+		if best.hits >= tellingHits {
+			s.measured++
+		}
+		if context := t.context(i, earlier&^(1<<i)); context.len() > 1 && best.hits >= tellingHits {
+			best = t.join(context).then(n.leaf, t.links(i, context)).measure(func(float64) factor { return n.pair.correction })
+		}
+		s.observed += best.correction
+	}
+	s.observed += t.weighConditions(s)
+	for _, c := range s.conditions {
+		s.observed += t.weighProbe(s, c)
+	}
+}
+
+// weighProbe returns what the samples change of the factor of a probe when they
+// try it on the rows that the nearest joins leave, and not on one leaf's.
+func (t *tree) weighProbe(s *summary, c *condition) factor {
+	if c.pair == nil {
+		return 0
+	}
+	i := t.index(c.pair.before.leaf)
+	if i < 0 {
+		return 0
+	}
+	context := t.around(1<<i, ^leafSet(0), i)
+	if context.len() == 1 {
+		return 0
+	}
+	j := t.join(context).then(c.probe.right, c.pair.links).measure(func(float64) factor { return c.pair.correction })
+	if j.offered == 0 {
+		return 0
+	}
+	joined := *c
+	joined.settle(s, j)
+	// Rare keys are seldom in both samples, so to miss them says little unless many were due.
+	if c.probe.kind != plan.Left && joined.matched < c.matched && c.matched*j.offered < tellingHits*j.found.unit {
+		return 0
+	}
+	change := joined.factor - c.factor
+	for _, test := range s.conditions {
+		if test.filter != nil && test.reads.Has(c.probe.mark) {
+			share := func(matched float64) factor {
+				return factorOf(max(selectivity(test.filter, marked{s, c.probe.mark, matched}), leastShare))
+			}
+			change += share(joined.matched) - share(c.matched)
+		}
+	}
+	return change
+}
+
+// marked is the scope of a summary in which a mark is true in another share of the rows.
+type marked struct {
+	*summary
+	mark    props.ColID
+	matched float64
+}
+
+func (m marked) values(id props.ColID) column {
+	if id == m.mark {
+		return boolColumn(m.matched)
+	}
+	return m.summary.values(id)
+}
+
+// weighConditions returns what the samples change of the factors of the conditions.
+func (t *tree) weighConditions(s *summary) (change factor) {
+	joins := make([]*joined, len(s.conditions))
+	for i, c := range s.conditions {
+		joins[i] = t.covering(s, c)
+	}
+	for i, j := range joins {
+		if j == nil || slices.Contains(joins[:i], j) {
+			continue
+		}
+		var covered []*condition
+		for k, c := range s.conditions {
+			if joins[k] == j {
+				covered, change = append(covered, c), change-c.factor
+			}
+		}
+		change += j.weigh(covered, s)
+	}
+	return change
+}
+
+// tellingHits is the least evidence for which an estimate is said to be measured.
+const tellingHits = 5
+
+// covering returns the smallest join of samples that has all that a condition
+// reads, or nil. One that reads a class may be spelt in several ways, and is left out.
+func (t *tree) covering(s *summary, c *condition) *joined {
+	if c.filter == nil {
+		return nil
+	}
+	var set leafSet
+	for id := range c.reads.All() {
+		m := s.member(id)
+		if m.known() {
+			continue
+		}
+		i := t.index(m.leaf)
+		if i < 0 || s.classOf(id) != nil {
+			return nil
+		}
+		set |= 1 << i
+	}
+	if set.len() == 1 {
+		// A test of one table against a subquery's value bears on its joins, as a filter does.
+		set = t.around(set, ^leafSet(0), set.first())
+	}
+	if set.len() == 2 {
+		// A table that no equality joins meets every row of the other.
+		if a, b := &t.nodes[set.first()], &t.nodes[(set&(set-1)).first()]; !s.joinsByKey(a.leaf) || !s.joinsByKey(b.leaf) {
+			return a.leaf.alone().then(b.leaf, links{})
+		}
+	}
+	if set = t.connected(set); set.len() < 2 {
+		return nil
+	}
+	return t.join(set)
+}
+
+// known reports whether a member is the one value of a subquery, and statistics tell which.
+func (m member) known() bool {
+	return m.leaf != nil && m.leaf.rows < 1+slack && !m.leaf.joinable() && m.Bounded && m.Min == m.Max
+}
+
+func (s *summary) joinsByKey(l *leaf) bool {
+	return slices.ContainsFunc(s.equated, func(b binding) bool { return l.find(b.id) != nil })
+}
