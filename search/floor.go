@@ -152,11 +152,7 @@ func (s *searcher) checkFloors(winner *memo.Node) {
 	}
 	const rounding = 1 + 1e-9
 	for n := range winner.All() {
-		s.logicals = s.logicals[:0]
-		for _, in := range n.Inputs {
-			s.logicals = append(s.logicals, in.Logical)
-		}
-		if n.Goal != nil && s.floorOfStep(n.Op, n.Logical, s.logicals) > n.Cost*rounding {
+		if n.Goal != nil && s.floorOfStep(n.Op, n.Logical, n.InputLogicals()) > n.Cost*rounding {
 			s.meet("the cost model's floor is above its price for " + n.Op.Name())
 			return
 		}

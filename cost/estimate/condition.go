@@ -121,7 +121,8 @@ func (s *summary) asLeaf(cols props.ColSet) *leaf {
 	}
 	l := s.collapse(cols)
 	l.from = s
-	l.madeFrom(s.passing(cols.List(), cols.List()), false)
+	list := cols.List()
+	l.madeFrom(s.passing(list, list), false)
 	return s.collapsed.add(collapsedLeaf{cols, l}).leaf
 }
 

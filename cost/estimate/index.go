@@ -24,6 +24,13 @@ func (s *rowSet) add(rows []uint16) {
 	}
 }
 
+func (s *rowSet) len() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 // within appends the rows that a selection has too, ascending.
 func (s *rowSet) within(sampled *selection, into []uint16) []uint16 {
 	for i, word := range s[:sampled.sample.Len()/64+1] {

@@ -92,23 +92,6 @@ func (in *inside) measure(other *summary, on links) factor {
 	return factorOf(max(1, rows)) - max(0, other.joinedOn(in.whole.summary(), keys).total()+other.observed)
 }
 
-// joinedOn returns an inner join, to change and then finish.
-func (s *summary) joinedOn(other *summary, keys []plan.JoinKey) *summary {
-	out := crossed(s, other, len(keys))
-	out.require(keys, nil)
-	return out
-}
-
-// keys returns the links as those of a join with their own leaf on the right.
-func (on links) keys() (keys []plan.JoinKey) {
-	for _, link := range on {
-		if link.own != 0 {
-			keys = append(keys, plan.JoinKey{Left: link.other, Right: link.own})
-		}
-	}
-	return keys
-}
-
 // lookInside returns what samples change of the joins of the leaves that have an inside.
 // On each key such a leaf is measured with one other: the one that changes most.
 func (t *tree) lookInside(s *summary) (total factor) {

@@ -56,6 +56,16 @@ type joined struct {
 // links equate columns of a leaf with those of earlier ones. The unused are zero.
 type links [mostLinks]struct{ own, other props.ColID }
 
+// keys returns the links as those of a join with their own leaf on the right.
+func (on links) keys() (keys []plan.JoinKey) {
+	for _, link := range on {
+		if link.own != 0 {
+			keys = append(keys, plan.JoinKey{Left: link.other, Right: link.own})
+		}
+	}
+	return keys
+}
+
 // tuple is a row of each sample of a join. Of several matches in a sample it
 // has one, picked by weight, which stands for them all.
 type tuple struct {
@@ -269,9 +279,9 @@ type measuredCondition struct {
 	factor  factor
 }
 
-// weigh returns the factor of conditions that read only the join's leaves, and values known in s. Those that
-// can be computed are tried together: the two ends of a time window each keep half the
-// pairs, and both keep next to none.
+// weigh returns the factor of conditions that read only the join's leaves, and values
+// known in s. Those that can be computed are tried together: the two ends of a time window
+// each keep half the pairs, and both keep next to none.
 func (j *joined) weigh(conditions []*condition, s *summary) factor {
 	filters := make([]*plan.Scalar, len(conditions))
 	for i, c := range conditions {

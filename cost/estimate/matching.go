@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -461,11 +460,7 @@ func (m *matching) trials() float64 {
 	for _, t := range m.before.all() {
 		seen.add(t.rows[m.key.slot : m.key.slot+1])
 	}
-	rows := 0
-	for _, word := range seen[:m.before.holder(m.links[m.keyLink()].other).leaf.sampled.sample.Len()/64+1] {
-		rows += bits.OnesCount64(word)
-	}
-	return min(m.tried, float64(rows))
+	return min(m.tried, float64(seen.len()))
 }
 
 // completed gives a count its variance. If it counts a part of what was offered,

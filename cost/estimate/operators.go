@@ -211,9 +211,11 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 	if len(l.Order) > 0 && l.Order[0].Descending {
 		out.favourLargest(l.Order[0].Col, (out.rows+float64(l.Offset))/whole.rows)
 	}
-	if only := whole.only(); only != nil && only.joinable() && out.rows >= only.rows*(1-slack) {
+	switch only := whole.only(); {
+	case only == nil || !only.joinable():
+	case out.rows >= only.rows*(1-slack):
 		out.keepSample(only)
-	} else if only != nil && only.joinable() && len(l.Order) > 0 && l.Offset == 0 {
+	case len(l.Order) > 0 && l.Offset == 0:
 		if out.sampled = only.first(l.Order[0], out.rows/only.unsampled); out.sampled != nil {
 			out.unsampled, out.origin = out.rows/out.sampled.weight, cmp.Or(only.origin, only)
 			out.renew()

@@ -102,6 +102,13 @@ func crossed(a, b *summary, keys int) *summary {
 	}
 }
 
+// joinedOn returns an inner join, to change and then finish.
+func (s *summary) joinedOn(other *summary, keys []plan.JoinKey) *summary {
+	out := crossed(s, other, len(keys))
+	out.require(keys, nil)
+	return out
+}
+
 func (s *summary) clone() *summary { return crossed(s, &summary{}, 0) }
 
 // merged returns the items of two sorted lists in order, with room for more.

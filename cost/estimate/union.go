@@ -53,12 +53,13 @@ func (u *union) leaf() *leaf {
 	l := newLeaf(total, columns).sourced(source)
 	l.union = u
 	l.combinations = func(cols []props.ColID) float64 {
-		sum, from := 0.0, make([]props.ColID, len(cols))
+		sum := 0.0
 		for _, b := range u.branches {
+			from, down := make([]props.ColID, len(cols)), u.down(b)
 			for i, id := range cols {
-				from[i] = u.down(b)(id)
+				from[i] = down(id)
 			}
-			sum += b.Distinct(slices.Clone(from))
+			sum += b.Distinct(from)
 		}
 		return sum
 	}
@@ -91,10 +92,14 @@ func (u *union) picked(s *plan.Scalar) (*union, bool) {
 // pickBranches applies a filter that only picks some branches of the union below the
 // leaf. Such a filter stays above a window. The other branches' values go with their rows.
 func (l *leaf) pickBranches(s *plan.Scalar) (*leaf, bool) {
-	if l.below == nil || l.below.only() == nil || l.below.only().union == nil || len(l.filters) > 0 {
+	if l.below == nil || len(l.filters) > 0 {
 		return nil, false
 	}
-	picked, ok := l.below.only().union.picked(s)
+	all := l.below.only()
+	if all == nil || all.union == nil {
+		return nil, false
+	}
+	picked, ok := all.union.picked(s)
 	if !ok {
 		return nil, false
 	}

@@ -46,7 +46,8 @@ func witness(call *plan.AggCall, s *plan.Scalar) []*plan.Scalar {
 	if passes == nil {
 		return nil
 	}
-	some := above && !passes(number(0).Value) && passes(number(1).Value)
+	oneNotZero := passes(number(1).Value) && !passes(number(0).Value)
+	some := above && oneNotZero
 	switch {
 	case name == "count" && len(call.Args) == 0 && some:
 		return conjuncts
@@ -55,7 +56,7 @@ func witness(call *plan.AggCall, s *plan.Scalar) []*plan.Scalar {
 		return append(conjuncts, plan.Test(plan.Not, plan.Test(plan.IsNull, call.Args[0])))
 	case name == "count_if" && some:
 		return append(conjuncts, call.Args[0])
-	case (name == "sum" && some || name == "max" && !passes(number(0).Value) && passes(number(1).Value)) && indicated(call.Args[0]) != nil:
+	case (name == "sum" && some || name == "max" && oneNotZero) && indicated(call.Args[0]) != nil:
 		return append(conjuncts, indicated(call.Args[0]))
 	case name == "max" && above, name == "min" && (t.f == plan.Lt || t.f == plan.Le):
 		return append(conjuncts, plan.Test(t.f, call.Args[0], t.against[0]))
