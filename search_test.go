@@ -17,6 +17,7 @@ import (
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/rules"
+	"github.com/weir/weir/rules/joingraph"
 	"github.com/weir/weir/rules/normalize"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
@@ -149,6 +150,21 @@ func TestDeferredJoinOrdersLoseNoPlan(t *testing.T) {
 		spared += len(lazy.Search.Memo.Exprs()) - before
 	}
 	assert.Positive(t, spared)
+}
+
+func TestJoinsThatReplaceAnotherOperatorAreTakenApartOnce(t *testing.T) {
+	tables, _ := workload(t, "tpch")
+	o := weir.New(settings.Default())
+	regions := map[int]int{}
+	require.NoError(t, o.Replace(rules.EnumerateJoins(func(g *joingraph.Graph, limit int) joingraph.Orders {
+		regions[g.All().Len()]++
+		return joingraph.Exhaustive(g, limit)
+	})))
+	r, err := o.Optimize(t.Context(), bound(t, `SELECT l_comment, max(l_tax) OVER (PARTITION BY o_orderstatus) FROM lineitem
+		JOIN orders ON l_orderkey = o_orderkey JOIN customer ON o_custkey = c_custkey JOIN nation ON c_nationkey = n_nationkey`, tables))
+	require.NoError(t, err)
+	require.NoError(t, r.Search.Expand(t.Context()))
+	assert.Equal(t, 1, regions[5], "regions of the four tables and the totals")
 }
 
 func TestALimitPassesALeftJoinThatIsNotWrittenLast(t *testing.T) {

@@ -34,8 +34,8 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 			return
 		}
 		switch known := c.notes(c.Group()).part; {
-		case known != nil && c.isOrdered(j, in):
-			known.order(c, j)
+		case c.isOrdered(j, in):
+			c.ordered[j].part.order(c, j)
 		case known != nil && c.keepsOrder(j, in):
 		case slices.ContainsFunc(in, func(g *memo.Group) bool { _, ok := written(g).Op.(*plan.Join); return ok }):
 			takeApart(c, j, in, enumerate)
@@ -49,7 +49,13 @@ func EnumerateJoins(enumerate joingraph.Enumerator) Rule {
 // operator over others.
 func (c *Context) isOrdered(j *plan.Join, inputs []*memo.Group) bool {
 	known, ok := c.ordered[j]
-	return ok && known[0].Current() == inputs[0].Current() && known[1].Current() == inputs[1].Current()
+	return ok && known.left.Current() == inputs[0].Current() && known.right.Current() == inputs[1].Current()
+}
+
+// orderedJoin says which set a region's join makes, and of which groups.
+type orderedJoin struct {
+	part        *part
+	left, right *memo.Group
 }
 
 // keepsOrder reports whether j over inputs is a join of its group's region with
@@ -144,8 +150,9 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		}
 		return
 	}
-	c.ordered[j] = [2]*memo.Group(inputs)
-	r.add(c, all, c.Group()).order(c, j)
+	whole := r.add(c, all, c.Group())
+	c.ordered[j] = orderedJoin{whole, inputs[0], inputs[1]}
+	whole.order(c, j)
 }
 
 // reserve sets work aside for the deferred orders of r. A region that has another's
@@ -201,7 +208,7 @@ func (r *region) add(c *Context, s joingraph.Set, g *memo.Group) *part {
 	p := &part{region: r, set: s, group: g}
 	r.parts[s] = p
 	if j, ok := written(g).Op.(*plan.Join); ok && s.Len() > 1 && !c.isPart(g) {
-		c.notes(g).part, c.ordered[j] = p, [2]*memo.Group(written(g).Inputs)
+		c.notes(g).part, c.ordered[j] = p, orderedJoin{p, written(g).Inputs[0], written(g).Inputs[1]}
 	}
 	return p
 }
@@ -271,7 +278,7 @@ func (p *part) split(c *Context) {
 		left, right := r.part(c, pair.Left()), r.part(c, pair.Right())
 		build := func() {
 			j := r.graph.Join(pair)
-			c.ordered[j] = [2]*memo.Group{left.group, right.group}
+			c.ordered[j] = orderedJoin{p, left.group, right.group}
 			c.Emit(j, left.group, right.group)
 		}
 		if !r.lazy {

@@ -96,8 +96,8 @@ type Context struct {
 	rules []Rule
 	// groups is indexed by group id.
 	groups []groupNotes
-	// ordered holds the operators that regions have made or taken apart, with their inputs.
-	ordered map[*plan.Join][2]*memo.Group
+	// ordered holds the operators that regions have made or taken apart.
+	ordered map[*plan.Join]orderedJoin
 	// reserved is the work that is set aside for deferred orders.
 	reserved int
 	scratch  floorScratch
@@ -126,7 +126,7 @@ func (c *Context) notes(g *memo.Group) *groupNotes {
 // Prepare readies a normalised query for [search.Run]. It returns the plan to
 // start from, and the rules bound to this one query. They add to q's columns.
 func Prepare(q *plan.Query, s settings.Settings, rules []Rule) (*plan.Node, []search.Rule) {
-	c := &Context{Columns: q.Columns, Settings: s, rules: rules, ordered: map[*plan.Join][2]*memo.Group{}, copies: map[*memo.Expr]int{}}
+	c := &Context{Columns: q.Columns, Settings: s, rules: rules, ordered: map[*plan.Join]orderedJoin{}, copies: map[*memo.Expr]int{}}
 	root := withUsefulKeys(q.Root)
 	if s.JoinReordering != settings.KeepJoinOrder {
 		root = joingraph.Connect(root, q.Columns)
