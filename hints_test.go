@@ -234,6 +234,15 @@ func TestHintsThatFailShareOneBudget(t *testing.T) {
 	assert.Less(t, events, 300_000)
 }
 
+func TestAPlanIsIncompleteIfTheSearchForAHintWasGivenUp(t *testing.T) {
+	const tables = 20
+	sql := joinsOn(func(i, j int) bool { return j == i+1 })(tables)
+	require.True(t, hinted(t, manyTables(tables), "", "BROADCAST(t9)", sql).Plan.Complete)
+	r := hinted(t, manyTables(tables), "", "MERGE(t1, t2, t3, t4, t5, t6, t7, t8, t10, t11, t12, t13, t14, t15, t16) BROADCAST(t9)", sql)
+	require.Contains(t, strings.Join(r.Plan.Warnings, " "), "search_budget ran out")
+	assert.Equal(t, []string{"the work exceeded the budget"}, r.Plan.Limits)
+}
+
 func TestAnyPlanIsReproducedByItsHints(t *testing.T) {
 	benchmarks, samples := map[string][]int{"tpch": {2, 3, 13, 15, 17}, "tpcds": {1, 38, 51}}, 3
 	for benchmark, numbers := range benchmarks {

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// workLimit is the limit that a search meets when it has no work left.
+const workLimit = "the work exceeded the budget"
+
 // spend counts work, and now and then looks for cancellation.
 func (s *searcher) spend(units int) {
 	const pollEvery = 1024
@@ -30,7 +33,7 @@ func (s *searcher) overBudget() bool {
 	if s.remaining() > 0 {
 		return false
 	}
-	s.meet("the work exceeded the budget")
+	s.meet(workLimit)
 	return true
 }
 

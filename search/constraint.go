@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"iter"
 	"math"
 	"slices"
 
@@ -33,7 +32,7 @@ func (c *Context) Constraints() []memo.Constraint { return c.s.config.Constraint
 // Obeying returns the goal of the whole query under further constraints, solved, or
 // nil if no plan obeys them.
 func (r *Result) Obeying(ctx context.Context, constraints ...memo.Constraint) (*memo.Goal, error) {
-	g := r.Memo.Constrained(r.Root, all(r.Root.Constraint(), constraints...))
+	g := r.Memo.Constrained(r.Root, r.s.conjunctions.of(r.Root.Constraint(), constraints...))
 	if solved, err := r.Solve(ctx, g); !solved || err != nil {
 		return nil, err
 	}
@@ -52,11 +51,12 @@ func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 	whole, abandoned := max(0, s.remaining())+grace, false
 	within := func(work int, c memo.Constraint, failure Refusal) Refusal {
 		s.work, s.nextPoll, s.attemptEnd = start, start, start+work
-		if s.solve(s.memo.Constrained(root, c), math.Inf(1)) {
-			return 0
-		}
+		solved := s.solve(s.memo.Constrained(root, c), math.Inf(1))
 		// The goals that one attempt has given up look impossible to the next.
-		if abandoned = abandoned || s.abandons(); abandoned {
+		switch abandoned = abandoned || s.abandons(); {
+		case solved:
+			return 0
+		case abandoned:
 			return Abandoned
 		}
 		return failure
@@ -67,7 +67,7 @@ func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 		left -= s.work - start
 		return refusal
 	}
-	kept := all(nil, constraints...)
+	kept := s.conjunctions.of(nil, constraints...)
 	first := within(whole, kept, Impossible)
 	if first == 0 {
 		return s.memo.Constrained(root, kept), refusals
@@ -78,13 +78,15 @@ func (s *searcher) obey(root *memo.Goal) (*memo.Goal, []Refusal) {
 			refusals[i] = attempt(c, Impossible)
 		}
 		if refusals[i] == 0 {
-			refusals[i] = attempt(all(kept, c), Conflicting)
+			refusals[i] = attempt(s.conjunctions.of(kept, c), Conflicting)
 		}
 		if refusals[i] == 0 {
-			kept = all(kept, c)
+			kept = s.conjunctions.of(kept, c)
 		}
 	}
-	s.work = start
+	if s.work = start; abandoned && kept != nil {
+		s.meet(workLimit)
+	}
 	return s.memo.Constrained(root, kept), refusals
 }
 
@@ -97,6 +99,7 @@ func (site *Site) searchConstrained() {
 	s, group := site.s, site.goal.Group()
 	free := s.memo.Constrained(site.goal, nil)
 	if s.config.Budget == 0 && !s.solve(free, site.best.limit) {
+		site.best.missed = s.lowerBound(free)
 		return
 	}
 	if free.State() == memo.Solved && winnerObeys(free, site.goal.Constraint()) {
@@ -139,41 +142,6 @@ func (site *Site) tryConstrained(free memo.Choice) {
 			site.record(choice)
 		} else {
 			site.compete(choice)
-		}
-	}
-}
-
-// both is two constraints at once.
-type both struct{ first, second memo.Constraint }
-
-// all returns the conjunction of constraints, of which any may be nil.
-func all(first memo.Constraint, others ...memo.Constraint) memo.Constraint {
-	for _, c := range others {
-		if first == nil {
-			first = c
-		} else if c != nil {
-			first = both{first, c}
-		}
-	}
-	return first
-}
-
-func (b both) Inputs(g *memo.Goal, c *memo.Choice) iter.Seq[[]memo.Constraint] {
-	return func(yield func([]memo.Constraint) bool) {
-		for first := range b.first.Inputs(g, c) {
-			possible := false
-			for second := range b.second.Inputs(g, c) {
-				below := make([]memo.Constraint, len(first))
-				for i := range below {
-					below[i] = all(first[i], second[i])
-				}
-				if possible = true; !yield(below) {
-					return
-				}
-			}
-			if !possible {
-				return
-			}
 		}
 	}
 }

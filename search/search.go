@@ -54,7 +54,7 @@ func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}}
+	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}, conjunctions: conjunctions{}}
 	s.floor, _ = config.Model.(Floor)
 	for _, enforcer := range config.Enforcers {
 		if enforcer.Streams != nil && config.Cluster.Streams > 1 {
@@ -158,7 +158,8 @@ type searcher struct {
 	// limits are the ways in which the budget has cut the search short.
 	limits []string
 	// refusals are the constraints that could not be obeyed.
-	refusals []Refusal
+	refusals     []Refusal
+	conjunctions conjunctions
 
 	// sites[:depth] are in use. logicals and step are scratch space.
 	sites    []*Site

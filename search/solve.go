@@ -65,7 +65,7 @@ func (s *searcher) solve(g *memo.Goal, bound float64) bool {
 		s.memo.Solve(g, site.best.choice, site.best.limit)
 	case math.IsInf(limit, 1):
 		s.memo.RuleOut(g)
-	case s.remaining() <= 0 || g.Constraint() != nil:
+	case s.remaining() <= 0:
 		s.memo.Bound(g, limit)
 	case math.IsInf(site.best.missed, 1):
 		s.memo.RuleOut(g)
