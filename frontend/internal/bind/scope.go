@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -248,6 +249,8 @@ func unknownColumn(sc *scope, c columnName) error {
 		}
 	}
 	switch {
+	case c.table == "" && slices.ContainsFunc(tables, func(t string) bool { return sameName(t, c.name) }):
+		return fmt.Errorf("%q is a table, and its whole row as a value is not supported; name its columns", c.name)
 	case c.table == "":
 		return fmt.Errorf("unknown column %q%s", c.name, words.Hint(c.name, all))
 	case len(inTable) == 0:
