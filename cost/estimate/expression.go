@@ -192,7 +192,9 @@ func describeCoalesce(s *plan.Scalar, in scope) column {
 	parts, shares := make([]column, len(s.Args)), make([]float64, len(s.Args))
 	rest := 1.0
 	for i, arg := range s.Args {
-		parts[i], shares[i] = describe(arg, in), rest
+		if parts[i], shares[i] = describe(arg, in), rest; i == 0 && parts[0].aggregated != nil && parts[0].NullFraction == 0 {
+			return parts[0]
+		}
 		if i < len(s.Args)-1 {
 			shares[i] *= parts[i].present()
 			parts[i].NullFraction = 0

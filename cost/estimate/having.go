@@ -51,6 +51,32 @@ func (a *aggregated) leastPassing() float64 {
 	return 0.01
 }
 
+// leastEqual returns the least share of the rows in which two values are equal. Each is
+// a result, or else nil. Results of the same rows are far
+// from independent: each partition has a row with its own maximum, and min(x) = max(x) or
+// count(*) = count(DISTINCT x) holds in every group of one row.
+func leastEqual(a, b *aggregated) float64 {
+	const some = 0.1
+	if a == nil {
+		a, b = b, a
+	}
+	switch {
+	case a == nil:
+		return 0
+	case a.keepsRows && b == nil && a.call.Function().Selects:
+		return min(1, a.groups/a.input.rows)
+	case b == nil || a.grouping != b.grouping:
+		return 0
+	}
+	single := 0.0
+	for _, s := range a.sizes() {
+		if s.rows == 1 && !a.keepsRows {
+			single += s.share
+		}
+	}
+	return max(some, min(single, 1-some))
+}
+
 // applyToAggregate is apply for the result of an aggregate. It fails for a test or a
 // function that it knows nothing of.
 func (t test) applyToAggregate(c *column) (share float64, ok bool) {

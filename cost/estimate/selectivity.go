@@ -162,7 +162,7 @@ func presence(s *plan.Scalar, in scope) float64 {
 // comparison returns the share of the rows in which a f b, for two expressions
 // that both vary.
 func comparison(f plan.Func, a, b column) float64 {
-	present, equal := a.present()*b.present(), 1/max(a.Domain, b.Domain)
+	present, equal := a.present()*b.present(), max(1/max(a.Domain, b.Domain), leastEqual(a.aggregated, b.aggregated))
 	switch {
 	case f == plan.NotDistinct:
 		return present*equal + a.NullFraction*b.NullFraction

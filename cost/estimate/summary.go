@@ -206,7 +206,7 @@ func (s *summary) filter(conjuncts []*plan.Scalar) *summary {
 	if l := s.only(); l != nil {
 		var local, equalities []*plan.Scalar
 		for _, c := range conjuncts {
-			if _, ok := s.equality(c); ok {
+			if key, ok := s.equality(c); ok && leastEqual(l.values(key.Left).aggregated, l.values(key.Right).aggregated) == 0 {
 				equalities = append(equalities, c)
 			} else {
 				local = append(local, c)
