@@ -40,7 +40,7 @@ func (x index) aggregates() {
 	x.set(skipping+counts, func(f *Function) { f.SkipsNulls = true })
 	x.set(skipping+firsts+lists+means, func(f *Function) { f.OnEmpty = EmptyNull })
 	x.set(counts, func(f *Function) { f.OnEmpty, f.NeverNull = EmptyZero, true })
-	x.set("min max", func(f *Function) { f.IgnoresRepeats = true })
+	x.set(extremes+"any_value", func(f *Function) { f.IgnoresRepeats = true })
 	x.set("min max any_value first last arbitrary", func(f *Function) { f.Selects = true })
 	x.set(counts+extremes+winners+firsts+lists+texts+moments+paired+"sum avg any_value bit_xor count_if countif", func(f *Function) { f.Infallible = true })
 

@@ -81,7 +81,7 @@ type Function struct {
 	OnEmpty Empty
 	// SkipsNulls is set if a row whose first argument is NULL counts for nothing.
 	SkipsNulls bool
-	// IgnoresRepeats is set if DISTINCT makes no difference.
+	// IgnoresRepeats is set if DISTINCT makes no difference to a call with one argument.
 	IgnoresRepeats bool
 	// Selects is set if the result is one of the values of the first argument.
 	Selects bool

@@ -31,7 +31,7 @@ func splitDistinct(c *Context, n *plan.Node) *plan.Node {
 	stackable := true
 	for i := range calls {
 		call := &calls[i]
-		if !call.Distinct || call.Function().IgnoresRepeats {
+		if !call.Distinct || ignoresRepeats(call) || hasNoRepeats(call, op.Keys, n.Inputs[0]) {
 			call.Distinct = false
 			stackable = stackable && restacks(call)
 			continue
@@ -60,6 +60,17 @@ func splitDistinct(c *Context, n *plan.Node) *plan.Node {
 		calls[i].Filter = allOf(calls[i].Filter, markers[values[i]])
 	}
 	return plan.NewNode(&plan.Aggregate{Keys: op.Keys, Calls: calls}, in)
+}
+
+// hasNoRepeats reports whether no two rows of a group agree on the arguments of a call.
+func hasNoRepeats(call *plan.AggCall, keys []props.ColID, in *plan.Node) bool {
+	cols := props.Cols(keys...)
+	for _, arg := range call.Args {
+		if arg.Col != 0 {
+			cols = cols.With(arg.Col)
+		}
+	}
+	return in.Logical.Unique(cols)
 }
 
 // onColumns makes a DISTINCT call read its arguments and filter from columns,

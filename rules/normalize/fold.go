@@ -17,7 +17,7 @@ import (
 // Every step holds with NULLs. Whatever would overflow, round or fail is left
 // for the engine.
 func foldConstants(_ *Context, n *plan.Node) *plan.Node {
-	if op := mapScalars(n.Op, fold); op != n.Op {
+	if op := withNullSafeTests(mapScalars(n.Op, fold)); op != n.Op {
 		return plan.NewNode(op, n.Inputs...)
 	}
 	return n

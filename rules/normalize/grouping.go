@@ -10,7 +10,6 @@ import (
 // reduceGroupingKeys stops grouping on columns that the other keys determine:
 //
 //	Aggregate by id, name (x)   =>   Aggregate by id, name := any_value(name) (x)
-//	Aggregate by id (t)         =>   t,   if id is unique and there are no calls
 //
 // One key always stays, or an empty input would give a row. So does a column on
 // which the rows may be partitioned, since it can save an exchange.
@@ -28,14 +27,7 @@ func reduceGroupingKeys(c *Context, root *plan.Node) *plan.Node {
 	}
 	return bottomUp(root, func(n *plan.Node) *plan.Node {
 		op, ok := n.Op.(*plan.Aggregate)
-		if !ok || op.Step != plan.Whole || len(op.Keys) == 0 {
-			return n
-		}
-		in := n.Inputs[0]
-		if len(op.Calls) == 0 && in.Logical.Unique(n.Logical.Cols) {
-			return in
-		}
-		if len(op.Keys) == 1 || in.Logical.Replicable {
+		if !ok || op.Step != plan.Whole || len(op.Keys) < 2 || n.Inputs[0].Logical.Replicable {
 			return n
 		}
 		return c.withoutDependentKeys(op, n, placed)

@@ -91,10 +91,11 @@ func hasCrossJoin(n *plan.Node) bool {
 //
 //	Project k := COALESCE(a.x, b.x) (a FULL JOIN b on a.x = b.x)   =>   a FULL JOIN b, merging k
 //
-// No other COALESCE says where a row is.
-func mergeFullJoinKeys(_ *Context, n *plan.Node) *plan.Node {
+// No other COALESCE says where a row is. If a condition has made the join a left or an
+// inner one, the COALESCE is its left key.
+func mergeFullJoinKeys(c *Context, n *plan.Node) *plan.Node {
 	p, ok := n.Op.(*plan.Project)
-	if !ok {
+	if !ok || !slices.ContainsFunc(p.Items, func(item plan.Item) bool { return item.Expr.Func == plan.Coalesce }) {
 		return n
 	}
 	below := n.Inputs[0]
@@ -102,20 +103,23 @@ func mergeFullJoinKeys(_ *Context, n *plan.Node) *plan.Node {
 		below = below.Inputs[0]
 	}
 	op, ok := below.Op.(*plan.Join)
-	if !ok || op.Kind != plan.Full {
+	if !ok || op.Kind != plan.Full && op.Kind != plan.Left && op.Kind != plan.Inner {
 		return n
 	}
 	j, pass := *op, p.Pass
 	var rest []plan.Item
 	for _, item := range p.Items {
-		if at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return merges(item.Expr, k) }); at >= 0 {
+		switch at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return merges(item.Expr, k) }); {
+		case at < 0:
+			rest = append(rest, item)
+		case j.Kind != plan.Full:
+			rest = append(rest, plan.Item{Col: item.Col, Expr: c.Columns.Ref(j.Keys[at].Left)})
+		default:
 			j.Merged = append(slices.Clip(j.Merged), plan.Merged{Col: item.Col, Left: j.Keys[at].Left, Right: j.Keys[at].Right})
 			pass = pass.With(item.Col)
-		} else {
-			rest = append(rest, item)
 		}
 	}
-	if len(rest) == len(p.Items) {
+	if slices.Equal(rest, p.Items) {
 		return n
 	}
 	return project(replace(n.Inputs[0], below, plan.NewNode(&j, below.Inputs...)), pass, rest)

@@ -36,7 +36,11 @@ func compose(above, below *plan.Project) (*plan.Project, bool) {
 		if !ok {
 			return nil, false
 		}
-		both.Items = append(both.Items, plan.Item{Col: item.Col, Expr: expr})
+		if expr.Col == item.Col {
+			both.Pass = both.Pass.With(item.Col) // It was renamed, and gets its id back.
+		} else {
+			both.Items = append(both.Items, plan.Item{Col: item.Col, Expr: expr})
+		}
 	}
 	return both, true
 }

@@ -12,6 +12,8 @@ import (
 //
 //	Project a.x (a LEFT JOIN b on a.y = b.id)   =>   Scan a.x,   if b.id is unique
 //
+// Where repeats make no difference, as below DISTINCT, b.id need not be unique.
+// An aggregate whose groups are single rows goes too, if it only picks their values.
 // A producer keeps the columns that any of its consumers reads.
 func pruneColumns(c *Context, root *plan.Node) *plan.Node {
 	p := pruner{Context: c, shared: map[props.SharedID]props.ColSet{}}
@@ -22,6 +24,8 @@ type pruner struct {
 	*Context
 	// shared are the columns of each producer that the consumers met so far read.
 	shared map[props.SharedID]props.ColSet
+	// asSet is set if it matters only which rows the node returns, and not how often.
+	asSet bool
 }
 
 // exactly returns n with those of its columns that are in need, and no other.
@@ -33,6 +37,7 @@ func (p pruner) exactly(n *plan.Node, need props.ColSet) *plan.Node {
 
 // prune returns n with the columns need, and any that would take a projection to drop.
 func (p pruner) prune(n *plan.Node, need props.ColSet) *plan.Node {
+	p.asSet = p.asSet && keepsSets(n.Op)
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		if need == n.Logical.Cols {
@@ -72,10 +77,17 @@ func (p pruner) operator(op plan.Pruner, n *plan.Node, need props.ColSet) *plan.
 	if pruned = embedded(n.Op, pruned); pruned == nil {
 		return p.prune(n.Inputs[0], need)
 	}
-	if a, ok := pruned.(*plan.Aggregate); ok && len(a.Keys)+len(a.Calls) == 0 {
+	a, groups := pruned.(*plan.Aggregate)
+	if groups && len(a.Keys)+len(a.Calls) == 0 {
 		return plan.NewNode(&plan.Values{Rows: [][]*plan.Scalar{{}}})
 	}
+	p.asSet = groups && readsSet(a)
 	inputs, changed := mapped(n.Inputs, func(in *plan.Node) *plan.Node { return p.exactly(in, reads) })
+	if p.asSet {
+		if rows := ungrouped(a, inputs[0]); rows != nil {
+			return rows
+		}
+	}
 	if !changed && pruned == n.Op {
 		return n
 	}
@@ -84,7 +96,7 @@ func (p pruner) operator(op plan.Pruner, n *plan.Node, need props.ColSet) *plan.
 
 func (p pruner) join(j plan.Join, n *plan.Node, need props.ColSet) *plan.Node {
 	left, right := n.Inputs[0], n.Inputs[1]
-	if !need.Intersects(right.Logical.Cols) && !need.Has(j.Mark) && keepsLeftRows(&j, right) {
+	if !need.Intersects(right.Logical.Cols) && !need.Has(j.Mark) && (keepsLeftRows(&j, right) || p.asSet && j.Kind == plan.Left) {
 		return p.prune(left, need)
 	}
 	if crosses(n) && !need.Intersects(left.Logical.Cols) && oneRow(left) {
@@ -92,7 +104,12 @@ func (p pruner) join(j plan.Join, n *plan.Node, need props.ColSet) *plan.Node {
 	}
 	j.Merged = those(j.Merged, func(m plan.Merged) bool { return need.Has(m.Col) })
 	read := need.Union(j.Uses())
-	left, right = p.exactly(left, read), p.exactly(right, read)
+	left = p.exactly(left, read)
+	probed := !j.Kind.Outputs(1) && keepsSets(&j)
+	p.asSet = p.asSet || probed
+	if right = p.exactly(right, read); probed && right.Logical.Cols.Empty() && !right.Logical.AtMostOneRow() {
+		right = plan.NewNode(&plan.Limit{Count: 1}, right)
+	}
 	j.Omit = props.ColSet{}
 	j.Omit = j.OutputCols([]*props.Logical{left.Logical, right.Logical}).Minus(need)
 	return plan.NewNode(&j, left, right)
