@@ -90,6 +90,8 @@ func (j *HashJoin) FilterInput(f *props.RuntimeFilter, i int, inputs []*props.Lo
 		return nil
 	case takes(i):
 		return f
+	case len(j.Merged) > 0:
+		return j.unmerged(f, i)
 	case !takes(1 - i):
 		return nil
 	}
@@ -102,6 +104,20 @@ func (j *HashJoin) FilterInput(f *props.RuntimeFilter, i int, inputs []*props.Lo
 			return nil
 		}
 		keys[k] = j.Keys[at].Side(i)
+	}
+	return f.On(keys)
+}
+
+// unmerged returns a filter on a full join's merged keys as one on input i, or nil. Rows
+// that match have one key, so those that pass keep all their matches.
+func (j *Join) unmerged(f *props.RuntimeFilter, i int) *props.RuntimeFilter {
+	keys := make([]props.ColID, len(f.Keys))
+	for k, c := range f.Keys {
+		at := slices.IndexFunc(j.Merged, func(m Merged) bool { return m.Col == c })
+		if at < 0 {
+			return nil
+		}
+		keys[k] = JoinKey{Left: j.Merged[at].Left, Right: j.Merged[at].Right}.Side(i)
 	}
 	return f.On(keys)
 }

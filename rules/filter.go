@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -36,8 +37,11 @@ func runtimeFilter() Rule {
 			if !j.Kind.Discards(side) || target.Rows < leastDropped || side == 0 && source.Rows > target.Rows && maySwap(&c.Settings, &j.Join) {
 				continue
 			}
-			if filtering := withFilter(c, j, side, in[side], source); filtering != nil {
-				c.Emit(filtering, in...)
+			keys := strictKeys(j.Keys)
+			for _, keys := range [...][]plan.JoinKey{keys, groupingKeys(in[side], side, keys)} {
+				if filtering := withFilter(c, j, keys, side, in[side], source); filtering != nil {
+					c.Emit(filtering, in...)
+				}
 			}
 		}
 	})
@@ -49,8 +53,47 @@ func filtersAtRunTime(s *settings.Settings) bool {
 	return s.RuntimeFilters != settings.Off && s.ExchangeMaterialization != settings.MaterializeAll
 }
 
-// withFilter returns j with a filter for one side, or nil if that drops too little.
-func withFilter(c *Context, j *plan.HashJoin, side int, filtered *memo.Group, source *props.Logical) *plan.HashJoin {
+// groupingKeys returns those of the keys on which a filter can pass the first aggregate or
+// window in g, unless that is all of them. The others are its results, as max(t) is in
+// (k, t) IN (SELECT k, max(t) ... GROUP BY k).
+func groupingKeys(g *memo.Group, side int, keys []plan.JoinKey) (passing []plan.JoinKey) {
+	if len(keys) < 2 {
+		return nil
+	}
+	for _, k := range keys {
+		f := &props.RuntimeFilter{Keys: []props.ColID{k.Side(side)}}
+		for range groupsPassed(g, f) {
+			passing = append(passing, k)
+			break
+		}
+	}
+	if len(passing) == len(keys) {
+		return nil
+	}
+	return passing
+}
+
+// groupsPassed yields the input of each aggregate or window that f can pass at the top
+// of g, with the form that f has there.
+func groupsPassed(g *memo.Group, f *props.RuntimeFilter) iter.Seq2[*props.Logical, *props.RuntimeFilter] {
+	return func(yield func(*props.Logical, *props.RuntimeFilter) bool) {
+		for e := written(g); len(e.Inputs) == 1; e = written(e.Inputs[0]) {
+			in := e.Inputs[0].Logical()
+			if f = search.FilterBelow(e.Op, f, 0, []*props.Logical{in}); f == nil {
+				return
+			}
+			if _, ok := e.Op.(plan.GroupWise); ok && !yield(in, f) {
+				return
+			}
+		}
+	}
+}
+
+// withFilter returns j with a filter on some keys for one side, or nil if that drops too little.
+func withFilter(c *Context, j *plan.HashJoin, keys []plan.JoinKey, side int, filtered *memo.Group, source *props.Logical) *plan.HashJoin {
+	if len(keys) == 0 {
+		return nil
+	}
 	target, workers := filtered.Logical(), float64(c.Settings.Workers)
 	// A plain region pads several relations only in a long chain, which has the unpadded order too.
 	p := c.notes(c.Group()).part
@@ -58,10 +101,7 @@ func withFilter(c *Context, j *plan.HashJoin, side int, filtered *memo.Group, so
 	if onTop && side == 0 && j.Method != plan.PartitionedOnly && !j.Kind.Tracks(1) && tiny*workers*source.Rows <= target.Rows {
 		return nil
 	}
-	f := plan.JoinFilter{Source: 1 - side, Keys: strictKeys(j.Keys)}
-	if len(f.Keys) == 0 {
-		return nil
-	}
+	f := plan.JoinFilter{Source: 1 - side, Keys: keys}
 	if cols := f.Cols(f.Source); source.Unique(props.Cols(cols...)) {
 		f.Distinct = source.Rows
 	} else {
@@ -98,14 +138,11 @@ func withFilter(c *Context, j *plan.HashJoin, side int, filtered *memo.Group, so
 // heavyBelowGroups returns the input of the lowest aggregate or window in g that f can
 // pass, and the key of f there, if that is one column and has heavy values.
 func heavyBelowGroups(g *memo.Group, f *props.RuntimeFilter) (below *props.Logical, key props.ColID) {
-	for e := written(g); len(e.Inputs) == 1 && len(f.Keys) == 1; e = written(e.Inputs[0]) {
-		in := e.Inputs[0].Logical()
-		if f = search.FilterBelow(e.Op, f, 0, []*props.Logical{in}); f == nil {
-			break
-		}
-		if _, ok := e.Op.(plan.GroupWise); ok {
-			below, key = in, f.Keys[0]
-		}
+	if len(f.Keys) > 1 {
+		return nil, 0
+	}
+	for in, there := range groupsPassed(g, f) {
+		below, key = in, there.Keys[0]
 	}
 	if below == nil || len(below.Heavy(key)) == 0 {
 		return nil, 0
@@ -123,7 +160,7 @@ func worthEntering(g *memo.Group, reordered bool) bool {
 	case *plan.Scan:
 		return !op.PartitionCols().Empty()
 	case *plan.Join:
-		return !reordered
+		return !reordered || len(op.Merged) > 0
 	default:
 		return len(e.Inputs) > 0
 	}

@@ -157,6 +157,23 @@ func TestAFilterPassesAJoinThatFiltersItsOwnInput(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestAFilterPassesGroupsOnSomeKeysAndAFullJoinOnItsOwn(t *testing.T) {
+	s := newSkewed(t)
+	const totals = "(SELECT name, median(v) m FROM events GROUP BY 1) e FULL JOIN (SELECT name, median(v) n FROM users WHERE id > 50 GROUP BY 1) x USING (name)"
+	for query, filters := range map[string]int{
+		"SELECT count(*) FROM users WHERE tier = 3 AND (name, v) IN (SELECT name, mode(v % 17) FROM events WHERE id < 2000 OR id > 4000 GROUP BY 1)": 1,
+		"SELECT count(m), count(n), max(u.v) FROM " + totals + " JOIN users u USING (name) WHERE tier = 3":                                           2,
+	} {
+		p := s.plan("", query)
+		require.Len(t, operators[*plan.ApplyFilter](p), filters, plantest.Shape(t, p))
+		for _, n := range operators[*plan.ApplyFilter](p) {
+			assert.False(t, slices.ContainsFunc(slices.Collect(n.All()), func(n *plan.Node) bool { return n.Op.Name() == "RemoteSource" }), plantest.Shape(t, p))
+		}
+		_, err := s.run(p, query)
+		assert.NoError(t, err, query)
+	}
+}
+
 func TestABloomFilterLetsFalsePositivesThroughAndCountsItsBytes(t *testing.T) {
 	s := newSkewed(t)
 	p := s.plan("", filteredJoin)
