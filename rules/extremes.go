@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -15,51 +16,93 @@ import (
 //	a ⋉ b on k AND a.x <> b.y   =>   ... on k AND (a.x <> min OR a.x <> max)
 //
 // It is for semi, anti and mark joins with one such term. Of two terms, different
-// rows could pass each.
+// rows could pass each. The term of ALL, and the test of ANY, tell NULL from false,
+// so the aggregate then also notes whether some y is NULL.
 func matchExtremes() Rule {
 	return On("MatchExtremes", func(c *Context, j *plan.Join, in []*memo.Group) {
-		if j.Kind != plan.Semi && j.Kind != plan.Anti && j.Kind != plan.Mark || j.Test != nil {
+		if j.Kind != plan.Semi && j.Kind != plan.Anti && j.Kind != plan.Mark || len(j.Filter) == 0 && j.Test == nil {
 			return
 		}
 		left, right := in[0].Logical(), in[1].Logical()
+		terms := append(slices.Clip(j.Filter), j.Test)
 		readsRight := func(s *plan.Scalar) bool { return s.Cols().Intersects(right.Cols) }
-		at := slices.IndexFunc(j.Filter, readsRight)
-		if at < 0 || slices.ContainsFunc(j.Filter[at+1:], readsRight) || plan.AnyVolatile(j.Filter...) || right.Unique(props.Cols(j.KeyCols(1)...)) {
+		at := slices.IndexFunc(terms, readsRight)
+		if at < 0 || slices.ContainsFunc(terms[at+1:], readsRight) || plan.AnyVolatile(terms...) || right.Unique(props.Cols(j.KeyCols(1)...)) {
 			return
 		}
-		term := j.Filter[at]
+		term := terms[at]
+		lenient := term.Func == plan.Coalesce && len(term.Args) == 2 && term.Args[1].IsBool(true)
+		if lenient {
+			term = term.Args[0]
+		}
 		_, value, ok := across(term, left.Cols, right.Cols)
 		if !ok || value.CanFail() || value.Type.Nested() {
 			return
 		}
-		side := slices.Index(term.Args, value)
-		extremes := &plan.Aggregate{Keys: props.Cols(j.KeyCols(1)...).List()}
-		var tests []*plan.Scalar
-		for _, f := range deciders(term.Func, side) {
-			call := plan.AggCall{Col: c.Columns.Keyed(string(f), value.String(), value.Type), Func: f, Args: []*plan.Scalar{value}, Type: value.Type}
-			args := slices.Clone(term.Args)
-			args[side] = c.Columns.Ref(call.Col)
-			extremes.Calls, tests = append(extremes.Calls, call), append(tests, term.WithArgs(args...))
+		x := extremes{c, &plan.Aggregate{Keys: props.Cols(j.KeyCols(1)...).List()}, value}
+		if terms[at] = x.decided(term); terms[at] == nil {
+			return
 		}
-		if len(tests) > 0 {
-			reduced := *j
-			reduced.Filter = slices.Clone(j.Filter)
-			reduced.Filter[at] = plan.AnyOf(tests...)
-			emitIfAsStrong(c, &reduced, in[0], c.Add(extremes, in[1]))
+		reduced, last := *j, len(j.Filter)
+		var guards []*plan.Scalar
+		if lenient || at == last {
+			all, some := x.withNulls(terms[at])
+			if terms[at], guards = all, append(guards, some); lenient {
+				terms[at] = plan.Test(plan.Coalesce, all, plan.Bool(true))
+			}
 		}
+		reduced.Filter, reduced.Test = slices.Concat(terms[:last], guards), terms[last]
+		emitIfAsStrong(c, &reduced, in[0], c.Add(x.aggregate, in[1]))
 	})
+}
+
+// extremes is an aggregate of the values of one expression.
+type extremes struct {
+	*Context
+	aggregate *plan.Aggregate
+	value     *plan.Scalar
+}
+
+// result adds a call to the aggregate.
+func (x extremes) result(f plan.Func, arg *plan.Scalar) *plan.Scalar {
+	call := plan.AggCall{Col: x.Columns.Keyed(string(f), arg.String(), arg.Type), Func: f, Args: []*plan.Scalar{arg}, Type: arg.Type}
+	x.aggregate.Calls = append(x.aggregate.Calls, call)
+	return x.Columns.Ref(call.Col)
+}
+
+// decided returns the OR of a comparison over the values that are not NULL, or nil if
+// their extremes do not tell.
+func (x extremes) decided(term *plan.Scalar) *plan.Scalar {
+	side := slices.Index(term.Args, x.value)
+	var tests []*plan.Scalar
+	for _, f := range deciders(term.Func, side) {
+		args := slices.Clone(term.Args)
+		args[side] = x.result(f, x.value)
+		tests = append(tests, term.WithArgs(args...))
+	}
+	if len(tests) == 0 {
+		return nil
+	}
+	return plan.AnyOf(tests...)
+}
+
+// withNulls returns what decided has as the OR over all the values, and a condition
+// that fails for the one row that an aggregate without keys makes of no values.
+func (x extremes) withNulls(decided *plan.Scalar) (all, some *plan.Scalar) {
+	nulls := x.result("bool_or", plan.Test(plan.IsNull, x.value))
+	return plan.AnyOf(decided, plan.AllOf(nulls, plan.Null(catalog.Boolean.Type()))), plan.Test(plan.Not, plan.Test(plan.IsNull, nulls))
 }
 
 // deciders returns the aggregates of argument 0 or 1 of f that pass it if any value does.
 func deciders(f plan.Func, side int) []plan.Func {
-	extremes := []plan.Func{"min", "max"}
+	both := []plan.Func{"min", "max"}
 	switch f {
 	case plan.Lt, plan.Le:
-		return extremes[side : side+1]
+		return both[side : side+1]
 	case plan.Gt, plan.Ge:
-		return extremes[1-side : 2-side]
+		return both[1-side : 2-side]
 	case plan.Ne:
-		return extremes
+		return both
 	}
 	return nil
 }

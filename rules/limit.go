@@ -13,7 +13,8 @@ import (
 //	TopN n by a.x (a ⟕ b)   =>   TopN n by a.x (TopN n by a.x (a) ⟕ b)
 //
 // Each of those rows yields at least one, so no later row can be among the first.
-// The limit passes as many left and mark joins as it can.
+// The limit passes as many left and mark joins as it can. It passes an aggregate that
+// sorts on its keys, if those tell the rows of a apart: no group then has two of them.
 func limitEarly() Rule {
 	return On("LimitEarly", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		first := l.PartialStep()
@@ -24,7 +25,7 @@ func limitEarly() Rule {
 		for i, k := range l.Order {
 			keys[i] = c.Columns.Ref(k.Col)
 		}
-		if g := (earlyLimit{c, first}).below(in[0], keys, false); g != nil {
+		if g := (earlyLimit{Context: c, Limit: first}).below(in[0], keys, false); g != nil {
 			c.Emit(l, g)
 		}
 	})
@@ -34,6 +35,14 @@ func limitEarly() Rule {
 type earlyLimit struct {
 	*Context
 	*plan.Limit
+	// grouped are the keys of the aggregate that it has passed, if any.
+	grouped props.ColSet
+}
+
+// limits reports whether op returns at most n rows by its count.
+func limits(op plan.Operator, n int64) bool {
+	l, ok := op.(*plan.Limit)
+	return ok && !l.Partial && l.Count != plan.NoLimit && l.Count <= n
 }
 
 // below returns g with only the rows that come of the first ones of some input, in
@@ -43,8 +52,13 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 	for _, e := range g.Exprs() {
 		switch op := e.Op.(type) {
 		case *plan.Limit:
-			if !op.Partial && op.Count != plan.NoLimit && op.Count <= l.Count {
+			if limits(op, l.Count) {
 				return nil
+			}
+		case *plan.Aggregate:
+			if inner := sortKeysBelow(op, keys); e == written(g) && !passed && l.grouped.Empty() && len(inner) == len(keys) && op.Step == plan.Whole && len(op.Keys) > 0 {
+				l.grouped = op.GroupKeys()
+				return l.over(op, l.below(e.Inputs[0], inner, false))
 			}
 		case *plan.Join:
 			if preserves(op, e.Inputs[0].Logical().Cols, keys) {
@@ -69,7 +83,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 			}
 		}
 	}
-	if !passed || g.Logical().AtMostOneRow() {
+	if !passed || g.Logical().AtMostOneRow() || !l.grouped.Empty() && !g.Logical().Unique(l.grouped) {
 		return nil
 	}
 	var items []plan.Item
@@ -81,6 +95,26 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 	}
 	cols := g.Logical().Cols
 	return projected(l.Context, l.Add(first, projected(l.Context, g, cols, items)), cols, nil)
+}
+
+// sortKeysBelow returns sort keys on the output of a as those on its input, or fewer if one reads
+// a result that is not just some row's value of a column.
+func sortKeysBelow(a *plan.Aggregate, keys []*plan.Scalar) (inner []*plan.Scalar) {
+	for _, key := range keys {
+		key = key.Substitute(func(ref *plan.Scalar) *plan.Scalar {
+			at := slices.IndexFunc(a.Calls, func(call plan.AggCall) bool {
+				return call.Col == ref.Col && call.Function().Selects && len(call.Args) == 1 && call.Args[0].Col != 0 && call.Filter == nil
+			})
+			if at < 0 {
+				return nil
+			}
+			return a.Calls[at].Args[0]
+		})
+		if !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return key.Cols().Has(call.Col) }) {
+			inner = append(inner, key)
+		}
+	}
+	return inner
 }
 
 // preserves reports whether j returns every row of a left input that has the keys.

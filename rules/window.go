@@ -18,6 +18,7 @@ import (
 //
 // A row's rank among some rows is never higher than among all. Every call of
 // the window must read only the rows up to its own, as a lag or a running sum does.
+// The row numbers of a single partition may also take a top-N, which can go further down.
 func limitRanks() Rule {
 	return On("LimitRanks", func(c *Context, f *plan.Filter, in []*memo.Group) {
 		e := written(in[0])
@@ -25,11 +26,14 @@ func limitRanks() Rule {
 		if !ok {
 			return
 		}
-		if _, limited := written(e.Inputs[0]).Op.(*plan.GroupLimit); limited {
+		below := written(e.Inputs[0]).Op
+		limit := rankLimit(w, f.Conjuncts)
+		if _, limited := below.(*plan.GroupLimit); limited || limit == nil || limits(below, limit.Count) {
 			return
 		}
-		if limit := rankLimit(w, f.Conjuncts); limit != nil {
-			c.Emit(f, c.Add(w, c.Add(limit, e.Inputs[0])))
+		c.Emit(f, c.Add(w, c.Add(limit, e.Inputs[0])))
+		if len(limit.Partition) == 0 && limit.Func == "row_number" {
+			c.Emit(f, c.Add(w, c.Add(&plan.Limit{Count: limit.Count, Order: limit.Order}, e.Inputs[0])))
 		}
 	})
 }

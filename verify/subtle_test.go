@@ -49,6 +49,26 @@ func TestSubtleValues(t *testing.T) {
 	}
 }
 
+// TestIdioms has spellings that single rules look for. Many of their plans are run.
+func TestIdioms(t *testing.T) {
+	newOracle := oracles(t)
+	const page = " FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.id, a.v"
+	for name, text := range map[string]string{
+		"ALL, with and without NULLs and rows": "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE b.k = a.k)",
+		"ALL of no rows":                       "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE id < 0)",
+		"ANY as a value":                       "SELECT id, v < ANY (SELECT v FROM b WHERE b.k = a.k), v = ALL (SELECT j FROM f WHERE id < 0) FROM a",
+		"a page of groups":                     "SELECT a.id, count(b.v)" + page + " ORDER BY a.v, a.id LIMIT 5 OFFSET 3",
+		"a numbered page":                      "SELECT * FROM (SELECT row_number() OVER (ORDER BY a.v, a.id) r, sum(b.v)" + page + ") q WHERE r BETWEEN 4 AND 9",
+		"the latest row of each key":           "SELECT id FROM a WHERE j = 1 AND s = 's1' AND (k, v) IN (SELECT k, max(v) FROM b GROUP BY k)",
+		"a filter on a full join's key":        "SELECT k, a.id, b.id FROM a FULL JOIN b USING (k) JOIN (SELECT id AS k FROM r WHERE id < 3) q USING (k)",
+		"EXISTS of a recursive CTE's round":    "WITH RECURSIVE n(i) AS (SELECT id FROM a WHERE id < 3 UNION SELECT i + 1 FROM n WHERE i < 9 AND EXISTS (SELECT 1 FROM b)) SELECT i FROM n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireRight(t, newOracle(t, text), "", verify.Options{Sampled: 3, Perturbed: 3})
+		})
+	}
+}
+
 func TestAggregatesThatChooseAreUndecided(t *testing.T) {
 	oracle := oracles(t)(t, "SELECT j, string_agg(s, ',' ORDER BY k) FROM a GROUP BY j")
 	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
