@@ -34,8 +34,8 @@ func (g *generator) recursive() relation {
 	value := func(of relation) *text { return phrase("CAST(%s AS bigint)", g.leaf(scope{relation: of}, whole)) }
 	step := phrase("SELECT %s, "+name+".origin, round + 1 FROM "+name+pick(g.dice, " JOIN", " LEFT JOIN")+" %s ON %s = "+name+".node WHERE round < 2",
 		value(next), next.text, next.columns[0].text)
-	with := phrase("WITH RECURSIVE "+name+"(node, origin, round) AS (SELECT %s, %s, 0 FROM %s "+pick(g.dice, "UNION", "UNION ALL")+" %s) ",
-		value(start), value(start), start.text, step)
+	step = g.simplifies(phrase(pick(g.dice, " UNION %s", " UNION ALL %s"), step), raw(""))
+	with := phrase("WITH RECURSIVE "+name+"(node, origin, round) AS (SELECT %s, %s, 0 FROM %s%s) ", value(start), value(start), start.text, step)
 	rounds := relation{rows: 4 * start.rows}
 	for _, c := range []string{"node", "origin", "round"} {
 		rounds.columns = append(rounds.columns, column{text: raw("%s.%s", name, c), class: whole, weight: 4})

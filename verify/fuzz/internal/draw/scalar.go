@@ -220,8 +220,9 @@ func (g *generator) equality(left, right []column) *text {
 		return g.value(s, c)
 	}
 	sides := shuffled(g.dice, []*text{side(left), side(right)})
-	if g.percent(12) {
-		return phrase("(%s IS NOT DISTINCT FROM %s)", sides...)
+	if g.percent(15) {
+		return phrase(pick(g.dice, "(%s IS NOT DISTINCT FROM %s)", "(%s IS NOT DISTINCT FROM %s)", "(%s IS NOT DISTINCT FROM %s)",
+			"(%s = %s OR %[2]s IS NULL AND %[1]s IS NULL)"), sides...)
 	}
 	return phrase("%s = %s", sides...)
 }

@@ -8,7 +8,7 @@ import "fmt"
 // shaped draws a subquery in FROM of one of those forms, or of the guarded ones.
 func (g *generator) shaped() relation {
 	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
-		g.testedByInequality, g.testedByInequality, g.repeated,
+		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling)()
 }
 
@@ -80,6 +80,46 @@ func (g *generator) topOfOuterJoin() relation {
 	left, right := scope{relation: g.table(), flat: true}, g.table()
 	rest := phrase(" FROM %s LEFT JOIN %s ON %s ORDER BY 1%s%s", left.text, right.text, g.matching(left.columns, right.columns), g.direction(), g.limit())
 	return g.selected([]*text{g.value(left, number)}, rest, left.rows)
+}
+
+// pageOfGroups draws the first groups of a left join, by LIMIT or by row numbers. No two tie.
+func (g *generator) pageOfGroups() relation {
+	left, right := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	first, keys := left.columns[g.IntN(numeric)].text, left.key
+	if g.percent(30) {
+		keys = []*text{left.columns[g.IntN(numeric)].text}
+	}
+	grouped := phrase(" FROM %s LEFT JOIN %s ON %s GROUP BY %s, %s", left.text, right.text, g.matching(left.columns, right.columns), first, list(", ", keys...))
+	order, result := phrase("ORDER BY %s%s, %s", first, g.direction(), list(", ", keys...)), g.aggregate(right, number)
+	if g.percent(60) {
+		return g.selected([]*text{first, result}, phrase("%s %s%s", grouped, order, g.limit()), left.rows)
+	}
+	rest := phrase(" FROM (SELECT row_number() OVER (%s) AS r, %s AS x%s) page WHERE r BETWEEN 2 AND 5", order, result, grouped)
+	return g.selected([]*text{raw("r"), raw("x")}, rest, left.rows)
+}
+
+// distinctOverOuterJoin draws groups that read nothing of a left join's right side.
+func (g *generator) distinctOverOuterJoin() relation {
+	left, right := scope{relation: g.table(), flat: true}, g.table()
+	result := phrase(pick(g.dice, "min(%s)", "count(DISTINCT %s)", "count(%s)"), g.leaf(left, number))
+	key := left.columns[g.IntN(numeric)].text
+	rest := phrase(" FROM %s LEFT JOIN %s ON %s GROUP BY %s, %s", left.text, right.text, g.matching(left.columns, right.columns), key, pick(g.dice, key, list(", ", left.key...)))
+	return g.selected([]*text{key, result}, rest, left.rows)
+}
+
+// quantifiedByInequality draws ANY or ALL of a table's column, as a condition or a value.
+func (g *generator) quantifiedByInequality() relation {
+	outer, inner := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	where := g.sometimes(70, func() *text {
+		return phrase(" WHERE %s", pick(g.dice, g.predicate(inner), g.equality(inner.columns, outer.columns)))
+	})
+	x, operator := g.leaf(outer, number), g.comparator()+pick(g.dice, " ANY", " ALL")
+	sub := phrase("SELECT %s FROM %s%s", inner.columns[g.IntN(numeric)].text, inner.text, where)
+	test := either(phrase("(%s "+operator+" (%s))", x, sub), quantified(x, operator, sub))
+	if g.percent(50) {
+		return g.selected([]*text{x}, phrase(" FROM %s WHERE %s", outer.text, test), outer.rows)
+	}
+	return g.selected([]*text{x, phrase("CAST(%s AS integer)", test)}, phrase(" FROM %s", outer.text), outer.rows)
 }
 
 // matching draws an equality of two sides, or sometimes an OR of several.
