@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/weir/weir/catalog/stats"
 )
@@ -115,13 +118,33 @@ func readBounds(o *object, field string) []string {
 	return list
 }
 
-// checkValues checks what a catalog that was built in Go can get wrong.
+// checkValues checks that a column's distribution and sample are its own.
 func (t *Table) checkValues(c Column) error {
 	switch {
 	case c.Distribution != nil && c.Distribution.Scale() != c.Type.Order():
 		return fmt.Errorf("its distribution is not of type %s", c.Type)
 	case c.Sample != nil && t.Sample != nil && c.Sample.Sample() != t.Sample:
 		return errors.New("its sample is not part of the table's")
+	case c.Distribution == nil || c.Type.Kind != UUID && c.Type.Kind != Time:
+		return nil
+	}
+	values := slices.Clone(c.Distribution.Histogram())
+	for _, common := range c.Distribution.Common() {
+		values = append(values, common.Value)
+	}
+	for _, v := range values {
+		if !c.Type.spells(v.Text) {
+			return fmt.Errorf("%q in its distribution is not a value of type %s", v.Text, c.Type)
+		}
 	}
 	return nil
+}
+
+// spells reports whether a text is a UUID or a time of day, which statistics order as text.
+func (t Type) spells(text string) bool {
+	if t.Kind == UUID {
+		return uuid.Validate(text) == nil
+	}
+	_, err := time.Parse(time.TimeOnly, text)
+	return err == nil || text == "24:00:00"
 }

@@ -104,6 +104,10 @@ func TestMalformedStatistics(t *testing.T) {
 		assert.ErrorContains(t, err, `table "t", column "x": `, fields)
 		assert.ErrorContains(t, err, message, fields)
 	}
+	for _, kind := range []string{"uuid", "time"} {
+		_, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", "columns": [{"name": "x", "type": "` + kind + `", "histogram": ["25:00", "z"]}]}]}`))
+		assert.ErrorContains(t, err, `table "t", column "x": "25:00" in its distribution is not a value of type `+kind)
+	}
 	_, text := table(t, 3, oddRows, oddKinds...)
 	_, err := catalog.Parse([]byte(strings.Replace(text, `"sample":"AQAD`, `"sample":"AQAE`, 1)))
 	assert.ErrorContains(t, err, `table "t", column "c0": the sample is damaged`)
