@@ -186,15 +186,26 @@ func TestAFilterEntersAShortChainOfLeftJoins(t *testing.T) {
 	assert.InEpsilon(t, optimized(t, plantest.Settings(t, "search_pruning=false"), q).Plan.Cost, optimized(t, settings.Default(), q).Plan.Cost, 1e-9)
 }
 
-func TestALongChainOfLeftJoinsLeavesHalfTheBudget(t *testing.T) {
+func chainOfLeftJoins(t *testing.T, joins int) *weir.Result {
+	t.Helper()
 	tables, _ := workload(t, "tpch")
 	sql := "SELECT * FROM orders t0"
-	for i := range 40 {
+	for i := range joins {
 		sql += fmt.Sprintf(" LEFT JOIN orders t%d ON t%[1]d.o_orderkey = t%d.o_custkey", i+1, i)
 	}
-	r := optimized(t, settings.Default(), bound(t, sql, tables))
+	return optimized(t, settings.Default(), bound(t, sql, tables))
+}
+
+func TestALongChainOfLeftJoinsLeavesHalfTheBudget(t *testing.T) {
+	r := chainOfLeftJoins(t, 40)
 	assert.True(t, r.Plan.Complete)
 	assert.Less(t, r.Search.Work, settings.Default().Budget/2)
+}
+
+func TestOrdersThatNothingPrunesDoNotFillTheMemo(t *testing.T) {
+	r := chainOfLeftJoins(t, 60)
+	assert.Contains(t, r.Plan.Limits, "the rules made too many expressions")
+	assert.Less(t, len(r.Search.Memo.Exprs()), settings.Default().Budget/12)
 }
 
 // tableCount is a logical property: how many scans a result is made from.

@@ -40,13 +40,13 @@ func (s *searcher) overBudget() bool {
 // crowded reports whether the rules have had their share of the budget, and if so
 // marks the search incomplete. Alternatives are no use without the work to cost them.
 func (s *searcher) crowded() bool {
-	const budgetForEach = 64
-	switch most := s.config.Budget / budgetForEach; {
+	const budgetForEach, exprsForEach = 64, 4
+	switch most, added := s.config.Budget/budgetForEach, len(s.memo.Exprs())-s.given; {
 	case s.config.Budget == 0:
 		return false
 	case s.made > most:
 		s.meet("the rules made too many groups")
-	case len(s.limits) > 0 && len(s.memo.Exprs())-s.given > most:
+	case added > exprsForEach*most, len(s.limits) > 0 && added > most:
 		s.meet("the rules made too many expressions")
 	default:
 		return false

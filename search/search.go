@@ -24,8 +24,8 @@ type Config struct {
 	// Budget bounds the work: a unit is an expression added, a match of a deep
 	// pattern tried, a goal searched or a choice priced. A new group, and a choice under many shared
 	// subplans, take several. Once the search cannot be complete, only a quarter
-	// of it is used. Rules stop when they have made a group for every 64 units, or in such
-	// a search an expression. Zero is no bound.
+	// of it is used. Rules stop when they have made a group or four expressions for every 64
+	// units, or in such a search one expression. Zero is no bound.
 	Budget int
 	// NoPruning solves every goal in full. The winner costs the same.
 	NoPruning bool

@@ -62,12 +62,12 @@ func (g *Graph) greedyOrder(start int, bySize []int) []int {
 	}
 }
 
-// estimateWork returns the size of the graph, with each pair of a class as a condition:
-// an estimator may compare any two.
+// estimateWork returns the size of the graph, with each pair of a class as several
+// conditions: an estimator may join the samples of any two, and of a third with those.
 func (g *Graph) estimateWork() int {
 	work := len(g.relations) + len(g.edges)
 	for _, c := range g.classes {
-		work += max(1, c.relations.Len()*(c.relations.Len()-1)-1)
+		work += max(1, 3*c.relations.Len()*(c.relations.Len()-1)-5)
 	}
 	return work
 }
