@@ -24,6 +24,10 @@ const (
 //	a ⋈ b on p OR q   =>   UnionAll(a ⋈ b on p, a ⋈ b on q AND p IS NOT TRUE)
 //	a ▷ b on p OR q   =>   (a ▷ b on p) ▷ b on q
 //
+// An inner join that has keys is also split by an OR of selective tests of two relations:
+//
+//	a ⋈ b on k AND (p(a) OR q(b))   =>   UnionAll(Filter p (a) ⋈ b on k, a ⋈ Filter q (b) on k AND p IS NOT TRUE)
+//
 // A left join is the union of those two, and a semi join has a mark for each
 // term. The inputs are computed several times, so all copies must agree. A join
 // with a reduced input is not split, as its branches are reduced one by one.
@@ -32,7 +36,7 @@ func splitOrJoin() Rule {
 		if len(j.Filter) == 0 || j.Test != nil {
 			return
 		}
-		branches := keyedBranches(j, in[0].Logical().Cols, in[1].Logical().Cols)
+		branches := c.branches(j, in)
 		if branches == nil || c.copiesOfJoin(j.Kind, len(branches), in) > maxCopies || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
 			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) }) {
 			return
@@ -75,83 +79,13 @@ func (c *Context) copiesIn(g *memo.Group) int {
 		return most
 	}
 	if j, ok := e.Op.(*plan.Join); ok {
-		branches := keyedBranches(j, e.Inputs[0].Logical().Cols, e.Inputs[1].Logical().Cols)
-		most = c.copiesOfJoin(j.Kind, len(branches), e.Inputs)
+		most = c.copiesOfJoin(j.Kind, len(c.branches(j, e.Inputs)), e.Inputs)
 	}
 	for _, in := range e.Inputs {
 		most = max(most, c.copiesIn(in))
 	}
 	c.copies[e] = max(1, most)
 	return c.copies[e]
-}
-
-// branch is a join's condition with one term in the place of an OR.
-type branch struct {
-	term *plan.Scalar
-	// equal are the equalities of term that can be keys, and filter the rest of the condition.
-	equal, filter []*plan.Scalar
-}
-
-// keyedBranches returns the branches of the first OR in j's filter of which every
-// term has an equality between the inputs, or nil.
-func keyedBranches(j *plan.Join, left, right props.ColSet) []branch {
-	isKey := func(s *plan.Scalar) bool {
-		_, _, ok := across(s, left, right)
-		return ok && mayBeKey(s)
-	}
-	for i, s := range j.Filter {
-		terms := keyedTerms(s, isKey)
-		if terms == nil {
-			continue
-		}
-		branches := make([]branch, len(terms))
-		for k, term := range terms {
-			branches[k] = branch{term: term, filter: slices.Concat(j.Filter[:i], j.Filter[i+1:])}
-			for _, s := range plan.Conjuncts(term) {
-				if b := &branches[k]; isKey(s) {
-					b.equal = append(b.equal, s)
-				} else {
-					b.filter = append(b.filter, s)
-				}
-			}
-		}
-		return branches
-	}
-	return nil
-}
-
-// maySplit reports whether s has keyed branches in some order of the joins.
-func maySplit(s *plan.Scalar) bool { return keyedTerms(s, mayBeKey) != nil }
-
-// mayBeKey reports whether s is an equality of two expressions over columns.
-func mayBeKey(s *plan.Scalar) bool {
-	return (s.Func == plan.Eq || s.Func == plan.NotDistinct) && !s.Args[0].Cols().Empty() && !s.Args[1].Cols().Empty()
-}
-
-// keyedTerms returns the few terms of an OR or an IN if each has a key, or else nil.
-func keyedTerms(s *plan.Scalar, isKey func(*plan.Scalar) bool) []*plan.Scalar {
-	if s.Func != plan.Or && s.Func != plan.In || len(s.Args) > maxBranches {
-		return nil
-	}
-	terms := alternatives(s)
-	if len(terms) < 2 || slices.ContainsFunc(terms, func(term *plan.Scalar) bool { return !slices.ContainsFunc(plan.Conjuncts(term), isKey) }) {
-		return nil
-	}
-	return terms
-}
-
-// alternatives returns the terms of an OR, or the equalities that an IN stands for.
-func alternatives(s *plan.Scalar) []*plan.Scalar {
-	if s.Func == plan.Or {
-		return s.Args
-	}
-	var terms []*plan.Scalar
-	for i, item := range s.Args[1:] {
-		if !slices.ContainsFunc(s.Args[1:1+min(i, maxBranches)], item.Equal) {
-			terms = append(terms, plan.Test(plan.Eq, s.Args[0], item))
-		}
-	}
-	return terms
 }
 
 type orJoin struct {
@@ -169,6 +103,12 @@ func (o orJoin) joined(j plan.Join, b branch, left *memo.Group, keep props.ColSe
 	cols := [2]props.ColSet{o.left.Logical().Cols, o.right.Logical().Cols}
 	var items [2][]plan.Item
 	j.Keys, j.Filter = slices.Clone(o.join.Keys), b.filter
+	sources := [2]*memo.Group{left, o.right}
+	for side, test := range b.tests {
+		if test != nil {
+			sources[side] = o.Add(test, sources[side])
+		}
+	}
 	for _, s := range b.equal {
 		l, r, _ := across(s, cols[0], cols[1])
 		j.Keys = append(j.Keys, plan.JoinKey{
@@ -189,8 +129,8 @@ func (o orJoin) joined(j plan.Join, b branch, left *memo.Group, keep props.ColSe
 		j, pass = *renamed, props.ColSet{}
 	}
 	inputs := []*memo.Group{
-		projected(o.Context, left, left.Logical().Cols.Intersect(keep.Union(j.Uses())), items[0]),
-		projected(o.Context, o.right, pass, items[1]),
+		projected(o.Context, sources[0], left.Logical().Cols.Intersect(keep.Union(j.Uses())), items[0]),
+		projected(o.Context, sources[1], pass, items[1]),
 	}
 	return o.Add(omitting(j, keep, inputs...), inputs...)
 }

@@ -119,7 +119,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	if r.graph, below = tree.Graph(j, inputs, limit); r.graph == nil {
 		return
 	}
-	r.lazy, r.splittable = c.mayDefer(j) && !c.mayReduce(r.graph, below), r.graph.HasCondition(maySplit)
+	r.lazy, r.splittable = c.mayDefer(j) && !c.mayReduce(r.graph, below), maySplit(r.graph)
 	if c.variesLargeRegion(r.graph, below) {
 		enumerate = joingraph.AsWritten
 	}

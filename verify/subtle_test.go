@@ -57,6 +57,7 @@ func TestIdioms(t *testing.T) {
 		"ALL, with and without NULLs and rows": "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE b.k = a.k)",
 		"ALL of no rows":                       "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE id < 0)",
 		"ANY as a value":                       "SELECT id, v < ANY (SELECT v FROM b WHERE b.k = a.k), v = ALL (SELECT j FROM f WHERE id < 0) FROM a",
+		"an OR of tests of two tables":         "SELECT a.id, b.id FROM a JOIN b ON a.k = b.k WHERE a.v = 3 OR b.j = 2 AND b.v > 9 OR a.s IS NULL",
 		"a page of groups":                     "SELECT a.id, count(b.v)" + page + " ORDER BY a.v, a.id LIMIT 5 OFFSET 3",
 		"a numbered page":                      "SELECT * FROM (SELECT row_number() OVER (ORDER BY a.v, a.id) r, sum(b.v)" + page + ") q WHERE r BETWEEN 4 AND 9",
 		"the latest row of each key":           "SELECT id FROM a WHERE j = 1 AND s = 's1' AND (k, v) IN (SELECT k, max(v) FROM b GROUP BY k)",

@@ -8,7 +8,7 @@ import "fmt"
 // shaped draws a subquery in FROM of one of those forms, or of the guarded ones.
 func (g *generator) shaped() relation {
 	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
-		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality,
+		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling)()
 }
 
@@ -120,6 +120,14 @@ func (g *generator) quantifiedByInequality() relation {
 		return g.selected([]*text{x}, phrase(" FROM %s WHERE %s", outer.text, test), outer.rows)
 	}
 	return g.selected([]*text{x, phrase("CAST(%s AS integer)", test)}, phrase(" FROM %s", outer.text), outer.rows)
+}
+
+// testOfEitherTable draws a join whose rows pass by one table's columns or by the other's.
+func (g *generator) testOfEitherTable() relation {
+	left, right := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	test := func(s scope) *text { return pick(g.dice, g.predicate(s), phrase("%s = 2", g.leaf(s, number))) }
+	rest := phrase(" FROM %s JOIN %s ON %s WHERE %s OR %s", left.text, right.text, g.equality(left.columns, right.columns), test(left), test(right))
+	return g.selected([]*text{g.leaf(left, number), g.leaf(right, number)}, rest, 3*left.rows)
 }
 
 // matching draws an equality of two sides, or sometimes an OR of several.
