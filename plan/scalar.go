@@ -129,7 +129,8 @@ func (s *Scalar) summarize() {
 		s.fails = s.fails || arg.fails
 	}
 	s.findFree()
-	s.fails = s.Func != Try && !s.Constant() && (s.fails || s.raises())
+	// A lambda that reads no column is still called on the values of each row.
+	s.fails = s.Func != Try && (s.Func == Lambda || !s.Constant()) && (s.fails || s.raises())
 }
 
 // IsLiteral reports whether s is a literal, NULL included.

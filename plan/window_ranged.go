@@ -78,7 +78,7 @@ func (c *WindowCall) carries() bool {
 	f := c.Frame
 	running := f == nil || f.Start == Bound{Side: Preceding} && f.End == Bound{Side: CurrentRow} && f.Exclude == ""
 	steps := c.Function().Steps
-	return running && !c.Distinct && steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
+	return running && !c.Distinct && len(c.Args) <= 1 && steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
 }
 
 // wholeLiteral returns the value of an integer literal, or zero.

@@ -126,6 +126,8 @@ func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 		// Among ties, two workers need not agree on the row at the edge.
 		"SELECT lag(v) OVER (PARTITION BY tier // 7 ORDER BY v) FROM users":         false,
 		"SELECT id, lag(v, 2) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
+		// Lists of the least values do not merge as the least values do.
+		"SELECT id, min(v, 3) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
 	} {
 		p := s.plan("", query)
 		assert.Equal(t, ranged, operators[*plan.Window](p)[0].Op.(*plan.Window).Ranged, query)

@@ -119,7 +119,7 @@ func (l *trinoList) splitting() {
 
 func (l *trinoList) binary() {
 	l.total("to_utf8", "(varchar) blob", as("encode($1)"))
-	l.total("from_utf8", "(blob) varchar", as("decode($1)"))
+	l.strict("from_utf8", "(blob) varchar", as("decode($1)"))
 	l.total("to_hex", "(blob) varchar", as("hex($1)"))
 	l.strict("from_hex", "(varchar) blob", translate(func(t *translator) string {
 		return "unhex(" + t.checked(t.arg(0), `(?:[0-9a-fA-F]{2})*`, "hexadecimal string") + ")"
@@ -155,10 +155,11 @@ func (l *trinoList) urls() {
 		{"protocol", `^([a-zA-Z][-+.a-zA-Z0-9]*):`}, {"host", server}, {"query", query}, {"fragment", `#(.*)`},
 		{"path", `^(?:[a-zA-Z][-+.a-zA-Z0-9]*:[^/].*|` + scheme[1:] + `(?://[^/?#]*)?([^?#]*))`},
 	} {
-		l.total("url_extract_"+p[0], "(varchar) varchar", translate(func(t *translator) string { return "url_decode(" + part(t, p[1], "1") + ")" }))
+		// Escapes that are not UTF-8 fail to decode.
+		l.strict("url_extract_"+p[0], "(varchar) varchar", translate(func(t *translator) string { return "url_decode(" + part(t, p[1], "1") + ")" }))
 	}
 	l.total("url_extract_port", "(varchar) bigint", translate(func(t *translator) string { return "TRY_CAST(" + part(t, server, "2") + " AS BIGINT)" }))
-	l.total("url_extract_parameter", "(varchar, varchar) varchar", translate(func(t *translator) string {
+	l.strict("url_extract_parameter", "(varchar, varchar) varchar", translate(func(t *translator) string {
 		pair := t.sql("list_filter(string_split(nullif($1, ''), '&'), lambda $p: split_part($p, '=', 1) = $2)[1]", part(t, query, "1"), t.arg(1))
 		return t.sql(decoded, t.sql("regexp_extract($1, '=(.*)', 1)", pair))
 	}))
