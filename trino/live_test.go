@@ -260,6 +260,8 @@ func TestDuckDBsMeaningOnTrino(t *testing.T) {
 		"unnest":       "SELECT id, e.x, e.n FROM f, unnest([k, id, NULL]) WITH ORDINALITY e(x, n)",
 		"materialized": "WITH w AS MATERIALIZED (SELECT k, sum(v) AS t FROM a GROUP BY k) SELECT k FROM w WHERE t = (SELECT max(t) FROM w WHERE k > 3)",
 		"values":       "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
+		"exists":       "SELECT id, EXISTS (SELECT 1 FROM b WHERE v > 3), v < ANY (SELECT v FROM b) FROM a WHERE j >= ALL (SELECT j FROM b WHERE j < 3)",
+		"page":         "SELECT a.id, count(b.v) FROM a LEFT JOIN b ON a.k = b.k OR a.k IS NULL AND b.k IS NULL GROUP BY a.id, a.v ORDER BY a.v, a.id LIMIT 5",
 		"names clash":  `SELECT k AS j, j AS k, v AS a_1 FROM (SELECT id + 1 AS k, k AS j, v FROM a ORDER BY id LIMIT 30) a_1 ORDER BY a_1.k DESC`,
 	} {
 		t.Run(name, func(t *testing.T) { l.check(t, query, false, "", "written") })

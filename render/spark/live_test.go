@@ -86,6 +86,8 @@ func TestSparkMeansTheSame(t *testing.T) {
 			avg(v * 0.1) OVER (PARTITION BY j ORDER BY id ROWS 2 PRECEDING) FROM a WINDOW w AS (PARTITION BY j ORDER BY id)`,
 		"in":     "SELECT id, v IN (SELECT k FROM b WHERE b.j = a.j), v > ALL (SELECT v FROM r), EXISTS (SELECT 1 FROM b WHERE b.id = a.v) FROM a",
 		"shared": "WITH w AS MATERIALIZED (SELECT a.k, sum(r.v) AS t FROM a JOIN r ON a.j = r.j GROUP BY a.k) SELECT k FROM w WHERE t = (SELECT max(t) FROM w)",
+		"exists": "SELECT id, EXISTS (SELECT 1 FROM b WHERE v > 3), v < ANY (SELECT v FROM b) FROM a WHERE j >= ALL (SELECT j FROM b WHERE j < 3)",
+		"page":   "SELECT a.id, count(b.v) FROM a LEFT JOIN b ON a.k = b.k OR a.k IS NULL AND b.k IS NULL GROUP BY a.id, a.v ORDER BY a.v, a.id LIMIT 5",
 		"rollup": "SELECT k, j, count(*) FROM z GROUP BY ROLLUP (k, j)",
 		"values": "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
 	} {
