@@ -4,10 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/weir/weir/catalog/stats"
 )
@@ -140,10 +139,12 @@ func (t *Table) checkValues(c Column) error {
 	return nil
 }
 
+var uuidText = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+
 // spells reports whether a text is a UUID or a time of day, which statistics order as text.
 func (t Type) spells(text string) bool {
 	if t.Kind == UUID {
-		return uuid.Validate(text) == nil
+		return uuidText.MatchString(text)
 	}
 	_, err := time.Parse(time.TimeOnly, text)
 	return err == nil || text == "24:00:00"
