@@ -111,7 +111,8 @@ func (p puller) groups(in *plan.Node, pulled []*plan.Scalar, keys []props.ColID)
 		if s.Volatile {
 			return nil, nil
 		}
-		if !s.Cols().Intersects(free) {
+		// One that tells 0.0 from -0.0 would split a group.
+		if !s.Cols().Intersects(in.Logical.Cols) || !s.Cols().Intersects(free) && s.RespectsEquality() {
 			continue
 		}
 		inner, outer, ok := sides(s, in.Logical.Cols, p.outer)

@@ -162,7 +162,7 @@ func (r *running) window(in *plan.Node, keys []*plan.Scalar, calls []plan.AggCal
 		Partition: union(nil, cols[:last]),
 		Order:     props.Ordering{{Col: cols[last], Descending: r.descending, NullsFirst: true}},
 		Calls: each(calls, func(call plan.AggCall) plan.WindowCall {
-			return plan.WindowCall{Col: call.Col, Func: call.Func, Args: call.Args, Filter: allOf(filter, call.Filter), Frame: r.frame, Type: call.Type}
+			return plan.WindowCall{Col: call.Col, Func: call.Func, Args: call.Args, Filter: allOf(filter, call.Filter), Frame: r.frame, Type: call.Type, Declared: call.Declared}
 		}),
 	}, in)
 }
