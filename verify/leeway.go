@@ -54,13 +54,22 @@ func (o *Oracle) withinRounding(ctx context.Context, got *sim.Answer) bool {
 	const trials, margin = 3, 10
 	want := *o.Reference
 	want.Slack = make([]float64, len(want.Columns))
+	// The movement is from the bound query's own answer. From the reference, a misreading
+	// of the SQL would be its own tolerance.
+	var still *sim.Answer
 	for range trials {
 		shaken := o.variant(ctx, shake)
 		if shaken == nil || len(shaken.Rows) != len(want.Rows) || len(shaken.Columns) != len(want.Columns) {
 			return false
 		}
+		if still == nil {
+			var err error
+			if still, err = sim.Evaluate(ctx, o.db, o.query); err != nil {
+				return false
+			}
+		}
 		for c := range want.Slack {
-			before, after := sortedFloats(want.Rows, c), sortedFloats(shaken.Rows, c)
+			before, after := sortedFloats(still.Rows, c), sortedFloats(shaken.Rows, c)
 			for i := range min(len(before), len(after)) {
 				want.Slack[c] = max(want.Slack[c], margin*math.Abs(before[i]-after[i]))
 			}

@@ -72,9 +72,9 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 	if text != "" {
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
 	}
-	if o.Reference != nil && q != nil && losesEmptySet(q.Root, props.ColSet{}) {
+	if doubt := doubtOf(q); o.Reference != nil && doubt != nil {
 		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(bound, o.Reference) != nil {
-			o.Refusal = errEmptySet
+			o.Refusal = doubt
 		}
 	}
 	if o.Reference == nil || o.Refusal != nil {
@@ -89,11 +89,28 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 	return o, nil
 }
 
-var errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
+var (
+	errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
+	errHidden   = errors.New("DuckDB calls its own function in the place of one that the catalog declares")
+)
+
+// doubtOf returns why DuckDB's answer to the SQL of q, which may be nil, can be another query's.
+func doubtOf(q *plan.Query) error {
+	switch {
+	case q == nil:
+	case losesEmptySet(q.Root, props.ColSet{}):
+		return errEmptySet
+	case callsDefined(q.Root):
+		return errHidden
+	}
+	return nil
+}
 
 // Rejected reports whether DuckDB fails on the query's SQL. A [Oracle.Refusal]
 // may also be for an answer of DuckDB's that is known to be wrong.
-func (o *Oracle) Rejected() bool { return o.Refusal != nil && !errors.Is(o.Refusal, errEmptySet) }
+func (o *Oracle) Rejected() bool {
+	return o.Refusal != nil && !errors.Is(o.Refusal, errEmptySet) && !errors.Is(o.Refusal, errHidden)
+}
 
 // Runs returns how many different plans the oracle has run.
 func (o *Oracle) Runs() int { return len(o.runs) }

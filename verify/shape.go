@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -68,4 +69,33 @@ func losesEmptySet(n *plan.Node, outer props.ColSet) bool {
 		}
 	}
 	return false
+}
+
+// callsDefined reports whether a plan calls a function whose declaration has a text for DuckDB.
+func callsDefined(root *plan.Node) (found bool) {
+	note := func(f *catalog.Function) { found = found || f != nil && f.DuckDB != "" }
+	var visit func(s *plan.Scalar) *plan.Scalar
+	visit = func(s *plan.Scalar) *plan.Scalar {
+		note(s.Declared)
+		for _, arg := range s.Args {
+			visit(arg)
+		}
+		return s
+	}
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.Aggregate:
+			for _, c := range op.Calls {
+				note(c.Declared)
+			}
+		case *plan.Window:
+			for _, c := range op.Calls {
+				note(c.Declared)
+			}
+		}
+		if op, ok := n.Op.(plan.ScalarMapper); ok {
+			op.MapScalars(visit)
+		}
+	}
+	return found
 }

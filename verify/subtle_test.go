@@ -5,8 +5,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
+	"github.com/weir/weir/plan"
 	"github.com/weir/weir/verify"
 )
 
@@ -30,16 +32,19 @@ func oracles(t *testing.T) func(t *testing.T, text string) *verify.Oracle {
 // the sign of a value, or on its not being computed.
 func TestSubtleValues(t *testing.T) {
 	newOracle := oracles(t)
+	const zeros = "(SELECT (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p"
 	for name, text := range map[string]string{
-		"union of unknown types":   "SELECT l, count(*) FROM (SELECT ARRAY[k] l FROM a UNION ALL SELECT ARRAY[v] FROM f) q GROUP BY l",
-		"union with one unknown":   "SELECT k FROM a UNION SELECT (ARRAY[v])[1] FROM f",
-		"minimum of a mixed union": "SELECT min(x), max(x) FROM (SELECT k x FROM a UNION ALL SELECT (ARRAY[s])[1] FROM f) q",
-		"CTE with a float sum":     "WITH m AS (SELECT j, sum(sqrt(v)) t FROM a GROUP BY j) SELECT j FROM m WHERE t = (SELECT max(t) FROM m)",
-		"CTE with a float window":  "WITH m AS (SELECT id, sum(sqrt(v)) OVER (PARTITION BY j) t FROM a) SELECT count(*) FROM m JOIN m n USING (id, t)",
-		"CTE with any_value":       "WITH m AS (SELECT j, any_value(id) t FROM a GROUP BY j) SELECT count(*) FROM m JOIN m n USING (t)",
-		"remainder after a join":   "SELECT b.s, sum(a.v % a.k) FROM a JOIN b ON a.k = b.id GROUP BY b.s",
-		"narrowing after a join":   "SELECT b.s, sum(CAST(x AS tinyint)) FROM (SELECT k, (k = 0)::int * 999 + v x FROM a) a JOIN b ON a.k = b.id GROUP BY b.s",
-		"sign of a constant zero":  "SELECT id, y FROM (SELECT id, 1 / x y FROM (SELECT id, (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p WHERE x = 0) q ORDER BY y, id",
+		"union of unknown types":            "SELECT l, count(*) FROM (SELECT ARRAY[k] l FROM a UNION ALL SELECT ARRAY[v] FROM f) q GROUP BY l",
+		"union with one unknown":            "SELECT k FROM a UNION SELECT (ARRAY[v])[1] FROM f",
+		"minimum of a mixed union":          "SELECT min(x), max(x) FROM (SELECT k x FROM a UNION ALL SELECT (ARRAY[s])[1] FROM f) q",
+		"CTE with a float sum":              "WITH m AS (SELECT j, sum(sqrt(v)) t FROM a GROUP BY j) SELECT j FROM m WHERE t = (SELECT max(t) FROM m)",
+		"CTE with a float window":           "WITH m AS (SELECT id, sum(sqrt(v)) OVER (PARTITION BY j) t FROM a) SELECT count(*) FROM m JOIN m n USING (id, t)",
+		"CTE with any_value":                "WITH m AS (SELECT j, any_value(id) t FROM a GROUP BY j) SELECT count(*) FROM m JOIN m n USING (t)",
+		"remainder after a join":            "SELECT b.s, sum(a.v % a.k) FROM a JOIN b ON a.k = b.id GROUP BY b.s",
+		"narrowing after a join":            "SELECT b.s, sum(CAST(x AS tinyint)) FROM (SELECT k, (k = 0)::int * 999 + v x FROM a) a JOIN b ON a.k = b.id GROUP BY b.s",
+		"groups of zeros in a subquery":     "SELECT o.id, n FROM f o, LATERAL (SELECT count(*) n FROM " + zeros + " WHERE 1 / x > o.k GROUP BY x) q",
+		"partitions of zeros in a subquery": "SELECT DISTINCT o.id, n FROM f o, LATERAL (SELECT count(*) OVER (PARTITION BY x) n FROM " + zeros + " WHERE 1 / x > o.k) q",
+		"sign of a constant zero":           "SELECT id, y FROM (SELECT id, 1 / x y FROM (SELECT id, (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p WHERE x = 0) q ORDER BY y, id",
 	} {
 		t.Run(name, func(t *testing.T) {
 			oracle := newOracle(t, text)
@@ -67,6 +72,45 @@ func TestIdioms(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			requireRight(t, newOracle(t, text), "", verify.Options{Sampled: 3, Perturbed: 3})
 		})
+	}
+}
+
+func TestARunningMinimumOrdersIntervalsAsMinDoes(t *testing.T) {
+	const text = "SELECT count(*) FROM (SELECT min(CASE WHEN id < 99 THEN interval '2 days' ELSE interval '1 month -29 days' END) OVER (ORDER BY id) m FROM a) q " +
+		"WHERE m::varchar = '2 days'"
+	requireRight(t, oracles(t)(t, text), "", verify.Options{})
+}
+
+func TestAMisreadQueryIsNotTakenForRounding(t *testing.T) {
+	db, _ := loadTraps(t, "negative-zero-key")
+	q, err := frontend.Parse("SELECT avg(v) FROM a", plantest.Catalog(t))
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, "SELECT avg(j) FROM a", q)
+	require.NoError(t, err)
+	oracle.Determinate = true
+	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
+	require.NoError(t, err)
+	require.ErrorIs(t, trials[0].Err, verify.ErrWrong)
+}
+
+func TestADeclarationHidesDuckDBsFunctionInEveryPlan(t *testing.T) {
+	const text = "SELECT id, (SELECT product(v) FROM b WHERE b.id < a.j) FROM a"
+	db, _ := loadTraps(t, "negative-zero-key")
+	cat := plantest.Catalog(t)
+	cat.Functions = append(cat.Functions, &catalog.Function{
+		Name: "product", Aggregate: true, Mergeable: true, Returns: catalog.Double.Type(), DuckDB: "CAST(@sum($1) AS $T)",
+	})
+	q, err := frontend.Parse(text, cat)
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, text, q)
+	require.NoError(t, err)
+	require.ErrorContains(t, oracle.Refusal, "that the catalog declares")
+	require.False(t, oracle.Rejected())
+	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
+	require.NoError(t, err)
+	require.NotEmpty(t, operators[*plan.Window](trials[0].Plan))
+	for _, trial := range trials {
+		require.NoError(t, trial.Err, trial.Name)
 	}
 }
 

@@ -99,10 +99,10 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 			inside := p.newCol()
 			local.Calls, own = append(local.Calls, plan.WindowCall{Col: inside, Func: c.Func, Args: []*plan.Scalar{plan.Bool(true)}}), own.With(inside)
 			expr = fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END", column(inside), x, total)
-		case c.Function().Steps.Merge == "min":
-			expr = "least(" + x + ", " + total + ")"
+		case c.Function().Steps.Merge == "min": // DuckDB's least orders intervals otherwise than its min.
+			expr = fmt.Sprintf("CASE WHEN %s < %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		case c.Function().Steps.Merge == "max":
-			expr = "greatest(" + x + ", " + total + ")"
+			expr = fmt.Sprintf("CASE WHEN %s > %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		default:
 			expr = fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total)
 		}
