@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"strings"
+
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan/function"
 )
@@ -17,6 +19,14 @@ func (f Func) entry(declared *catalog.Function) *function.Function {
 		return entry
 	}
 	return &function.Function{Name: string(f)}
+}
+
+func declaredFunc(f *catalog.Function) Func {
+	name := strings.ToLower(f.Name)
+	if Func(name).Operator() || function.Lookup(name) != nil || function.Lookup(function.TrinoPrefix+name) != nil {
+		return Func("declared." + name)
+	}
+	return Func(name)
 }
 
 // Function returns the entry of the function that s calls.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/props"
@@ -112,9 +111,10 @@ func VolatileCall(f Func, typ catalog.Type, args ...*Scalar) *Scalar {
 	return s
 }
 
-// DeclaredCall is [Call] for a function of the user's.
+// DeclaredCall is [Call] for a function of the user's. If that hides a built-in one, the
+// call's Func is "declared.NAME", so that nothing takes it for the other.
 func DeclaredCall(f *catalog.Function, args ...*Scalar) *Scalar {
-	s := &Scalar{Type: f.Returns, Func: Func(strings.ToLower(f.Name)), Args: args, Volatile: f.Volatile, Declared: f}
+	s := &Scalar{Type: f.Returns, Func: declaredFunc(f), Args: args, Volatile: f.Volatile, Declared: f}
 	s.summarize()
 	return s
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
@@ -74,7 +75,7 @@ func rowsNeeded(call *plan.WindowCall) extent {
 	if entry.Ranks {
 		return earlierRows
 	}
-	switch entry.Bare() {
+	switch strings.TrimPrefix(string(call.Func), function.TrinoPrefix) {
 	case "lag":
 		if len(call.Args) < 2 || atLeastZero(call.Args[1]) {
 			return earlierRows

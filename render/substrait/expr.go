@@ -86,6 +86,9 @@ func (w *writer) known(name plan.Func) {
 	if f := name.Function(); f.Bare() != f.Name {
 		w.failf("Trino's function %s cannot be written as Substrait", f.Bare())
 	}
+	if hidden, ok := strings.CutPrefix(string(name), "declared."); ok {
+		w.failf("the declared function %s cannot be written as Substrait, where it would be the built-in one", hidden)
+	}
 }
 
 // ifThen takes pairs of condition and result, then the ELSE result.

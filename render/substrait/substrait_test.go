@@ -203,3 +203,21 @@ func TestExchangesAreWritten(t *testing.T) {
 		assert.Equal(t, c.want, outline(t, plantest.Plan(t, "greedy", c.pairs, c.sql)), c.sql)
 	}
 }
+
+func TestADeclaredFunctionIsNotWrittenAsTheOneItHides(t *testing.T) {
+	for text, f := range map[string]*catalog.Function{
+		"SELECT abs(v) FROM a":                       {Name: "abs"},
+		"SELECT sum(v) FROM a":                       {Name: "sum", Aggregate: true},
+		"SELECT sum(v) OVER (PARTITION BY j) FROM a": {Name: "sum", Aggregate: true},
+	} {
+		cat := plantest.Catalog(t)
+		f.Returns = catalog.Double.Type()
+		cat.Functions = append(cat.Functions, f)
+		q, err := frontend.Parse(text, cat)
+		require.NoError(t, err)
+		planned, err := weir.New(settings.Default()).Optimize(t.Context(), q)
+		require.NoError(t, err)
+		_, err = substrait.JSON(planned.Plan)
+		assert.ErrorContains(t, err, "the declared function "+f.Name, text)
+	}
+}

@@ -35,6 +35,14 @@ func (b *binder) callee(name string) callee {
 	return callee{plan.Func(name).Function(), name, nil}
 }
 
+// named returns the Func of a call of f, to which typing has given the name plain.
+func (f callee) named(plain plan.Func) plan.Func {
+	if f.declared == nil {
+		return plain
+	}
+	return plan.DeclaredCall(f.declared).Func
+}
+
 func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 	c := n.GetFuncCall()
 	name := lastWord(c.Funcname)
@@ -125,7 +133,7 @@ func (b *binder) aggregate(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error
 	if err != nil {
 		return nil, err
 	}
-	call.Declared, call.Distinct, call.Filter = f.declared, c.AggDistinct, b.condition(&inner, c.AggFilter)
+	call.Func, call.Declared, call.Distinct, call.Filter = f.named(call.Func), f.declared, c.AggDistinct, b.condition(&inner, c.AggFilter)
 	targets := b.sortTargets(&inner, nil, order)
 	if call.Order = ordering(targets); call.Distinct && slices.ContainsFunc(targets, func(t sortTarget) bool { return !determines(call.Args, sc.block.outer, t.value) }) {
 		return nil, errors.New("with DISTINCT, an aggregate can be ordered only by its arguments")

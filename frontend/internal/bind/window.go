@@ -50,7 +50,7 @@ func (b *binder) window(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error) {
 	if err != nil {
 		return nil, err
 	}
-	call.Declared, call.IgnoreNulls = f.declared, ignoresNulls(c)
+	call.Func, call.Declared, call.IgnoreNulls = f.named(call.Func), f.declared, ignoresNulls(c)
 	call.Distinct, call.Filter = c.AggDistinct, inner.lift(b.condition(&inner, c.AggFilter))
 	call.Order = ordering(b.sortTargets(&inner, nil, c.AggOrder))
 	var partition []props.ColID
