@@ -11,6 +11,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/verify/sim"
@@ -46,37 +47,50 @@ func (o *Oracle) variant(ctx context.Context, change func(*plan.Node) *plan.Node
 	return answer
 }
 
-// withinRounding reports whether got differs from the reference by no more than
-// the answer moves when the last digits of the aggregated numbers do. That is far
-// more than the usual tolerance where terms cancel, as in the variance of large,
-// close numbers.
-func (o *Oracle) withinRounding(ctx context.Context, got *sim.Answer) bool {
-	const trials, margin = 3, 10
-	want := *o.Reference
-	want.Slack = make([]float64, len(want.Columns))
+// admitRounding returns nil if got differs from the reference by no more than the answer
+// moves when the last digits of the aggregated numbers do. That is far more than the usual
+// tolerance where terms cancel, as in the variance of large, close numbers. Otherwise it
+// returns fault, as undecided if those digits decide the order of the rows, or make a
+// value jump.
+func (o *Oracle) admitRounding(ctx context.Context, got *sim.Answer, fault error) error {
+	const trials, margin, small = 3, 10, 1e-3
 	// The movement is from the bound query's own answer. From the reference, a misreading
 	// of the SQL would be its own tolerance.
 	var still *sim.Answer
+	tight, loose, reorders := *o.Reference, *o.Reference, false
+	tight.Slack, loose.Slack = make([]float64, len(tight.Columns)), make([]float64, len(tight.Columns))
 	for range trials {
 		shaken := o.variant(ctx, shake)
-		if shaken == nil || len(shaken.Rows) != len(want.Rows) || len(shaken.Columns) != len(want.Columns) {
-			return false
+		if shaken == nil || len(shaken.Rows) != len(tight.Rows) || len(shaken.Columns) != len(tight.Columns) {
+			return fault
 		}
 		if still == nil {
 			var err error
 			if still, err = sim.Evaluate(ctx, o.db, o.query); err != nil {
-				return false
+				return fault
 			}
 		}
-		for c := range want.Slack {
+		for c := range tight.Slack {
 			before, after := sortedFloats(still.Rows, c), sortedFloats(shaken.Rows, c)
 			for i := range min(len(before), len(after)) {
-				want.Slack[c] = max(want.Slack[c], margin*math.Abs(before[i]-after[i]))
+				moved := math.Abs(before[i] - after[i])
+				loose.Slack[c] = max(loose.Slack[c], margin*moved)
+				tight.Slack[c] = max(tight.Slack[c], moved, min(margin*moved, small*max(1, math.Abs(before[i]))))
 			}
 		}
+		reorders = reorders || sim.Compare(unkeyed(shaken), &loose) == nil && !o.inOrder(ctx, shaken, &loose)
 	}
-	return sim.Compare(got, &want) == nil
+	switch got := unkeyed(got); {
+	case sim.Compare(got, &tight) == nil && o.inOrder(ctx, got, &tight):
+		return nil
+	case sim.Compare(got, &loose) == nil && (reorders || o.inOrder(ctx, got, &loose)):
+		return fmt.Errorf("%w: the answer turns on the last digits of an aggregate: %w", ErrUndecided, fault)
+	}
+	return fault
 }
+
+// unkeyed returns the rows of an answer without its own claim of which tie.
+func unkeyed(a *sim.Answer) *sim.Answer { return &sim.Answer{Columns: a.Columns, Rows: a.Rows} }
 
 func sortedFloats(rows []sim.Row, column int) (values []float64) {
 	for _, r := range rows {
@@ -107,7 +121,7 @@ func shake(n *plan.Node) *plan.Node {
 		a := *op
 		a.Calls, out.Op = slices.Clone(op.Calls), &a
 		for i, c := range a.Calls {
-			if c.Type == double && !c.Distinct && !picks(c.Func) {
+			if c.Type == double && !c.Distinct && rounds(c.Function()) {
 				a.Calls[i].Args, n = noisy(c.Args), &out
 			}
 		}
@@ -115,12 +129,17 @@ func shake(n *plan.Node) *plan.Node {
 		w := *op
 		w.Calls, out.Op = slices.Clone(op.Calls), &w
 		for i, c := range w.Calls {
-			if c.Type == double && !c.Distinct && !picks(c.Func) {
+			if c.Type == double && !c.Distinct && rounds(c.Function()) {
 				w.Calls[i].Args, n = noisy(c.Args), &out
 			}
 		}
 	}
 	return n
+}
+
+// rounds reports whether f adds its arguments up, and does not pick or count them.
+func rounds(f *function.Function) bool {
+	return f.Kind == function.Aggregate && f.Order != function.Ignores && f.Order != function.Follows && f.Steps.State != function.NoState
 }
 
 func picks(f plan.Func) bool { return f == "min" || f == "max" }
@@ -136,28 +155,44 @@ func (r respelt) SQL(_ sqlgen.Dialect, inputs []string) (string, error) {
 	return "SELECT * REPLACE (" + strings.Join(r, ", ") + ") FROM (" + inputs[0] + ")", nil
 }
 
+// picked returns the columns in which op keeps any one of several equal values.
+func picked(op plan.Operator) (cols props.ColSet) {
+	switch op := op.(type) {
+	case *plan.Aggregate:
+		cols = op.GroupKeys()
+		for _, c := range op.Calls {
+			if picks(c.Func) {
+				cols = cols.With(c.Col)
+			}
+		}
+	case *plan.Window:
+		for _, c := range op.Calls {
+			if picks(c.Func) {
+				cols = cols.With(c.Col)
+			}
+		}
+	}
+	return cols
+}
+
+// picksInterval reports whether the query keeps one of several equal intervals.
+func (o *Oracle) picksInterval() bool {
+	for n := range o.query.Root.All() {
+		for c := range picked(n.Op).All() {
+			if o.query.Columns.Get(c).Type.Kind == catalog.Interval {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // respell returns the answer if every grouping key, minimum and maximum that is
 // a zero or an interval is spelt by the given formats.
 func (o *Oracle) respell(ctx context.Context, zero, interval string) *sim.Answer {
 	return o.variant(ctx, func(n *plan.Node) *plan.Node {
-		var picked []props.ColID
-		switch op := n.Op.(type) {
-		case *plan.Aggregate:
-			picked = slices.Clone(op.Keys)
-			for _, c := range op.Calls {
-				if picks(c.Func) {
-					picked = append(picked, c.Col)
-				}
-			}
-		case *plan.Window:
-			for _, c := range op.Calls {
-				if picks(c.Func) {
-					picked = append(picked, c.Col)
-				}
-			}
-		}
 		var items respelt
-		for c := range props.Cols(picked...).All() {
+		for c := range picked(n.Op).All() {
 			switch name, t := sqlgen.Column(c), o.query.Columns.Get(c).Type; t.Kind {
 			case catalog.Real, catalog.Double:
 				items = append(items, fmt.Sprintf("CASE WHEN %s = 0 THEN '%s'::%s ELSE %[1]s END AS %[1]s", name, zero, t))
@@ -182,9 +217,12 @@ func (o *Oracle) admitSpelling(ctx context.Context, got *sim.Answer, fault error
 	if a == nil || b == nil {
 		return fault
 	}
-	got, want, a, b := inSeconds(got), inSeconds(o.Reference), inSeconds(a), inSeconds(b)
-	if sim.Compare(got, want) == nil {
-		return nil
+	want := o.Reference
+	if o.picksInterval() {
+		got, want, a, b = inSeconds(got), inSeconds(want), inSeconds(a), inSeconds(b)
+		if sim.Compare(unkeyed(got), want) == nil && o.inOrder(ctx, got, want) {
+			return nil
+		}
 	}
 	if a.SortKeys = nil; sim.Compare(a, b) == nil {
 		return fault
@@ -201,10 +239,31 @@ func (o *Oracle) admitSpelling(ctx context.Context, got *sim.Answer, fault error
 		}
 	}
 	if len(got.Rows) == len(want.Rows) && len(got.Columns) == len(want.Columns) && len(got.Rows) > len(fixed) &&
-		(run{rows: got.Rows}).admit(fixed) == nil && (run{rows: slices.Concat(a.Rows, b.Rows, want.Rows)}).admit(got.Rows) == nil {
+		(run{rows: got.Rows}).admit(fixed) == nil && o.eachRunFrom(ctx, got, a, b, want) {
 		return nil
 	}
 	return fmt.Errorf("%w: the answer depends on which of some equal values is kept: %w", ErrUndecided, fault)
+}
+
+// eachRunFrom reports whether, in each run of ties, the rows of got are among those that
+// some answers have there.
+func (o *Oracle) eachRunFrom(ctx context.Context, got *sim.Answer, answers ...*sim.Answer) bool {
+	t, err := o.findTies(ctx)
+	if t == nil {
+		t = &ties{runs: []run{{takes: len(got.Rows)}}}
+	}
+	at := 0
+	for _, r := range t.runs {
+		var rows []sim.Row
+		for _, a := range answers {
+			rows = append(rows, a.Rows[min(at, len(a.Rows)):min(at+r.takes, len(a.Rows))]...)
+		}
+		if (run{rows: rows}).admit(got.Rows[at:at+r.takes]) != nil {
+			return false
+		}
+		at += r.takes
+	}
+	return err == nil
 }
 
 var duration = regexp.MustCompile(`^P(-?\d+)M(-?\d+)DT(-?[\d.]+)S$`)

@@ -7,48 +7,60 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weir/weir/frontend"
-	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/verify"
 	"github.com/weir/weir/verify/sim"
 )
 
-func TestLeeway(t *testing.T) {
-	const schema = "CREATE TABLE t (g integer, z double, i interval, x double);"
-	db, err := duck.Open(t.Context())
-	require.NoError(t, err)
-	defer db.Close()
-	_, err = db.Exec(schema + `INSERT INTO t SELECT n % 2, if(n < 2, '0.0', '-0.0')::double,
-		if(n < 2, interval 1 day, interval 24 hour), 1e12 + n % 7 / 10 FROM range(200) r(n)`)
-	require.NoError(t, err)
-	cat, err := frontend.ParseSchema("", schema)
-	require.NoError(t, err)
-	for _, c := range []struct {
-		query, answer string
-		want          error
+func TestLeewayAdmitsNoOtherQuerysAnswer(t *testing.T) {
+	db, _ := loadTraps(t, "negative-zero-key")
+	newOracle := oracles(t)
+	const means, times = "SELECT j, avg(v) FROM a GROUP BY j ORDER BY j", "SELECT id FROM a ORDER BY 1.7e9::double + id"
+	for name, c := range map[string]struct {
+		right, wrong string
+		verdict      error
 	}{
-		{"SELECT g, min(z)::varchar FROM t GROUP BY g", "VALUES (0, '-0.0'), (1, '0.0')", nil},
-		{"SELECT g, min(z)::varchar FROM t GROUP BY g", "VALUES (0, '-0.0'), (1, '1.0')", verify.ErrUndecided},
-		{"SELECT g, min(z) FROM t GROUP BY g", "VALUES (0, 0e0), (1, 1e0)", verify.ErrWrong},
-		{"SELECT DISTINCT z::varchar FROM t WHERE z::varchar = '0.0'", "VALUES ('-0.0')", verify.ErrWrong},
-		{"SELECT i, count(*) FROM t GROUP BY i", "VALUES (interval 24 hour, 200)", nil},
-		{"SELECT i, count(*) FROM t GROUP BY i", "VALUES (interval 25 hour, 200)", verify.ErrWrong},
-		{"SELECT i FROM t WHERE z::varchar = '0.0' AND g = 0", "VALUES (interval 24 hour)", verify.ErrWrong},
-		{"SELECT var_pop(x) FROM t", "SELECT var_pop(x - 1e12) FROM t", nil},
-		{"SELECT var_pop(x) FROM t", "SELECT var_pop(x) * 2 FROM t", verify.ErrWrong},
-		{"SELECT sum(x) FROM t", "SELECT sum(x) * 1.00000001 FROM t", verify.ErrWrong},
-		{"SELECT g FROM t LIMIT 2", "VALUES (1), (1)", nil},
-		{"SELECT g FROM t LIMIT 2", "VALUES (1), (2)", verify.ErrWrong},
-		{"SELECT z::varchar FROM t ORDER BY g LIMIT 2 OFFSET 1", "VALUES ('0.0'), ('-0.0')", nil},
-		{"SELECT z::varchar FROM t ORDER BY g LIMIT 2 OFFSET 1", "VALUES ('0.0'), ('0.0')", verify.ErrWrong},
+		"the order of means":       {means, means + " DESC", verify.ErrWrong},
+		"the order of double keys": {"SELECT j::double FROM a GROUP BY 1 ORDER BY 1", "SELECT j::double FROM a GROUP BY 1 ORDER BY 1 DESC", verify.ErrWrong},
+		"an order beside a list":   {"SELECT id, [v] FROM a ORDER BY id DESC", "SELECT id, [v] FROM a ORDER BY id", verify.ErrWrong},
+		"a chain of close keys":    {times + " LIMIT 3", times + " DESC LIMIT 3", verify.ErrWrong},
+		"a computed offset":        {"SELECT id FROM a ORDER BY id LIMIT 3 OFFSET 1 + 1", "SELECT id FROM a ORDER BY id LIMIT 3", verify.ErrWrong},
+		"a count of equal values":  {"SELECT entropy(j::double) FROM a", "SELECT entropy(k::double) FROM a", verify.ErrWrong},
+		"an interval's spelling":   {"SELECT to_months(1), max(v::double) FROM a", "SELECT to_days(30), max(v::double) FROM a", verify.ErrWrong},
+		"a jump":                   {"SELECT floor(avg(j)) FROM a WHERE j > 0 GROUP BY id", "SELECT j + 7e0 FROM a WHERE j > 0", verify.ErrUndecided},
 	} {
-		q, err := frontend.Parse(c.query, cat)
+		got, err := sim.Query(t.Context(), db, c.wrong)
+		require.NoError(t, err, name)
+		assert.ErrorIs(t, newOracle(t, c.right).Admit(t.Context(), got), c.verdict, name)
+	}
+}
+
+func TestAMisreadQueryIsNotTakenForRounding(t *testing.T) {
+	db, _ := loadTraps(t, "negative-zero-key")
+	q, err := frontend.Parse("SELECT avg(v) FROM a", plantest.Catalog(t))
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, "SELECT avg(j) FROM a", q)
+	require.NoError(t, err)
+	oracle.Determinate = true
+	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
+	require.NoError(t, err)
+	require.ErrorIs(t, trials[0].Err, verify.ErrWrong)
+}
+
+func TestALimitInAnotherOrderLeavesOnlyItsTiesOpen(t *testing.T) {
+	db, _ := loadTraps(t, "negative-zero-key")
+	const first = "SELECT id FROM (SELECT id FROM a ORDER BY id LIMIT 5) q ORDER BY id"
+	q, err := frontend.Parse(first+" DESC", plantest.Catalog(t))
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, "", q)
+	require.NoError(t, err)
+	for text, verdict := range map[string]error{
+		first + " DESC": nil,
+		first:           verify.ErrWrong,
+		"SELECT id + 1 FROM (" + first + ") ORDER BY 1 DESC": verify.ErrUndecided,
+	} {
+		got, err := sim.Query(t.Context(), db, text)
 		require.NoError(t, err)
-		got, err := sim.Query(t.Context(), db, c.answer)
-		require.NoError(t, err)
-		for _, text := range []string{c.query, ""} { // A Substrait plan has no text.
-			oracle, err := verify.NewOracle(t.Context(), db, text, q)
-			require.NoError(t, err)
-			assert.ErrorIs(t, oracle.Admit(t.Context(), got), c.want, "%s: %s", c.query, c.answer)
-		}
+		assert.ErrorIs(t, oracle.Admit(t.Context(), got), verdict, text)
 	}
 }

@@ -171,9 +171,10 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 	switch {
 	case err == nil || errors.Is(err, ErrUndecided):
 		return err
-	case o.query != nil && o.withinRounding(ctx, got):
-		return nil
 	case o.query != nil:
+		if err = o.admitRounding(ctx, got, err); err == nil || errors.Is(err, ErrUndecided) {
+			return err
+		}
 		if err = o.admitSpelling(ctx, got, err); err == nil || errors.Is(err, ErrUndecided) {
 			return err
 		}
@@ -199,24 +200,58 @@ func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
 	if asSets == nil && slices.EqualFunc(got.Rows, want.Rows, sameRow) {
 		return nil
 	}
-	if o.ties == nil {
-		r, err := rank(o.sql, want)
-		if o.fromPlan && limited(o.query.Root) {
-			r, err = rankPlan(o.query, want)
-		}
-		if r == nil && err == nil {
-			return asSets
-		}
-		// SQL past PostgreSQL's grammar has only the plan to say what its order is.
-		if err != nil && o.query != nil && (asSets == nil || !limited(o.query.Root)) {
-			return sim.Compare(got, want)
-		}
-		if err == nil {
-			o.ties, err = findTies(ctx, o.db, r, want)
-		}
-		if err != nil {
-			return fmt.Errorf("%w: the rows or their order differ, and the ties are unknown: %w", ErrUndecided, err)
-		}
+	if asSets != nil && o.query != nil && !limited(o.query.Root) {
+		return asSets
 	}
-	return o.ties.admit(got.Rows)
+	t, err := o.findTies(ctx)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: the rows or their order differ, and the ties are unknown: %w", ErrUndecided, err)
+	case t == nil:
+		return asSets
+	case t.cutApart && asSets != nil:
+		return fmt.Errorf("%w: the result is in another order than its LIMIT: %w", ErrUndecided, asSets)
+	}
+	return t.admit(got.Rows)
+}
+
+// findTies returns what the query's ORDER BY, LIMIT and OFFSET leave open, or nil if it has
+// none. Where those cannot be read from the SQL, they are the bound query's.
+func (o *Oracle) findTies(ctx context.Context) (*ties, error) {
+	if o.ties != nil {
+		return o.ties, nil
+	}
+	follow := func(r *ranking, err error) error {
+		if r != nil && err == nil {
+			o.ties, err = findTies(ctx, o.db, r, o.Reference)
+		}
+		return err
+	}
+	err := errors.ErrUnsupported
+	if !o.fromPlan {
+		err = follow(rank(o.sql, o.Reference))
+	}
+	if err != nil && o.query != nil {
+		err = follow(rankPlan(o.query, o.Reference))
+	}
+	return o.ties, err
+}
+
+// inOrder reports whether rows that match want's, in some order, do so within each run of ties.
+func (o *Oracle) inOrder(ctx context.Context, got, want *sim.Answer) bool {
+	t, err := o.findTies(ctx)
+	if t == nil {
+		return err == nil
+	}
+	at := 0
+	for _, r := range t.runs {
+		part := func(a *sim.Answer) *sim.Answer {
+			return &sim.Answer{Columns: a.Columns, Rows: a.Rows[at : at+r.takes], Slack: a.Slack}
+		}
+		if sim.Compare(part(got), part(want)) != nil {
+			return false
+		}
+		at += r.takes
+	}
+	return true
 }

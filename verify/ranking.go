@@ -23,6 +23,9 @@ type ranking struct {
 	keys []int
 	// offset is the query's, and limit is that of sql.
 	offset, limit int
+	// cutApart is set if the result is in another order than its LIMIT. Then sql
+	// keeps the LIMIT, and the rows that tie at the cut are unknown.
+	cutApart bool
 }
 
 // maxTies is how many rows past a LIMIT are read in search of ties.
@@ -42,6 +45,9 @@ func rank(query string, want *sim.Answer) (*ranking, error) {
 	if len(s.GetSortClause()) == 0 && s.GetLimitCount() == nil && s.GetLimitOffset() == nil {
 		return nil, nil
 	}
+	if offset := s.GetLimitOffset(); offset != nil && offset.GetAConst() == nil {
+		return nil, errors.New("the OFFSET is no literal")
+	}
 	r := &ranking{offset: int(s.GetLimitOffset().GetAConst().GetIval().GetIval())}
 	r.limit = r.offset + len(want.Rows) + maxTies
 	s.LimitCount, s.LimitOffset, s.LimitOption = pg.MakeAConstIntNode(int64(r.limit), -1), nil, pg.LimitOption_LIMIT_OPTION_COUNT
@@ -59,8 +65,7 @@ func rank(query string, want *sim.Answer) (*ranking, error) {
 	return r, err
 }
 
-// rankPlan is rank for a query that has no SQL but its plan's, and whose outermost
-// block has a LIMIT or an OFFSET.
+// rankPlan is rank by the bound query.
 func rankPlan(q *plan.Query, want *sim.Answer) (*ranking, error) {
 	r := &ranking{}
 	var order props.Ordering
@@ -78,13 +83,20 @@ func rankPlan(q *plan.Query, want *sim.Answer) (*ranking, error) {
 		return &out
 	}
 	wide := *q
-	wide.Root = widen(q.Root)
-	output, ok := wide.Root.Op.(*plan.Output)
-	if !ok || !slices.Equal(output.Order, order) {
-		return nil, errors.New("the result is in another order than its LIMIT")
+	output, ok := q.Root.Op.(*plan.Output)
+	if !ok {
+		return nil, errors.New("the query has no output")
+	}
+	if limited(q.Root) {
+		wide.Root = widen(q.Root)
+	} else if len(output.Order) == 0 {
+		return nil, nil
+	}
+	if !limited(q.Root) || !slices.Equal(output.Order, order) {
+		r, wide.Root = &ranking{cutApart: limited(q.Root)}, new(*q.Root)
 	}
 	keyed := *output
-	for _, key := range order {
+	for _, key := range output.Order {
 		r.keys = append(r.keys, len(keyed.Cols))
 		keyed.Cols, keyed.Names = append(slices.Clip(keyed.Cols), key.Col), append(slices.Clip(keyed.Names), "key")
 	}

@@ -5,10 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
-	"github.com/weir/weir/plan"
 	"github.com/weir/weir/verify"
 )
 
@@ -79,39 +77,6 @@ func TestARunningMinimumOrdersIntervalsAsMinDoes(t *testing.T) {
 	const text = "SELECT count(*) FROM (SELECT min(CASE WHEN id < 99 THEN interval '2 days' ELSE interval '1 month -29 days' END) OVER (ORDER BY id) m FROM a) q " +
 		"WHERE m::varchar = '2 days'"
 	requireRight(t, oracles(t)(t, text), "", verify.Options{})
-}
-
-func TestAMisreadQueryIsNotTakenForRounding(t *testing.T) {
-	db, _ := loadTraps(t, "negative-zero-key")
-	q, err := frontend.Parse("SELECT avg(v) FROM a", plantest.Catalog(t))
-	require.NoError(t, err)
-	oracle, err := verify.NewOracle(t.Context(), db, "SELECT avg(j) FROM a", q)
-	require.NoError(t, err)
-	oracle.Determinate = true
-	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
-	require.NoError(t, err)
-	require.ErrorIs(t, trials[0].Err, verify.ErrWrong)
-}
-
-func TestADeclarationHidesDuckDBsFunctionInEveryPlan(t *testing.T) {
-	const text = "SELECT id, (SELECT product(v) FROM b WHERE b.id < a.j) FROM a"
-	db, _ := loadTraps(t, "negative-zero-key")
-	cat := plantest.Catalog(t)
-	cat.Functions = append(cat.Functions, &catalog.Function{
-		Name: "product", Aggregate: true, Mergeable: true, Returns: catalog.Double.Type(), DuckDB: "CAST(@sum($1) AS $T)",
-	})
-	q, err := frontend.Parse(text, cat)
-	require.NoError(t, err)
-	oracle, err := verify.NewOracle(t.Context(), db, text, q)
-	require.NoError(t, err)
-	require.ErrorContains(t, oracle.Refusal, "that the catalog declares")
-	require.False(t, oracle.Rejected())
-	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
-	require.NoError(t, err)
-	require.NotEmpty(t, operators[*plan.Window](trials[0].Plan))
-	for _, trial := range trials {
-		require.NoError(t, trial.Err, trial.Name)
-	}
 }
 
 func TestAggregatesThatChooseAreUndecided(t *testing.T) {

@@ -17,6 +17,8 @@ type ties struct {
 	runs []run
 	// open is set if the last run may go on past the rows that were read.
 	open bool
+	// cutApart is the ranking's: the runs tell the order of the rows, but not which may come.
+	cutApart bool
 }
 
 // run is a set of tied rows, of which an answer takes some.
@@ -35,10 +37,10 @@ func findTies(ctx context.Context, db *sql.DB, r *ranking, want *sim.Answer) (*t
 	if len(all.Columns) < len(want.Columns) || slices.ContainsFunc(r.keys, func(key int) bool { return key >= len(all.Columns) }) {
 		return nil, errors.New("a sort key is not a column of the result")
 	}
-	t, last := &ties{}, r.offset+len(want.Rows)
+	t, last := &ties{cutApart: r.cutApart}, r.offset+len(want.Rows)
 	for start, end := 0, 0; start < min(last, len(all.Rows)); start = end {
 		var rows []sim.Row
-		for ; end < len(all.Rows) && (end == start || tied(all.Rows[end-1], all.Rows[end], r.keys)); end++ {
+		for ; end < len(all.Rows) && (end == start || tied(all.Rows[start], all.Rows[end], r.keys)); end++ {
 			rows = append(rows, all.Rows[end][:len(want.Columns)])
 		}
 		if takes := min(end, last) - max(start, r.offset); takes > 0 {
@@ -51,7 +53,7 @@ func findTies(ctx context.Context, db *sql.DB, r *ranking, want *sim.Answer) (*t
 	return t, nil
 }
 
-// tied reports whether two neighbours may change places. So they may if a
+// tied reports whether two rows may change places. So they may if a
 // floating-point key tells them apart by rounding alone.
 func tied(a, b sim.Row, keys []int) bool {
 	for _, key := range keys {

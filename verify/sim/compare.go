@@ -26,7 +26,7 @@ func Compare(got, want *Answer) error {
 		return fmt.Errorf("got %d rows, want %d%s%s", len(got.Rows), len(want.Rows), examples("unexpected", extra), examples("missing", missing))
 	}
 	for start, end := 0, 0; start < len(got.SortKeys); start = end {
-		for end++; end < len(got.SortKeys) && ties(got.SortKeys[end-1], got.SortKeys[end]); {
+		for end++; end < len(got.SortKeys) && ties(got.SortKeys[start], got.SortKeys[end]); {
 			end++
 		}
 		if extra, missing := unmatched(got.Rows[start:end], want.Rows[start:end], want.Slack); len(extra) > 0 {
