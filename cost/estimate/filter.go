@@ -46,9 +46,10 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	}
 	if out.unsampled *= untried; rows != nil {
 		out.sampled = newSelection(l.sampled.sample, rows)
-		// A histogram has seen all rows, so for one column it knows better.
+		// A histogram has seen all rows, so for one column it mostly knows better.
 		cols := plan.ColsOf(conjuncts)
-		if triedSource > props.FromHistogram || cols.Len() > 1 || len(l.filters) > 0 || l.sampled.sample.Whole() || l.find(cols.First()).unbounded() {
+		if c := l.find(cols.First()); triedSource > props.FromHistogram || cols.Len() > 1 || len(l.filters) > 0 || l.sampled.sample.Whole() ||
+			c.unbounded() || c != nil && c.shape.blurs(out.find(c.id).shape) {
 			share, triedSource = l.measured(out.sampled, share, triedSource)
 		}
 	}

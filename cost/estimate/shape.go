@@ -84,6 +84,21 @@ func (s *shape) uneven() bool {
 		(s.top >= props.MinHeavyShare*s.total || (s.squares+s.rest*s.rest/max(1, s.restValues))*s.values() > 1.3*s.total*s.total)
 }
 
+// blurs reports whether the shape can tell little of the size of a part: that is mostly of
+// values that are not listed, fills under two buckets, and the values are far from even.
+func (s *shape) blurs(part *shape) bool {
+	if !s.uneven() || part == nil {
+		return false
+	}
+	unlisted := part.rest
+	for _, v := range part.common {
+		if _, listed := s.share(v.Value); !listed {
+			unlisted += v.Share
+		}
+	}
+	return unlisted > part.total/2 && unlisted*max(1, s.last-s.first) < 2*s.rest
+}
+
 // search returns how many common values are below v, or equal to it too.
 func (s *shape) search(v stats.Value, orEqual bool) int {
 	return sort.Search(len(s.common), func(i int) bool { return after(s.scale.Compare(s.common[i].Value, v), orEqual) })

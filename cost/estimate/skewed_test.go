@@ -317,6 +317,24 @@ func TestRowsThatShareAKey(t *testing.T) {
 	}
 }
 
+// Topics with a rare word in their title have most of the notes. The sizes of tags fall off slowly.
+func TestWhatTheHistogramCannotTell(t *testing.T) {
+	db, cat := analyzed(t, `
+		CREATE TABLE topics AS SELECT i AS id, 'a question about ' || CASE WHEN i % 40 = 0 THEN 'the weather' ELSE 'other things' END || ', number ' || i AS title
+			FROM range(40000) t(i);
+		CREATE TABLE notes AS SELECT id AS topic FROM topics, range(40) t(n) WHERE n = 0 OR id % 40 = 0;
+		CREATE TABLE tags AS SELECT 't' || i AS tag FROM range(20000) t(i), range(400) u(n) WHERE n = 0 OR i < 200 AND n < 400 - i`, "topics", "notes", "tags")
+	for _, query := range []string{
+		"SELECT 1 FROM topics JOIN notes ON topic = id WHERE title LIKE '%weather%'",
+		"SELECT 1 FROM tags WHERE tag = 't150'",
+		"SELECT 1 FROM tags WHERE tag IN ('t120', 't170', 't9000')",
+	} {
+		rows := trueRows(t, db, query)
+		got := optimize(t, cat, query).Root.Logical.Rows
+		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
+	}
+}
+
 func TestTextsLongerThanStatisticsKeep(t *testing.T) {
 	_, cat := analyzed(t, "CREATE TABLE visits AS SELECT (i % 4) || repeat('é/', 100) AS url FROM range(1000) t(i)", "visits")
 	got := optimize(t, cat, "SELECT 1 FROM visits WHERE url = '2"+strings.Repeat("é/", 100)+"'").Root.Logical.Rows
