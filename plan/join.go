@@ -24,6 +24,7 @@ func (k JoinKey) Side(side int) props.ColID {
 
 // Merged defines a column of a full join as COALESCE(Left, Right), for the two
 // columns of one of its keys. Rows are partitioned on it if they were on the key.
+// Its type must be [Interchangeable], since a mirrored join prefers the other side.
 type Merged struct {
 	Col   props.ColID `json:"col"`
 	Left  props.ColID `json:"left"`

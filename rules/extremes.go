@@ -30,6 +30,10 @@ func matchExtremes() Rule {
 		if at < 0 || slices.ContainsFunc(terms[at+1:], readsRight) || plan.AnyVolatile(terms...) || right.Unique(props.Cols(j.KeyCols(1)...)) {
 			return
 		}
+		// Without keys the aggregate has a row even if b has none, and the terms are tried on it.
+		if len(j.Keys) == 0 && slices.ContainsFunc(terms, (*plan.Scalar).CanFail) {
+			return
+		}
 		term := terms[at]
 		lenient := term.Func == plan.Coalesce && len(term.Args) == 2 && term.Args[1].IsBool(true)
 		if lenient {

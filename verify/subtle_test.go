@@ -42,6 +42,8 @@ func TestSubtleValues(t *testing.T) {
 		"narrowing after a join":            "SELECT b.s, sum(CAST(x AS tinyint)) FROM (SELECT k, (k = 0)::int * 999 + v x FROM a) a JOIN b ON a.k = b.id GROUP BY b.s",
 		"groups of zeros in a subquery":     "SELECT o.id, n FROM f o, LATERAL (SELECT count(*) n FROM " + zeros + " WHERE 1 / x > o.k GROUP BY x) q",
 		"partitions of zeros in a subquery": "SELECT DISTINCT o.id, n FROM f o, LATERAL (SELECT count(*) OVER (PARTITION BY x) n FROM " + zeros + " WHERE 1 / x > o.k) q",
+		"a full join's key of zeros":        "SELECT (1 / x)::varchar FROM (SELECT x FROM (SELECT id * 0e0 x FROM f WHERE id = 1) p FULL JOIN (SELECT abs(id) * -0e0 x FROM a) q USING (x) LIMIT 999) r",
+		"ANY of no rows":                    "SELECT id FROM a WHERE CAST(s AS integer) < ANY (SELECT v FROM b WHERE v % 2 = 7)",
 		"sign of a constant zero":           "SELECT id, y FROM (SELECT id, 1 / x y FROM (SELECT id, (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p WHERE x = 0) q ORDER BY y, id",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -109,7 +109,7 @@ func mergeFullJoinKeys(c *Context, n *plan.Node) *plan.Node {
 	j, pass := *op, p.Pass
 	var rest []plan.Item
 	for _, item := range p.Items {
-		switch at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return merges(item.Expr, k) }); {
+		switch at := slices.IndexFunc(j.Keys, func(k plan.JoinKey) bool { return merges(item.Expr, k, j.Kind) }); {
 		case at < 0:
 			rest = append(rest, item)
 		case j.Kind != plan.Full:
@@ -125,10 +125,15 @@ func mergeFullJoinKeys(c *Context, n *plan.Node) *plan.Node {
 	return project(replace(n.Inputs[0], below, plan.NewNode(&j, below.Inputs...)), pass, rest)
 }
 
-func merges(s *plan.Scalar, k plan.JoinKey) bool {
+// merges reports whether s is the COALESCE of a key. A full join may be mirrored, and
+// then gives the other of two equal values.
+func merges(s *plan.Scalar, k plan.JoinKey, kind plan.JoinKind) bool {
 	if s.Func != plan.Coalesce || len(s.Args) != 2 {
 		return false
 	}
 	a, b := s.Args[0].Col, s.Args[1].Col
-	return a == k.Left && b == k.Right || a == k.Right && b == k.Left && plan.Interchangeable(s.Type)
+	if a == k.Left && b == k.Right {
+		return kind != plan.Full || plan.Interchangeable(s.Type)
+	}
+	return a == k.Right && b == k.Left && plan.Interchangeable(s.Type)
 }
