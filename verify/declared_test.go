@@ -8,6 +8,7 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
+	"github.com/weir/weir/render/sqlgen"
 	"github.com/weir/weir/verify"
 )
 
@@ -51,4 +52,19 @@ func TestDuckDBsOwnFunctionIsNoReferenceForADeclaredOne(t *testing.T) {
 	require.NoError(t, err)
 	require.ErrorContains(t, oracle.Refusal, "that the catalog declares")
 	require.False(t, oracle.Rejected())
+}
+
+func TestADeclaredFunctionWithNoTextIsCalledByItsName(t *testing.T) {
+	const text = "SELECT lower(s) FROM a"
+	db, _ := loadTraps(t, "negative-zero-key")
+	cat := plantest.Catalog(t)
+	cat.Functions = append(cat.Functions, &catalog.Function{Name: "lower", Returns: catalog.Varchar.Type()})
+	q, err := frontend.Parse(text, cat)
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, text, q)
+	require.NoError(t, err)
+	requireRight(t, oracle, "", verify.Options{})
+	written, err := sqlgen.Spark.Query(q)
+	require.NoError(t, err)
+	require.Contains(t, written, "`lower`(")
 }

@@ -33,7 +33,7 @@ func (d duckDB) call(_ *writer, s *plan.Scalar, args []string) string {
 		return ""
 	}
 	// Quoted, any name is a function's: an operator's too, and a keyword.
-	return d.quote("", string(s.Func)) + "(" + sql.List(args) + ")"
+	return d.quote("", s.Function().Name) + "(" + sql.List(args) + ")"
 }
 
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)

@@ -13,8 +13,8 @@ import (
 
 // function writes a call of one of DuckDB's scalar functions, but for its type.
 func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
-	name := string(s.Func)
-	if slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Type.Nested() }) {
+	name := s.Function().Name
+	if s.Declared != nil || slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Type.Nested() }) {
 		return d.untranslated(w, name) + "(" + sql.List(args) + ")"
 	}
 	if name == "date_part" && s.Args[0].IsLiteral() && len(args) == 2 {
