@@ -85,6 +85,12 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 		return typing.Concat(l, r), nil
 	case "^":
 		return typing.Call("pow", l, r)
+	case "@>":
+		return typing.Call("list_has_all", l, r)
+	case "<@":
+		return typing.Call("list_has_all", r, l)
+	case "&&":
+		return typing.Call("list_has_any", l, r)
 	case "&", "|", "<<", ">>", "^@", "->>", "//":
 		return typing.Call(name, l, r)
 	}

@@ -46,3 +46,4 @@ select array[1, 2], list_sum(array[a, 1]), string_split(s, 'p'), len(string_spli
 select E'a\nb', $$it's$$, 'é' || '日本';
 select random() between 0 and 1, case random() when 2 then 1 else 0 end, nullif(random(), 2) < 1 from t;
 select s is unknown, a is not unknown from t;
+select array[a, 1] @> array[2], array[a] <@ array[1, 2], string_split(s, 'p') && array['a', null] from t;
