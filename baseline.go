@@ -29,7 +29,7 @@ func (o *Optimizer) Greedy(ctx context.Context, q *plan.Query) (*Result, error) 
 		return nil, err
 	}
 	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, o.Estimator)
-	root, err := o.greedy(ctx, normal, hints.Estimator)
+	root, err := o.greedy(ctx, normal, oncePerProducer(hints.Estimator))
 	if err != nil {
 		return nil, err
 	}

@@ -28,12 +28,13 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 		return nil, err
 	}
 	hints := constraint.Bind(q.Hints, forms, o.Estimator)
+	estimator := oncePerProducer(hints.Estimator)
 	root, bound := rules.Prepare(forms[0], o.Settings, o.Rules)
 	config := search.Config{
 		Rules:           bound,
 		Enforcers:       o.Enforcers,
 		Facts:           o.Facts,
-		Estimator:       hints.Estimator,
+		Estimator:       estimator,
 		Constraints:     hints.Constraints(),
 		Model:           o.Model,
 		Cluster:         o.cluster(forms[0]),
@@ -46,7 +47,7 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 		other, _ := rules.Prepare(form, o.Settings, nil)
 		config.Equivalent = append(config.Equivalent, other)
 	}
-	seed := greedySeed{optimizer: o, estimator: hints.Estimator, query: &plan.Query{Root: q.Root, Columns: forms[0].Columns}}
+	seed := greedySeed{optimizer: o, estimator: estimator, query: &plan.Query{Root: q.Root, Columns: forms[0].Columns}}
 	if o.Settings.Seed != settings.NoSeed {
 		config.Seed = func() (*plan.Node, error) { return seed.plan(ctx) }
 	}
