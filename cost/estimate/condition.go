@@ -89,6 +89,11 @@ func (s *summary) probedBy(c *condition) *summary {
 
 // probeCondition returns a join whose right input has the columns cols, yet to be weighed.
 func probeCondition(j *plan.Join, right *summary, cols props.ColSet) *condition {
+	// Of a wide input whose columns are not passed on, only those that are read are described.
+	const wide = 64
+	if !j.Kind.Outputs(1) && cols.Len() > wide {
+		cols = cols.Intersect(j.Uses())
+	}
 	p := &probe{kind: j.Kind, right: right.asLeaf(cols), keys: slices.Clone(j.Keys), mark: j.Mark, reducer: j.Reducer}
 	for _, s := range slices.Concat(plan.Selective(j.Filter), plan.Conjuncts(j.Test)) {
 		a, b, ok := s.Equates()

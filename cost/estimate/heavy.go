@@ -246,7 +246,17 @@ func (s *summary) groupedNulls(c *column, keys []props.ColID, groups float64) fl
 	case len(keys) == 1 || c.NullFraction < props.MinHeavyShare:
 		return alone
 	}
-	return max(alone, min(c.NullFraction, drawn(s.Distinct(s.besides(keys, c.id)), c.NullFraction*s.rows)/groups))
+	return max(alone, min(c.NullFraction, drawn(s.fewerKeys(s.besides(keys, c.id), groups), c.NullFraction*s.rows)/groups))
+}
+
+// fewerKeys returns the combinations of all but one key of so many groups. One of many keys
+// seldom matters, and to count without each in turn takes quadratic time.
+func (s *summary) fewerKeys(others []props.ColID, groups float64) float64 {
+	const many = 16
+	if len(others) > many {
+		return groups
+	}
+	return s.Distinct(others)
 }
 
 // groupedShape returns the shape of a key of an aggregate with so many groups.
@@ -262,7 +272,7 @@ func (s *summary) groupedShape(c *column, keys []props.ColID, groups float64) *s
 	if len(common) == 0 {
 		return nil
 	}
-	combinations := s.Distinct(others)
+	combinations := s.fewerKeys(others, groups)
 	for i := range common {
 		common[i].Share = drawn(combinations, common[i].Share*s.rows) / groups
 		total += common[i].Share

@@ -16,6 +16,9 @@ const (
 	mostNested, mostOpened = 3, 32
 	// mostPartners is the most leaves that one is tried with on a key.
 	mostPartners = 4
+	// mostConditions is the most that a result may have and be opened, since each is
+	// measured again with every leaf that is joined to it.
+	mostConditions = 12
 )
 
 // inside is what a leaf is made from.
@@ -43,6 +46,9 @@ type meeting struct {
 func (l *leaf) madeFrom(u *union, grouped bool) *leaf {
 	nested, opened, sampled := 0, 0, false
 	for _, b := range u.branches {
+		if len(b.conditions) > mostConditions {
+			return l
+		}
 		nested, opened, sampled = max(nested, b.nested), opened+1, sampled || b.sampled || b.nested > 0
 		for _, below := range b.leaves {
 			if below.inside != nil {

@@ -70,17 +70,21 @@ type match struct {
 
 // scratch is the memory of a matching, which is too large to make for each.
 type scratch struct {
-	// byCode and byCodes give one more than an index in matches.
+	// byCode gives one more than an index in matches or, with several links, in sorted.
 	byCode  []int32
-	byCodes map[uint64]int32
 	matches []match
-	rows    []uint16
+	sorted  []sortedRows
+	// packed has for each sorted row the codes of its other columns, and then the row. For
+	// the first with those codes, made gives one more than an index in matches.
+	packed []uint64
+	made   []int32
+	rows   []uint16
 	// running is the running sum of the weights of each match's rows.
 	running []float32
 	kept    []tuple
 }
 
-var scratches = sync.Pool{New: func() any { return &scratch{byCodes: map[uint64]int32{}} }}
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func (m *matching) release() { scratches.Put(m.scratch) }
 
@@ -129,7 +133,7 @@ func newMatching(j *joined) *matching {
 		}
 	}
 	m.byCode[0] = -1
-	clear(m.byCodes)
+	m.sorted, m.packed, m.made = m.sorted[:0], m.packed[:0], m.made[:0]
 	m.matches, m.rows, m.running, m.kept = m.matches[:0], m.rows[:0], m.running[:0], m.kept[:0]
 	return m
 }
@@ -331,95 +335,6 @@ func (m *matching) pick(found *match) (row uint16, weight float32) {
 	}
 	row = m.rows[int(found.first)+at]
 	return row, m.weights[row]
-}
-
-// find returns the match of a tuple whose key has that code, or nil.
-func (m *matching) find(t *tuple, code uint16) *match {
-	if m.byCode[code] < 0 {
-		return nil
-	}
-	if key := m.key.own.Key; key != nil && key.Chance[code] == 0 {
-		m.byCode[code] = -1
-		return nil
-	}
-	at := m.byCode[code]
-	if len(m.others) > 0 {
-		codes := uint64(code)
-		for _, s := range m.others {
-			codes = codes<<16 | uint64(s.codes[s.other.Codes[t.rows[s.slot]]])
-		}
-		if at = m.byCodes[codes]; at == 0 {
-			at = m.gather(code, codes)
-			m.byCodes[codes] = at
-		}
-	} else if at == 0 {
-		at = m.gather(code, 0)
-		m.byCode[code] = at
-	}
-	if at < 0 {
-		return nil
-	}
-	return &m.matches[at-1]
-}
-
-// gather makes the match of the rows with a code, whose other columns have the
-// codes that are packed in others. It returns its place from 1, or -1 for none.
-func (m *matching) gather(code uint16, others uint64) int32 {
-	starts, rows := m.key.own.Index()
-	rows = rows[starts[code]:starts[code+1]]
-	sampled, weights := m.leaf.sampled, m.weights
-	found, all := match{first: int32(len(m.rows)), exists: 1}, float32(0)
-rows:
-	for _, row := range rows {
-		w := weights[row]
-		if all += w; !sampled.has(row) {
-			continue
-		}
-		for i := range m.others {
-			if want := uint16(others >> (16 * (len(m.others) - 1 - i))); want == 0 || m.others[i].own.Codes[row] != want {
-				continue rows
-			}
-		}
-		found.weight, found.doubt = found.weight+w, found.doubt+w*(w-1)
-		m.rows, m.running = append(m.rows, row), append(m.running, found.weight)
-	}
-	found.end = int32(len(m.rows))
-	switch missed := all - float32(len(rows)); {
-	case found.weight > 0:
-		if found.doubt /= found.weight * found.weight; m.key.own.Key != nil {
-			// The value's row count is known, and only the share that passes is not.
-			found.doubt *= 1 - found.weight/all
-		}
-	case missed < 0.5 || len(m.others) > 0 || m.unique:
-		return -1
-	default:
-		// The rows that were not drawn may pass, though these make it less likely.
-		found.exists = float32(anyOf(m.chanceAfter(len(rows)), float64(missed)))
-	}
-	m.matches = append(m.matches, found)
-	return int32(len(m.matches))
-}
-
-// chanceAfter returns the chance that a row of the leaf passes its filters when so many
-// others with its key have failed. Each failure tells the more, the more such rows are
-// seen to go together, as the lines of one order do in their dates.
-func (m *matching) chanceAfter(failures int) float64 {
-	const tried = 200
-	s := m.leaf.sampled
-	share := max(s.weight/s.sample.Population(), leastShare)
-	if m.together == 0 {
-		starts, rows := m.key.own.Index()
-		failed, parted := 1.0, share/2
-		for code := 1; code+1 < len(starts); code += 1 + len(starts)/tried {
-			if own := rows[starts[code]:starts[code+1]]; len(own) > 1 && !s.has(own[0]) {
-				if failed++; s.has(own[len(own)-1]) {
-					parted++
-				}
-			}
-		}
-		m.together = max(share, share*failed/parted-1)
-	}
-	return share / (1 + m.together*float64(failures))
 }
 
 // pairs returns the count of the joined rows. It errs by the draw of single rows

@@ -143,8 +143,15 @@ func (s *summary) expand(e *plan.Expand) *summary {
 	}
 	l := newLeaf(s.rows*sets, columns).sourced(s.Source(s.rows))
 	l.combinations = func(cols []props.ColID) float64 {
-		wanted, total := props.Cols(cols...), 0.0
-		for _, set := range e.Sets {
+		// Of many sets an even spread is counted, and the fewer the more columns each has.
+		const mostCounted = 512
+		wanted, total, counted := props.Cols(cols...), 0.0, min(len(e.Sets), max(8, mostCounted/max(1, len(cols))))
+		for i := range counted {
+			set := e.Sets[i]
+			if counted < len(e.Sets) {
+				_, lot := math.Modf(float64(i) * math.Phi)
+				set = e.Sets[int(lot*sets)]
+			}
 			in := wanted.Intersect(e.Pass).List()
 			for _, k := range e.Keys {
 				if wanted.Has(k.Out) && set.Has(k.Out) {
@@ -153,7 +160,7 @@ func (s *summary) expand(e *plan.Expand) *summary {
 			}
 			total += s.Distinct(in)
 		}
-		return max(1, total)
+		return max(1, total*(sets/float64(max(1, counted))))
 	}
 	return l.summary()
 }

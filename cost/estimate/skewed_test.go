@@ -125,6 +125,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"rows near the greatest value", "SELECT 1 FROM posts WHERE id > (SELECT max(id) FROM posts) - 500", true},
 		{"left join", "SELECT 1 FROM members LEFT JOIN posts ON name = author WHERE rank > 40", false},
 		{"groups of the rows that hot keys keep", "SELECT DISTINCT author, day, score FROM members JOIN posts ON name = author WHERE rank > 400", false},
+		{"more grouping sets than are counted", "SELECT 1 FROM posts GROUP BY CUBE (day, kind, score, id % 2, id % 3, id % 5, id % 11)", false},
 		{"dependent groups", "SELECT DISTINCT city, region FROM members", false},
 		{"groups that depend on a key that is looked up", "SELECT DISTINCT region, kind, author FROM members JOIN posts ON name = author", false},
 		{"tiles", "SELECT DISTINCT ntile(10) OVER (ORDER BY score) FROM posts", true},
