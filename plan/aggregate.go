@@ -153,18 +153,18 @@ func (a *Aggregate) Uses() props.ColSet {
 func (a *Aggregate) Derive(inputs []*props.Logical) props.Logical {
 	keys := props.Cols(a.Keys...)
 	l := inputs[0].Restrict(keys)
-	l.Cols = keys
+	results, notNull := make([]props.ColID, 0, 16), make([]props.ColID, 0, 16)
 	for i := range a.Calls {
 		c := &a.Calls[i]
-		l.Cols = l.Cols.With(c.Col)
 		f := c.Function()
-		if f.NeverNull && (!a.Step.Partial() || f.Steps.State == function.Result) {
-			l.NotNull = l.NotNull.With(c.Col)
+		if results = append(results, c.Col); f.NeverNull && (!a.Step.Partial() || f.Steps.State == function.Result) {
+			notNull = append(notNull, c.Col)
 		}
 		_, exact := c.stateType(f)
 		l.Volatile = l.Volatile || c.Volatile()
 		l.Replicable = l.Replicable && !c.Volatile() && exact && variation(f, c.Args) < VariesByChoice
 	}
+	l.Cols, l.NotNull = keys.With(results...), l.NotNull.With(notNull...)
 	if a.Step.Partial() {
 		l.Keys, l.Replicable = nil, false
 		return l

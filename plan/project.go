@@ -60,15 +60,16 @@ func (p *Project) Derive(inputs []*props.Logical) props.Logical {
 // widen returns the facts about the input's columns and the computed ones
 // together, and which of them are output.
 func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet) {
-	wide, out = *in, p.Pass
+	wide = *in
+	// Each set is extended once, since that copies it.
+	added, notNull, constant := make([]props.ColID, 0, 16), make([]props.ColID, 0, 16), make([]props.ColID, 0, 16)
 	for _, item := range p.Items {
 		c, e := item.Col, item.Expr
-		wide.Cols, out = wide.Cols.With(c), out.With(c)
-		if e.NeverNull(in.NotNull) {
-			wide.NotNull = wide.NotNull.With(c)
+		if added = append(added, c); e.NeverNull(in.NotNull) {
+			notNull = append(notNull, c)
 		}
 		if e.Cols().SubsetOf(in.Constant) && e.RespectsEquality() {
-			wide.Constant = wide.Constant.With(c)
+			constant = append(constant, c)
 		}
 		if in.Cols.Has(e.Col) {
 			wide.Equal = wide.Equal.Equate([2]props.ColID{c, e.Col})
@@ -76,7 +77,8 @@ func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet
 		wide.Volatile = wide.Volatile || e.Volatile
 		wide.Replicable = wide.Replicable && !e.Volatile
 	}
-	return wide, out
+	wide.Cols, wide.NotNull, wide.Constant = in.Cols.With(added...), in.NotNull.With(notNull...), in.Constant.With(constant...)
+	return wide, p.Pass.With(added...)
 }
 
 // Describe implements [Describer].

@@ -56,6 +56,18 @@ func places(c *Context, partial *plan.Aggregate, g *memo.Group) iter.Seq[*descen
 	}
 }
 
+// hasPlaces reports whether g starts with an operator that a partial step gains by passing.
+func hasPlaces(g *memo.Group) bool {
+	e := written(g)
+	switch e.Op.(type) {
+	case *plan.Project:
+		return hasPlaces(e.Inputs[0])
+	case *plan.Expand:
+		return true
+	}
+	return len(e.Inputs) > 1
+}
+
 // below returns the places one operator further down, or in a region of joins all
 // the places in it.
 func (d *descent) below(c *Context) []*descent {

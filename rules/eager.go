@@ -24,7 +24,7 @@ import (
 func aggregateEarly() Rule {
 	return Rule{Name: "AggregateEarly", Pattern: aggregateStep(plan.Partial), Apply: func(c *Context, match search.Binding) {
 		a, ok := match.Op.(*plan.Aggregate)
-		if !ok || a.Early || match.Inputs[0].Logical().Volatile {
+		if !ok || a.Early || match.Inputs[0].Logical().Volatile || !hasPlaces(match.Inputs[0]) {
 			return
 		}
 		partial, merge, ok := a.Split(c.Columns)
