@@ -128,3 +128,15 @@ func TestLongArgumentsWrap(t *testing.T) {
 		assert.Contains(t, text, term)
 	}
 }
+
+func TestADeepTreeStartsAgainAtTheMargin(t *testing.T) {
+	calls := []string{"k"}
+	for i := range 80 {
+		calls = append(calls, fmt.Sprintf("rank() OVER (PARTITION BY k ORDER BY v %% %d)", i+2))
+	}
+	text := plantest.Shape(t, plantest.Plan(t, plantest.Memo, "", "SELECT "+strings.Join(calls, ", ")+" FROM a"))
+	for line := range strings.Lines(text) {
+		assert.LessOrEqual(t, len([]rune(line)), 190, line)
+	}
+	assert.Equal(t, 80, strings.Count(text, "Window"))
+}

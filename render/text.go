@@ -27,6 +27,8 @@ const (
 	pageWidth = 120
 	// leastWidth is the room that an operator gets however deep it is.
 	leastWidth = 50
+	// deepestIndent is the indentation past which a subtree starts again at the margin.
+	deepestIndent = 120
 )
 
 // Text prints a plan fragment by fragment, from the one that returns the result.
@@ -151,6 +153,9 @@ func (t *page) margin(rows, source, cost string) string {
 
 // node writes n after branch, and everything below it after trunk.
 func (t *page) node(n *plan.Node, branch, trunk string) {
+	if utf8.RuneCountInString(trunk) > deepestIndent {
+		branch, trunk = "… ", "… "
+	}
 	name, arguments := t.operator(n)
 	hanging := "     "
 	if len(n.Inputs) > 0 {
