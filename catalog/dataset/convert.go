@@ -13,7 +13,7 @@ import (
 // value returns SQL for c that is NULL where a value of type t is absent.
 func (s *source) value(c sourceColumn, t catalog.Type) string {
 	switch {
-	case s.text && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
+	case (s.text || c.key) && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
 		return fmt.Sprintf(`CASE WHEN trim(%s) NOT IN ('', '\N', 'NULL', 'null', 'NA') THEN trim(%[1]s) END`, c.sql)
 	case s.padded:
 		return "nullif(ltrim(" + c.sql + ", ' '), '')"
@@ -30,6 +30,10 @@ func (s *source) convert(c sourceColumn, t catalog.Type) string {
 		return v
 	case t == c.typ && !c.inNanoseconds():
 		return fmt.Sprintf("CAST(%s AS %s)", v, t.DuckDB()) // typeOf may have widened it
+	case c.typ.Kind == catalog.Blob && t.Kind == catalog.Varchar: // A cast would write escapes,
+		return "try(decode(" + v + "))"
+	case c.typ.Kind == catalog.Varchar && t.Kind == catalog.Blob && !s.text: // or read them.
+		return "encode(" + v + ")"
 	case s.decimalComma && t.Numeric():
 		v = "replace(" + v + ", ',', '.')"
 	}
@@ -101,6 +105,8 @@ func (s *source) converted(from string, have []sourceColumn, want []catalog.Colu
 	convert := func(c sourceColumn, t catalog.Type, label string) string {
 		if strict {
 			return s.convertOrFail(c, t, label)
+		} else if c.key && !s.text { // keyType has tried every value, and a view would do so at each reading.
+			return fmt.Sprintf("TRY_CAST(%s AS %s)", c.sql, t.DuckDB())
 		}
 		return s.convert(c, t)
 	}

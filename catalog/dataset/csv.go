@@ -22,27 +22,28 @@ import (
 const csvOptions = `quote = '"', escape = '"', comment = '', nullstr = ['', '\N'], compression = 'none'`
 
 // openCSV makes s read the files, through copies in scratch.
-func (s *source) openCSV(ctx context.Context, from stored, scratch, options string) error {
+func (s *source) openCSV(ctx context.Context, from stored, scratch string) error {
 	files := make([]string, len(from.files))
 	var headerless bool
 	for i, f := range from.files {
-		files[i] = filepath.Join(scratch, filepath.Base(from.path), strings.TrimPrefix(f, from.path))
+		files[i] = filepath.Join(scratch, filepath.Base(from.path), from.relative(f))
 		bare, err := s.prepareCSV(ctx, f, files[i], from.want)
 		if err == nil && i > 0 && bare != headerless {
 			err = errors.New("only some of the files start with a header that names the catalog's columns")
 		}
 		if err != nil && f != from.path {
-			return fmt.Errorf("%s: %w", strings.TrimPrefix(f, from.path+string(os.PathSeparator)), err)
+			return fmt.Errorf("%s: %w", from.relative(f), err)
 		} else if err != nil {
 			return err
 		}
 		headerless = bare
 	}
-	if options += fmt.Sprint(", header = ", !headerless); headerless {
+	options := fmt.Sprintf("%s, all_varchar = true, union_by_name = %t, header = %t", csvOptions, len(files) > 1, !headerless)
+	if headerless {
 		options += ", skip = 0"
 	}
-	s.relation = fmt.Sprintf("read_csv([%s], %s, %s, all_varchar = true, hive_types_autocast = false)", pathList(files), csvOptions, options)
-	if err := s.describe(ctx); err != nil {
+	reader := func(more string) string { return fmt.Sprintf("read_csv([%s], %s, %s)", pathList(files), options, more) }
+	if err := s.read(ctx, from, reader); err != nil {
 		return orMalformed(files[0], err)
 	}
 	if headerless {

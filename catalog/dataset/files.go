@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -194,21 +193,7 @@ func (s stored) format() (fileFormat, error) {
 	return format, s.unreadable
 }
 
-// partitioned reports whether the files are in key=value folders.
-func (s stored) partitioned() bool {
-	return slices.ContainsFunc(s.files, func(file string) bool {
-		inside, _ := filepath.Split(strings.TrimPrefix(file, s.path))
-		return strings.Contains(inside, "=")
-	})
-}
-
-// outerKeys returns the keys of key=value folders above a partitioned table,
-// which DuckDB takes for columns too.
-func (s stored) outerKeys() (keys []string) {
-	for name := range strings.SplitSeq(filepath.ToSlash(s.path), "/") {
-		if key, _, ok := strings.Cut(name, "="); ok && s.partitioned() {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+// relative returns the path of one of the files from the table's folder.
+func (s stored) relative(file string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(file, s.path), string(os.PathSeparator))
 }

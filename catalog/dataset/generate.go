@@ -153,7 +153,8 @@ func (b benchmark) generate(ctx context.Context, scale float64, dir string, prog
 func (b benchmark) describe(ctx context.Context, db *sql.DB, a *analysis, name string, key []string) error {
 	t := &catalog.Table{Name: name, PrimaryKey: key}
 	src := &source{db: db, relation: duck.Ident(name)}
-	if err := src.describe(ctx); err != nil {
+	var err error
+	if src.columns, err = src.describe(ctx, src.relation); err != nil {
 		return err
 	}
 	if err := a.add(ctx, src, t); err != nil {

@@ -15,11 +15,13 @@ import (
 
 func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return sameName(n, name) })
+}
+
 // namesNone reports whether no field of a line is the name of a column of t.
 func namesNone(fields []string, t *catalog.Table) bool {
-	return !slices.ContainsFunc(t.Columns, func(c catalog.Column) bool {
-		return slices.ContainsFunc(fields, func(field string) bool { return sameName(field, c.Name) })
-	})
+	return !slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return hasName(fields, c.Name) })
 }
 
 // nameByPosition gives the columns of a file with no header the names of t's,
@@ -64,7 +66,7 @@ var (
 // for it, one that DuckDB takes for a row of values.
 func (s *source) checkHeader(ctx context.Context, file string, d dialect, vouched bool) error {
 	for i, name := range d.fields {
-		if strings.TrimSpace(name) != "" && slices.ContainsFunc(d.fields[:i], func(earlier string) bool { return sameName(earlier, name) }) && vouched {
+		if strings.TrimSpace(name) != "" && hasName(d.fields[:i], name) && vouched {
 			return fmt.Errorf("the header names two columns %q", name)
 		}
 	}

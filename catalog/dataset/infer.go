@@ -29,7 +29,12 @@ var spellings = [...]struct {
 // infer returns the type of a column: for text, the narrowest that fits every
 // value.
 func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	if !s.text {
+	if c.loss != "" {
+		s.warnf("column %q %s", c.name, c.loss)
+	}
+	if !s.text && c.key {
+		return s.keyType(ctx, c)
+	} else if !s.text {
 		return c.typ, nil
 	}
 	if s.surveys == nil {

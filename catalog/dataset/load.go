@@ -56,6 +56,9 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		if err != nil {
 			return err
 		}
+		if c.loss != "" && want.Type.Kind != catalog.Double && want.Type.Kind != catalog.Real {
+			return fmt.Errorf("column %q %s", c.name, c.loss)
+		}
 		have[i] = c
 		present = append(present, "src."+c.sql+" IS NOT NULL")
 	}

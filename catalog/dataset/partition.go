@@ -1,21 +1,100 @@
 package dataset
 
 import (
+	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
 )
 
-// partitionedBy returns the source's columns that come from key=value folders,
-// from the outermost in.
+// These options of DuckDB's readers say whether key=value folders give columns.
+const (
+	noKeys   = "hive_partitioning = false"
+	textKeys = "hive_partitioning = true, hive_types_autocast = false"
+)
+
+// keysOf returns the keys of the key=value folders in a path, from the outermost in.
+func keysOf(folders string) (keys []string) {
+	for folder := range strings.SplitSeq(filepath.ToSlash(folders), "/") {
+		if key, _, ok := strings.Cut(folder, "="); ok && key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// keys returns those of the folders between the table's own and a file.
+func (s stored) keys(file string) []string { return keysOf(filepath.Dir(s.relative(file))) }
+
+// partitionedBy returns the source's columns that come from key=value folders.
 func (s stored) partitionedBy(src *source) (names []string) {
-	inside, _ := filepath.Split(strings.TrimPrefix(s.files[0], s.path))
-	for folder := range strings.SplitSeq(filepath.ToSlash(inside), "/") {
-		key, _, ok := strings.Cut(folder, "=")
-		at := slices.IndexFunc(src.columns, func(c sourceColumn) bool { return strings.EqualFold(c.name, key) })
-		if ok && at >= 0 && key != "" && !slices.Contains(names, src.columns[at].name) {
-			names = append(names, src.columns[at].name)
+	for _, key := range s.keys(s.files[0]) {
+		if c, err := src.column(key); err == nil && !slices.Contains(names, c.name) {
+			names = append(names, c.name)
 		}
 	}
 	return names
+}
+
+// read gives s the columns of the files and of their folders. The function
+// reader returns a call of DuckDB's reader with more options.
+func (s *source) read(ctx context.Context, from stored, reader func(options string) string) (err error) {
+	s.relation = reader(noKeys)
+	if s.columns, err = s.describe(ctx, s.relation); err != nil || !slices.ContainsFunc(from.files, func(f string) bool { return from.keys(f) != nil }) {
+		return err
+	}
+	inFiles, keys := s.columns, from.keys(from.files[0])
+	inFile := func(name string) bool {
+		return slices.ContainsFunc(inFiles, func(c sourceColumn) bool { return sameName(c.name, name) })
+	}
+	s.relation = reader(textKeys)
+	if s.columns, err = s.describe(ctx, s.relation); err != nil {
+		return err
+	}
+	if !s.text { // DuckDB takes keys from the whole path, and CSV is read from copies.
+		for _, outer := range keysOf(from.path) {
+			if inFile(outer) || hasName(keys, outer) {
+				return fmt.Errorf("the folder %s=... above the table would replace its column %[1]q: rename that folder", outer)
+			}
+			s.columns = slices.DeleteFunc(s.columns, func(c sourceColumn) bool { return sameName(c.name, outer) })
+		}
+	}
+	for i, c := range s.columns {
+		if s.columns[i].key = hasName(keys, c.name); s.columns[i].key && inFile(c.name) {
+			if err := s.checkKey(ctx, c, reader); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkKey fails if the files hold other values of c than their folders, which
+// DuckDB puts in their place.
+func (s *source) checkKey(ctx context.Context, c sourceColumn, reader func(options string) string) error {
+	values := func(options string) string {
+		return fmt.Sprintf(`(SELECT DISTINCT "the file" AS file, %s AS v FROM %s)`, c.sql, reader(options+", filename = 'the file'"))
+	}
+	same := "try(cast_to_type(folder.v, own.v)) = own.v"
+	if s.text { // month=01 may hold 1
+		same = "folder.v = trim(own.v) OR TRY_CAST(folder.v AS double) = TRY_CAST(own.v AS double)"
+	}
+	return s.firstFault(ctx, fmt.Sprintf(`SELECT concat('column ', %s, ' holds "', own.v, '" in a file whose folder says "', folder.v, '": rename the column or the folders')
+		FROM %s AS own JOIN %s AS folder USING (file) WHERE own.v::varchar <> '' AND (%s) IS NOT TRUE ORDER BY ALL`,
+		duck.Literal(fmt.Sprintf("%q", c.name)), values(noKeys), values(textKeys), same))
+}
+
+// keyType returns the type of a folder key of Parquet files.
+func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
+	values := source{db: s.db, text: true, columns: []sourceColumn{c}, relation: fmt.Sprintf("(SELECT DISTINCT %s FROM %s)", c.sql, s.relation)}
+	err := values.survey(ctx)
+	// A key such as 1.10 is more often a version than a number.
+	if kind := values.surveys[c.sql].kind; slices.Contains([]catalog.TypeKind{catalog.BigInt, catalog.Date, catalog.Timestamp, catalog.TimestampTZ}, kind) {
+		return kind.Type(), err
+	}
+	return c.typ, err
 }

@@ -3,9 +3,9 @@ package dataset
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -41,6 +41,10 @@ type sourceColumn struct {
 	typ  catalog.Type
 	// stored is DuckDB's name for the type in the file.
 	stored string
+	// key is set if the values are text from the names of key=value folders.
+	key bool
+	// loss, if set, says why DuckDB's reader may have rounded the values.
+	loss string
 }
 
 // open calls use with the files as a source. Errors name the files.
@@ -82,12 +86,10 @@ func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source
 		return nil, err
 	}
 	src := &source{db: db, text: format == csv}
-	common := fmt.Sprintf("hive_partitioning = %t, union_by_name = %t", s.partitioned(), len(s.files) > 1)
 	if format == parquet {
-		src.relation = fmt.Sprintf("read_parquet([%s], %s)", pathList(s.files), common)
-		return src, src.describe(ctx, s.outerKeys()...)
+		return src, src.openParquet(ctx, s)
 	}
-	return src, src.openCSV(ctx, s, scratch, common)
+	return src, src.openCSV(ctx, s, scratch)
 }
 
 // pathList spells paths for DuckDB, which would take some as patterns.
@@ -100,13 +102,21 @@ func pathList(paths []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// describe lists the relation's columns, less those to ignore.
-func (s *source) describe(ctx context.Context, ignore ...string) error {
-	rows, err := queryStrings(ctx, s.db, "SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM "+s.relation+")")
-	for _, row := range rows {
-		if !slices.Contains(ignore, row[0]) {
-			s.columns = append(s.columns, sourceColumn{name: strings.TrimSpace(row[0]), sql: duck.Ident(row[0]), typ: typeOf(row[1]), stored: row[1]})
-		}
+// describe lists the columns of a relation.
+func (s *source) describe(ctx context.Context, relation string) ([]sourceColumn, error) {
+	rows, err := queryStrings(ctx, s.db, "SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM "+relation+")")
+	columns := make([]sourceColumn, len(rows))
+	for i, row := range rows {
+		columns[i] = sourceColumn{name: strings.TrimSpace(row[0]), sql: duck.Ident(row[0]), typ: typeOf(row[1]), stored: row[1]}
+	}
+	return columns, err
+}
+
+// firstFault returns as an error the first text that a query gives.
+func (s *source) firstFault(ctx context.Context, query string) error {
+	rows, err := queryStrings(ctx, s.db, "FROM ("+query+") AS faults(fault) WHERE fault IS NOT NULL LIMIT 1")
+	if len(rows) > 0 {
+		return errors.New(rows[0][0])
 	}
 	return err
 }
