@@ -55,6 +55,11 @@ func (l *leaf) madeFrom(u *union, grouped bool) *leaf {
 				opened += below.inside.opened - 1
 			}
 		}
+		for _, c := range b.conditions {
+			if c.probe != nil && c.probe.right.inside != nil {
+				nested = max(nested, c.probe.right.inside.nested)
+			}
+		}
 	}
 	if sampled && nested < mostNested && opened <= mostOpened {
 		l.inside = &inside{union: u, whole: l, grouped: grouped, nested: nested + 1, opened: opened}

@@ -9,10 +9,14 @@ import (
 
 // This file measures a summary's joins and conditions on the samples of its tree.
 
+// mostObserved is the most conditions with which a join is measured. That takes time
+// that is quadratic in their number.
+const mostObserved = 256
+
 // observe sets what the samples change of the row count.
 func (s *summary) observe() {
 	s.observed, s.measured = 0, 0
-	if len(s.equated)+len(s.conditions) == 0 || !s.sampled && s.nested == 0 {
+	if len(s.equated)+len(s.conditions) == 0 || len(s.conditions) > mostObserved || !s.sampled && s.nested == 0 {
 		return
 	}
 	var t tree
