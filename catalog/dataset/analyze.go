@@ -39,12 +39,15 @@ func Analyze(ctx context.Context, dir string, progress Progress) (cat *catalog.C
 // The warnings tell of CSV that may not have been read as it was meant, such as
 // a column of numbers that one stray word has turned into text.
 func AnalyzeWith(ctx context.Context, dir string, level Statistics, progress Progress) (cat *catalog.Catalog, warnings []string, err error) {
-	all, err := discover(dir)
+	all, others, err := sortOut(dir)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(all) == 0 {
 		return nil, nil, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
+	}
+	if len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: left out, as neither CSV nor Parquet: %s", dir, strings.Join(others, ", ")))
 	}
 	db, err := duck.Open(ctx, memoryLimit)
 	if err != nil {

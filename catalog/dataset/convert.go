@@ -15,8 +15,12 @@ func (s *source) value(c sourceColumn, t catalog.Type) string {
 	switch {
 	case (s.text || c.key) && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
 		return fmt.Sprintf(`CASE WHEN trim(%s) NOT IN ('', '\N', 'NULL', 'null', 'NA') THEN trim(%[1]s) END`, c.sql)
+	case s.padded && t.Kind == catalog.Varchar: // Only quotes leave a field empty, and not a space.
+		return fmt.Sprintf("CASE WHEN %s = '' THEN '' ELSE nullif(ltrim(%[1]s, ' '), '') END", c.sql)
 	case s.padded:
 		return "nullif(ltrim(" + c.sql + ", ' '), '')"
+	case s.text && t.Kind == catalog.Unknown:
+		return "nullif(" + c.sql + ", '')"
 	}
 	return c.sql
 }
@@ -34,6 +38,9 @@ func (s *source) convert(c sourceColumn, t catalog.Type) string {
 		return "try(decode(" + v + "))"
 	case c.typ.Kind == catalog.Varchar && t.Kind == catalog.Blob && !s.text: // or read them.
 		return "encode(" + v + ")"
+	case s.text && t.Kind == catalog.Blob: // PostgreSQL writes \xdead, and DuckDB \xDE\xAD. Either may have meant \xDEAD.
+		return fmt.Sprintf(`CASE WHEN regexp_full_match(%s, '\\x([0-9a-f]{2})*') THEN unhex(%[1]s[3:])
+			WHEN NOT regexp_full_match(%[1]s, '\\x([[:xdigit:]]{2}){2,}') THEN TRY_CAST(%[1]s AS blob) END`, v)
 	case s.decimalComma && t.Numeric():
 		v = "replace(" + v + ", ',', '.')"
 	}
@@ -57,6 +64,7 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 	const (
 		day   = `\d{4,}[-/]\d\d?[-/]\d\d?` // a cast would take 01/02/24 for the year 1
 		clock = `\d\d?:\d\d(:\d\d(\.\d{0,6}0*)?)?`
+		zone  = `(?i)( ?(Z|UTC|GMT)?([-+]\d.*)?| \w+/.+)` // BST and IST each name several
 		utc   = `( ?(Z|UTC|[-+]00(:?00)?))?`
 	)
 	matches := func(pattern string) string { return fmt.Sprintf("regexp_full_match(%s, %s)", v, duck.Literal(pattern)) }
@@ -66,7 +74,7 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 	case catalog.Timestamp:
 		return matches(day + `([ T]` + clock + utc + `)?|-?infinity`)
 	case catalog.TimestampTZ:
-		return matches(day + `([ T]` + clock + `([^.:\d].*)?)?|-?infinity`)
+		return matches(day + `([ T]` + clock + zone + `)?|-?infinity`)
 	case catalog.Time:
 		return matches(clock + utc)
 	case catalog.Real, catalog.Double:
@@ -88,7 +96,7 @@ func (s *source) convertOrFail(c sourceColumn, t catalog.Type, label string) str
 	hint := map[catalog.TypeKind]string{
 		catalog.Date:        " (YYYY-MM-DD, with no time of day)",
 		catalog.Timestamp:   " (YYYY-MM-DD HH:MM:SS, to the microsecond; a UTC offset needs timestamptz, and nanoseconds varchar)",
-		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond)",
+		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond; a zone may be Europe/London, but not BST)",
 		catalog.Time:        " (HH:MM:SS, to the microsecond, with no UTC offset)",
 	}[t.Kind]
 	message := fmt.Sprintf(`concat('column ', %s, ' holds "', %s::varchar, %s)`,

@@ -103,7 +103,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 func TestHiveFolders(t *testing.T) {
 	dir := filepath.Join(folder(t,
 		"env=prod/c/region=eu/1.csv", "n\n1\n2\n", "env=prod/c/region=us/1.csv", "n\n3\n",
-		"env=prod/c/_temporary/2.csv", "n\n9\n", "env=prod/notes.txt", ""), "env=prod")
+		"env=prod/c/_temporary/2.csv", "n\n9\n", "env=prod/notes.md", ""), "env=prod")
 	db := open(t)
 	_, err := db.Exec("COPY (SELECT i::utinyint AS n, [i] AS list, 2020 + i % 2 AS year FROM range(4) r(i)) TO " +
 		duck.Literal(filepath.Join(dir, "p")) + " (FORMAT parquet, PARTITION_BY year)")

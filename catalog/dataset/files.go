@@ -93,28 +93,35 @@ func tableFormat(path string) string {
 
 // discover lists the tables in dir, by name.
 func discover(dir string) ([]stored, error) {
+	tables, _, err := sortOut(dir)
+	return tables, err
+}
+
+// sortOut divides what is in dir into tables, and the names of other things that may hold rows.
+func sortOut(dir string) (tables []stored, others []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var tables []stored
 	for _, e := range entries {
 		s := stored{path: filepath.Join(dir, e.Name())}
 		if format := tableFormat(s.path); format != "" {
-			return nil, fmt.Errorf("%s: %w", dir, errLogged(format))
+			return nil, nil, fmt.Errorf("%s: %w", dir, errLogged(format))
 		}
 		if hidden(e.Name()) {
 			continue
 		}
 		s.table, _ = splitName(e.Name()) // Spark writes a folder by the name of a file
 		if err := s.collect(s.path); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if len(s.files) > 0 {
 			tables = append(tables, s)
+		} else if s.unreadable != nil {
+			others = append(others, e.Name())
 		}
 	}
-	return tables, nil
+	return tables, others, nil
 }
 
 func errLogged(format string) error {

@@ -24,6 +24,27 @@ func namesNone(fields []string, t *catalog.Table) bool {
 	return !slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return hasName(fields, c.Name) })
 }
 
+// checkAlike refuses a file that is not written like the first of its table.
+// DuckDB would fill the columns that either lacks with NULLs.
+func checkAlike(d, first dialect, from stored) error {
+	name := from.relative(from.files[0])
+	differs := func(field string) bool {
+		used := strings.TrimSpace(field) != "" && (from.want == nil || !namesNone([]string{field}, from.want))
+		return used && hasName(d.fields, field) != hasName(first.fields, field)
+	}
+	switch {
+	case d.headerless != first.headerless:
+		return errors.New("only some of the files start with a header that names the catalog's columns")
+	case d.separator != first.separator || d.padded() != first.padded():
+		return fmt.Errorf("its first line, %q, is not separated like that of %s, %q: write all the files alike", d.header, name, first.header)
+	case d.headerless && len(d.fields) != len(first.fields):
+		return fmt.Errorf("has %d fields, but %s has %d", len(d.fields), name, len(first.fields))
+	case !d.headerless && slices.ContainsFunc(slices.Concat(d.fields, first.fields), differs):
+		return fmt.Errorf("its header, %q, names other columns than that of %s, %q: give every file the same header", d.header, name, first.header)
+	}
+	return nil
+}
+
 // nameByPosition gives the columns of a file with no header the names of t's,
 // in order. DuckDB calls them column0, column1 and so on, and puts the keys of
 // folders last.
@@ -74,12 +95,12 @@ func (s *source) checkHeader(ctx context.Context, file string, d dialect, vouche
 		return nil
 	}
 	var hasHeader bool
-	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s)", pathList([]string{file}), csvOptions)).Scan(&hasHeader)
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s%s)", pathList([]string{file}), csvOptions, delimOption(d.separator))).Scan(&hasHeader)
 	switch {
 	case err != nil || hasHeader:
 		return err
-	case d.skipped > 0:
-		return orMalformed(file, fmt.Errorf("line %d has more fields than the lines above it", d.skipped+1))
+	case d.title != "":
+		return orMalformed(file, "", fmt.Errorf("line %d has more fields than the lines above it", d.skipped+1))
 	}
 	return fmt.Errorf("the first line, %q, looks like a row and not a header: add a header, or give a catalog that names the columns", d.header)
 }

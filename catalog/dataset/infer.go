@@ -43,6 +43,9 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 		}
 	}
 	switch found := s.surveys[c.sql]; {
+	case found.kind == catalog.Double && c.doubt != "":
+		s.warnf("column %q is taken as text, because %s", c.name, c.doubt)
+		return catalog.Varchar.Type(), nil
 	case found.kind == catalog.Double && found.long:
 		return s.fractionType(ctx, c)
 	case found.kind == catalog.Unknown: // It has no values.

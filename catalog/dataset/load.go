@@ -59,6 +59,9 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		if c.loss != "" && want.Type.Kind != catalog.Double && want.Type.Kind != catalog.Real {
 			return fmt.Errorf("column %q %s", c.name, c.loss)
 		}
+		if c.doubt != "" && want.Type.Numeric() {
+			return fmt.Errorf("column %q: %s", c.name, c.doubt)
+		}
 		have[i] = c
 		present = append(present, "src."+c.sql+" IS NOT NULL")
 	}

@@ -30,6 +30,20 @@ func keysOf(folders string) (keys []string) {
 // keys returns those of the folders between the table's own and a file.
 func (s stored) keys(file string) []string { return keysOf(filepath.Dir(s.relative(file))) }
 
+// wantedOf returns the names of the catalog's columns that a file's folders do not give.
+func (s stored) wantedOf(file string) (names []string) {
+	if s.want == nil {
+		return nil
+	}
+	keys := s.keys(file)
+	for _, c := range s.want.Columns {
+		if !hasName(keys, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
 // partitionedBy returns the source's columns that come from key=value folders.
 func (s stored) partitionedBy(src *source) (names []string) {
 	for _, key := range s.keys(s.files[0]) {

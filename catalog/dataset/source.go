@@ -45,6 +45,8 @@ type sourceColumn struct {
 	key bool
 	// loss, if set, says why DuckDB's reader may have rounded the values.
 	loss string
+	// doubt, if set, says why the text cannot be taken for numbers.
+	doubt string
 }
 
 // open calls use with the files as a source. Errors name the files.

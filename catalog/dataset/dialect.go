@@ -1,0 +1,181 @@
+package dataset
+
+import (
+	"context"
+	stdcsv "encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/duck"
+)
+
+const separators = ",;\t|"
+
+// dialect is how a CSV file is written, as its start shows.
+type dialect struct {
+	separator string
+	// skipped counts the lines above the header, and title is their text.
+	skipped       int
+	title, header string
+	// fields are those of the header, or of the first row if headerless.
+	fields     []string
+	headerless bool
+}
+
+// padded reports whether the header has a space after each separator.
+func (d dialect) padded() bool {
+	return len(d.fields) > 1 && strings.Count(d.header, d.separator+" ") == strings.Count(d.header, d.separator)
+}
+
+// quotesFreely reports whether the header has quotes that it does not need.
+func (d dialect) quotesFreely() bool {
+	return slices.ContainsFunc(d.fields, func(f string) bool {
+		return f != "" && f == strings.TrimSpace(f) && !strings.ContainsAny(f, separators+"\"\n") && strings.Contains(d.header, `"`+f+`"`)
+	})
+}
+
+// delimOption is DuckDB's option for a separator, which may not be known.
+func delimOption(separator string) string {
+	if separator == "" {
+		return ""
+	}
+	return ", delim = " + duck.Literal(separator)
+}
+
+func records(text io.Reader, separator string) *stdcsv.Reader {
+	r := stdcsv.NewReader(text)
+	r.Comma, r.LazyQuotes = rune(separator[0]), true
+	return r
+}
+
+// sniff finds the dialect of a file, whose separator may have been stated.
+func (s *source) sniff(ctx context.Context, file, separator string, names []string) (d dialect, err error) {
+	start, err := startOf(file)
+	if err == nil && separator == "" {
+		separator, err = chooseSeparator(file, start, names)
+	}
+	if err != nil {
+		return d, err
+	}
+	query := fmt.Sprintf("SELECT Delimiter, SkipRows FROM sniff_csv(%s, %s%s, header = true, all_varchar = true)", pathList([]string{file}), csvOptions, delimOption(separator))
+	if err := s.db.QueryRowContext(ctx, query).Scan(&d.separator, &d.skipped); err != nil {
+		return d, orMalformed(file, separator, err)
+	}
+	lines := make([]string, d.skipped+1)
+	copy(lines, strings.SplitN(start, "\n", len(lines)))
+	rest := lines[d.skipped]
+	r := records(strings.NewReader(rest), d.separator)
+	d.fields, _ = r.Read() // a blank file has none
+	d.title, d.header = strings.TrimSpace(strings.Join(lines[:d.skipped], "")), strings.Trim(rest[:r.InputOffset()], "\n")
+	if len(d.fields) == 1 && d.fields[0] == d.header && strings.ContainsAny(d.header, separators) {
+		// DuckDB settles for one column if no separator fits every line.
+		return d, orMalformed(file, separator, fmt.Errorf("some line has more or fewer fields than the header %q", d.header))
+	}
+	if next, _, _ := strings.Cut(rest[r.InputOffset():], "\n"); len(d.fields) == 1 && strings.Contains(next, ",") && !strings.HasPrefix(next, `"`) {
+		return d, fmt.Errorf("line %d has commas, but the header %q has none: remove what is above and below the table, or quote the text", d.skipped+2, d.header)
+	}
+	return d, nil
+}
+
+// chooseSeparator returns the separator that divides the first lines of a file
+// alike, or "" if none does. DuckDB would prefer a comma, even at the cost of the
+// header. The names, if known, are those of the columns that the file must have.
+func chooseSeparator(file, start string, names []string) (string, error) {
+	if named := separatorByName(file); named != "" {
+		if fields, _ := records(strings.NewReader(start), named).Read(); len(fields) > 1 {
+			return named, nil
+		}
+	}
+	var fitting, counted []string
+	for separator := range strings.SplitSeq(separators, "") {
+		fields := evenFields(start, separator)
+		if len(fields) < 2 {
+			continue
+		}
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !hasName(fields, name) }) {
+			return separator, nil
+		}
+		if fitting = append(fitting, separator); len(fields) == len(names) {
+			counted = append(counted, separator)
+		}
+	}
+	if len(counted) > 0 {
+		fitting = counted
+	}
+	if len(fitting) > 1 {
+		return "", fmt.Errorf("either %q or %q may separate its fields: add a first line such as sep=%[2]s", fitting[0], fitting[1])
+	}
+	return strings.Join(fitting, ""), nil
+}
+
+// evenFields returns the fields of the first line, if the next lines have as many.
+func evenFields(start, separator string) []string {
+	r := records(strings.NewReader(start), separator)
+	r.LazyQuotes, r.TrimLeadingSpace = false, separator != "\t"
+	fields, err := r.Read()
+	r.LazyQuotes = true
+	for n := 0; n < 100 && err == nil && len(fields) > 1 && r.InputOffset() < startBytes/2; n++ {
+		_, err = r.Read()
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fields
+}
+
+func separatorByName(file string) string {
+	return map[string]string{".tsv": "\t", ".psv": "|", ".tbl": "|"}[filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))]
+}
+
+const startBytes = 1 << 20
+
+// startOf returns the start of a file, with LF for a lone CR.
+func startOf(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	start, err := io.ReadAll(io.LimitReader(f, startBytes))
+	return strings.ReplaceAll(string(start), "\r", "\n"), err
+}
+
+// orMalformed returns the place of the first fault in a file that DuckDB could
+// not read, which DuckDB does not tell, or else err. The separator may be unknown.
+func orMalformed(path, separator string, err error) error {
+	start, startErr := startOf(path)
+	f, openErr := os.Open(path)
+	if startErr != nil || openErr != nil {
+		return err
+	}
+	defer f.Close()
+	header, _, _ := strings.Cut(start, "\n")
+	if i := strings.IndexAny(header, separators); i >= 0 && separator == "" {
+		separator = header[i:]
+	}
+	r := records(f, separator+",")
+	r.LazyQuotes = false
+	for {
+		from := r.InputOffset()
+		record, readErr := r.Read()
+		fault, malformed := errors.AsType[*stdcsv.ParseError](readErr)
+		if !malformed && readErr != nil {
+			return err
+		} else if !malformed {
+			continue
+		}
+		text, _ := io.ReadAll(io.NewSectionReader(f, from, r.InputOffset()-from))
+		switch {
+		case strings.Contains(string(text), `\"`):
+			return fmt.Errorf(`line %d has \" for a quote, as Spark and MySQL write it: write "" instead, as Spark does with the option escape='"'`, fault.StartLine)
+		case errors.Is(readErr, stdcsv.ErrFieldCount):
+			return fmt.Errorf("line %d does not have the header's %d fields, but %d", fault.StartLine, r.FieldsPerRecord, len(record))
+		}
+		return fmt.Errorf("line %d: %w", fault.StartLine, fault.Err)
+	}
+}
