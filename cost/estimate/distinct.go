@@ -42,7 +42,9 @@ func (s *summary) column(id props.ColID) column {
 	c.Width = own.Width
 	members := []member{own}
 	if class := s.classOf(id); class != nil {
-		members = class.members
+		if members = class.members; s.correlated() {
+			c.Distinct = s.valuesLeft(class)
+		}
 	} else {
 		s.inOverlap(&c, own.leaf)
 	}
@@ -122,57 +124,6 @@ func (s *summary) among(keys []props.ColID, id props.ColID) bool {
 // besides returns the keys that are not id, nor equated with it.
 func (s *summary) besides(keys []props.ColID, id props.ColID) []props.ColID {
 	return slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return s.same(key, id) })
-}
-
-// alive returns how many rows of l are part of some row of the result.
-func (s *summary) alive(l *leaf) float64 {
-	if len(s.equated)+len(s.conditions) == 0 {
-		return max(1, min(l.rows, s.unthinned))
-	}
-	at, found := slices.BinarySearchFunc(s.leaves, l, compareLeaves)
-	known := s.living.Load()
-	if known == nil {
-		known = new(s.survivors())
-		s.living.Store(known)
-	}
-	if !found {
-		return max(1, min(l.rows, s.unthinned))
-	}
-	return max(1, min((*known)[at], s.unthinned))
-}
-
-// survivors returns how many rows of each leaf its inner and semi joins leave.
-func (s *summary) survivors() []float64 {
-	rows := make([]float64, len(s.leaves))
-	probed := slices.ContainsFunc(s.conditions, func(c *condition) bool { return c.probe != nil && c.probe.kind == plan.Semi })
-	for at, l := range s.leaves {
-		rows[at] = l.rows
-		for i := range l.columns {
-			if c := &l.columns[i]; probed {
-				rows[at] *= min(1, s.matched(c.id)/c.Distinct)
-			} else if class := s.classOf(c.id); class != nil {
-				rows[at] *= min(1, class.values.Distinct/c.Distinct)
-			}
-		}
-		// The values that are left may be the heavy ones. The result's rows show that.
-		if heavier*rows[at] < s.unthinned && s.neverRepeats(l) {
-			rows[at] = min(l.rows, s.unthinned)
-		}
-	}
-	return rows
-}
-
-// heavier is how many times more rows than an even spread would leave are taken
-// to show heavy values, and not the noise of a sample.
-const heavier = 2
-
-// neverRepeats reports whether each row of l is in at most one row of the result:
-// it refers to every other leaf by a key, and no join pads.
-func (s *summary) neverRepeats(l *leaf) bool {
-	const few = 8
-	return len(s.leaves) <= few &&
-		!slices.ContainsFunc(s.conditions, func(c *condition) bool { return c.probe != nil && c.probe.kind != plan.Semi }) &&
-		!slices.ContainsFunc(s.leaves, func(other *leaf) bool { return other != l && s.reference(l, other, 2) == 0 })
 }
 
 // part is the columns that one leaf gives to a combination, and how many

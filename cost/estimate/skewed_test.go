@@ -321,12 +321,15 @@ func TestRowsThatShareAKey(t *testing.T) {
 // Topics with a rare word in their title have most of the notes. The sizes of tags fall off slowly.
 func TestWhatTheHistogramCannotTell(t *testing.T) {
 	db, cat := analyzed(t, `
-		CREATE TABLE topics AS SELECT i AS id, 'a question about ' || CASE WHEN i % 40 = 0 THEN 'the weather' ELSE 'other things' END || ', number ' || i AS title
+		CREATE TABLE topics AS SELECT i AS id, 'c' || i AS code, 'a question about ' || CASE WHEN i % 40 = 0 THEN 'the weather' ELSE 'other things' END || ', number ' || i AS title
 			FROM range(40000) t(i);
-		CREATE TABLE notes AS SELECT id AS topic FROM topics, range(40) t(n) WHERE n = 0 OR id % 40 = 0;
+		CREATE TABLE notes AS SELECT code AS topic, id * 40 + n AS note FROM topics, range(40) t(n) WHERE n = 0 OR id % 40 = 0;
 		CREATE TABLE tags AS SELECT 't' || i AS tag FROM range(20000) t(i), range(400) u(n) WHERE n = 0 OR i < 200 AND n < 400 - i`, "topics", "notes", "tags")
+	cat.Table("topics").PrimaryKey = []string{"id"}
 	for _, query := range []string{
-		"SELECT 1 FROM topics JOIN notes ON topic = id WHERE title LIKE '%weather%'",
+		"SELECT 1 FROM topics JOIN notes ON topic = code WHERE title LIKE '%weather%'",
+		"SELECT DISTINCT note FROM topics JOIN notes ON topic = code WHERE title LIKE '%weather%'",
+		"SELECT DISTINCT a.code FROM topics a JOIN topics b ON a.code = b.code WHERE a.title LIKE '%weather%' AND b.id % 20 = 0",
 		"SELECT 1 FROM tags WHERE tag = 't150'",
 		"SELECT 1 FROM tags WHERE tag IN ('t120', 't170', 't9000')",
 	} {
