@@ -49,7 +49,8 @@ func AnalyzeWith(ctx context.Context, dir string, level Statistics, progress Pro
 	if len(others) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: left out, as neither CSV nor Parquet: %s", dir, strings.Join(others, ", ")))
 	}
-	db, err := duck.Open(ctx, memoryLimit)
+	// DuckDB would run an IN list as a join, which loses the order of rows that samples go by.
+	db, err := duck.Open(ctx, memoryLimit, duck.Option{Name: "disabled_optimizers", Value: "in_clause"})
 	if err != nil {
 		return nil, nil, err
 	}

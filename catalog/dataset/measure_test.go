@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/internal/duck"
 )
 
 func TestAWideFileFitsInMemory(t *testing.T) {
@@ -35,4 +37,21 @@ func TestAWideFileFitsInMemory(t *testing.T) {
 		assert.Equal(t, []catalog.TypeKind{catalog.BigInt, catalog.Double, catalog.Varchar, catalog.Date}[i%4], c.Type.Kind, c.Name)
 		assert.Equal(t, float64(1+i%5), *c.Distinct, c.Name)
 	}
+}
+
+// The table is large enough for DuckDB to work on its parts at once.
+func TestASampleGoesByTheOrderOfTheFile(t *testing.T) {
+	db, err := duck.Open(t.Context())
+	require.NoError(t, err)
+	defer db.Close()
+	var samples []string
+	for _, name := range []string{"t.csv", "t.parquet"} {
+		dir := t.TempDir()
+		_, err := db.ExecContext(t.Context(), "COPY (SELECT i * 7 % 50021 AS x FROM range(700000) t(i)) TO "+duck.Literal(filepath.Join(dir, name)))
+		require.NoError(t, err)
+		cat, _, err := dataset.AnalyzeWith(t.Context(), dir, dataset.Full, nil)
+		require.NoError(t, err)
+		samples = append(samples, fmt.Sprintf("%x", sha256.Sum256([]byte(cat.Tables[0].Columns[0].Sample.String()))))
+	}
+	assert.Equal(t, samples[1], samples[0])
 }
