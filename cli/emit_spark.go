@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/weir/weir"
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/dataset"
+	"github.com/weir/weir/internal/duck"
 	"github.com/weir/weir/render/spark"
 )
 
@@ -22,8 +24,8 @@ const (
 	toSparkSQL  = "spark-sql"
 )
 
-func (a *app) emitSpark(result *weir.Result) error {
-	locate := a.sparkSource
+func (a *app) emitSpark(ctx context.Context, result *weir.Result) error {
+	locate := func(t *catalog.Table) (spark.Source, error) { return a.sparkSource(ctx, t) }
 	if a.dataDir == "" {
 		locate = nil
 	}
@@ -35,7 +37,7 @@ func (a *app) emitSpark(result *weir.Result) error {
 }
 
 // sparkSource finds a table in --data.
-func (a *app) sparkSource(t *catalog.Table) (spark.Source, error) {
+func (a *app) sparkSource(ctx context.Context, t *catalog.Table) (spark.Source, error) {
 	at, err := dataset.Locate(a.dataDir, t.Name)
 	if err != nil {
 		return spark.Source{}, err
@@ -67,7 +69,25 @@ func (a *app) sparkSource(t *catalog.Table) (spark.Source, error) {
 			return source, fmt.Errorf("%s: %w: for Spark, save it as Parquet, or as UTF-8 CSV with commas", file, err)
 		}
 	}
-	return source, nil
+	return source, a.checkNoEmptyText(ctx, t)
+}
+
+// checkNoEmptyText fails for a table with an empty string, which Spark reads from CSV as NULL.
+func (a *app) checkNoEmptyText(ctx context.Context, t *catalog.Table) error {
+	db, err := a.openDatabase(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := dataset.Load(ctx, db.DB, a.dataDir, t); err != nil {
+		return err
+	}
+	var found bool
+	err = db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM "+duck.Ident(t.Name)+" WHERE '' IN (UNPACK(COLUMNS(*)::varchar))").Scan(&found)
+	if found {
+		return fmt.Errorf(`table %q has "" for an empty string, which Spark reads as NULL: for Spark, save it as Parquet`, t.Name)
+	}
+	return err
 }
 
 // checkPlainCSV fails for a file that Weir can read but Spark would misread.
