@@ -12,51 +12,58 @@ import (
 
 // Fit gives t the largest sample from the pool that keeps it within the budget.
 // keys are all its keys, which are kept however long their values are. Other bulky
-// columns are kept, the narrowest first, while the sample has three quarters of the
-// rows that it has without them, or all if that is the whole table.
+// columns are kept, the narrowest first, while that costs few rows.
 func (p *Pool) Fit(t *catalog.Table, keys []Key) error {
 	var columns, spare []int
 	for i := range t.Columns {
 		switch c := &t.Columns[i]; {
 		case c.Type.Order() == stats.None:
-		case !bulky(c) || slices.ContainsFunc(keys, func(k Key) bool { return k.Column == i && *c.Width < widestKey }):
+		case !bulky(c) || slices.ContainsFunc(keys, func(k Key) bool { return k.Column == i && *c.Width < widestText }):
 			columns = append(columns, i)
 		default:
 			spare = append(spare, i)
 		}
 	}
 	before, err := size(t)
-	if err != nil || len(p.Rows) == 0 || len(columns)+len(spare) == 0 {
+	if err != nil || len(p.Rows) == 0 {
 		return err
 	}
 	room := max(1, Budget-before)
-	p.fill(t, columns, room, fewestRows)
-	least := float64(fewestRows)
-	if t.Sample != nil {
-		if least = max(least, 0.75*float64(t.Sample.Len())); t.Sample.Whole() {
-			least = math.Inf(1)
-		}
+	without := p.fill(t, columns, room)
+	if len(spare) == 0 {
+		return nil
 	}
 	slices.SortStableFunc(spare, func(a, b int) int { return cmp.Compare(*t.Columns[a].Width, *t.Columns[b].Width) })
-	if len(spare) > 0 {
-		kept := sort.Search(len(spare), func(i int) bool { return !p.fill(t, slices.Concat(columns, spare[:i+1]), room, least) })
-		p.fill(t, slices.Concat(columns, spare[:kept]), room, fewestRows)
-	}
+	kept := sort.Search(len(spare), func(i int) bool {
+		with := p.fill(t, slices.Concat(columns, spare[:i+1]), room)
+		return !worthKeeping(&t.Columns[spare[i]], with, without)
+	})
+	p.fill(t, slices.Concat(columns, spare[:kept]), room)
 	return nil
 }
 
-// fill gives t the largest sample of some columns that has room, if that is the whole
-// table or has at least so many rows. Otherwise t gets none.
-func (p *Pool) fill(t *catalog.Table, columns []int, room int, least float64) bool {
+// worthKeeping judges a bulky column by the samples with it and without, which may be nil.
+func worthKeeping(c *catalog.Column, with, without *stats.Sample) bool {
+	switch {
+	case with == nil || with.Whole():
+		return with != nil
+	case *c.Width >= widestText:
+		return false
+	}
+	return without == nil || !without.Whole() && 4*with.Len() >= 3*without.Len()
+}
+
+// fill gives t the largest sample of some columns that has room, if any, and returns it.
+func (p *Pool) fill(t *catalog.Table, columns []int, room int) *stats.Sample {
 	rows := min(float64(len(p.Rows)), mostRows)
-	if p.Chance >= 1 && len(p.Rows) <= mostWholeRows && len(columns) > 0 {
+	if p.Chance >= 1 && len(p.Rows) <= mostWholeRows {
 		bytes := p.pick(t, columns, 1, nil)
 		if bytes <= room {
-			return true
+			return t.Sample
 		}
 		rows = min(rows, float64(len(p.Rows)*room)/float64(bytes))
 	}
-	for rows >= least && len(columns) > 0 {
+	for rows >= fewestRows {
 		chance, strata := p.design(rows)
 		for i := range strata {
 			if p.Chance < 1 {
@@ -65,13 +72,20 @@ func (p *Pool) fill(t *catalog.Table, columns []int, room int, least float64) bo
 		}
 		bytes := p.pick(t, columns, min(chance, p.Chance), strata)
 		if bytes <= room {
-			return true
+			return t.Sample
 		}
 		// Rows cost more each as they get fewer, since they share less.
 		rows *= 0.98 / math.Pow(float64(bytes)/float64(room), 1.1)
 	}
-	p.pick(t, nil, 0, nil)
-	return false
+	dropSample(t)
+	return nil
+}
+
+func dropSample(t *catalog.Table) {
+	t.Sample = nil
+	for i := range t.Columns {
+		t.Columns[i].Sample = nil
+	}
 }
 
 // picked is a row of a sample.
@@ -83,10 +97,7 @@ type picked struct {
 
 // pick gives t the sample that a chance and strata draw, and returns its bytes.
 func (p *Pool) pick(t *catalog.Table, columns []int, chance float64, strata []Stratum) int {
-	t.Sample = nil
-	for i := range t.Columns {
-		t.Columns[i].Sample = nil
-	}
+	dropSample(t)
 	var rows []picked
 	for i := range p.Rows {
 		if row, ok := draw(&p.Rows[i], chance, strata); ok {

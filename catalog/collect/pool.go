@@ -20,8 +20,9 @@ const (
 	// columnOverhead is about what a sampled column takes before its first row.
 	columnOverhead = 130
 
-	// widestKey is the mean width from which even a key is too bulky to sample.
-	widestKey = 72
+	// widestText is the mean width from which a column, even a key, is only in a sample
+	// that is whole. Many of its values would be cut short.
+	widestText = 72
 
 	mostHashed = 6
 	// uniformShare is the part of a sample that is not drawn by any key.

@@ -143,26 +143,50 @@ func (s *summary) expand(e *plan.Expand) *summary {
 	}
 	l := newLeaf(s.rows*sets, columns).sourced(s.Source(s.rows))
 	l.combinations = func(cols []props.ColID) float64 {
-		// Of many sets an even spread is counted, and the fewer the more columns each has.
-		const mostCounted = 512
-		wanted, total, counted := props.Cols(cols...), 0.0, min(len(e.Sets), max(8, mostCounted/max(1, len(cols))))
-		for i := range counted {
-			set := e.Sets[i]
-			if counted < len(e.Sets) {
-				_, lot := math.Modf(float64(i) * math.Phi)
-				set = e.Sets[int(lot*sets)]
-			}
-			in := wanted.Intersect(e.Pass).List()
+		wanted, lists := props.Cols(cols...), make([][]props.ColID, len(e.Sets))
+		for i, set := range e.Sets {
+			lists[i] = wanted.Intersect(e.Pass).List()
 			for _, k := range e.Keys {
 				if wanted.Has(k.Out) && set.Has(k.Out) {
-					in = append(in, k.In)
+					lists[i] = append(lists[i], k.In)
 				}
 			}
-			total += s.Distinct(in)
 		}
-		return max(1, total*(sets/float64(max(1, counted))))
+		// The more columns each list may have, the fewer are counted.
+		const least, budget = 8, 512
+		return max(1, s.summedDistinct(lists, max(least, budget/max(1, len(cols)))))
 	}
 	return l.summary()
+}
+
+// summedDistinct adds up the combinations of each list of columns, of which it counts about
+// so many. Any other falls as far short of its bound as the next larger one that is counted.
+func (s *summary) summedDistinct(lists [][]props.ColID, most int) (total float64) {
+	if len(lists) <= most {
+		for _, cols := range lists {
+			total += s.Distinct(cols)
+		}
+		return total
+	}
+	type bounded struct {
+		cols  []props.ColID
+		bound float64
+	}
+	sorted := make([]bounded, len(lists))
+	for i, cols := range lists {
+		sorted[i] = bounded{slices.Sorted(slices.Values(cols)), 1}
+		for _, id := range sorted[i].cols {
+			sorted[i].bound = min(s.unthinned, sorted[i].bound*s.Distinct([]props.ColID{id}))
+		}
+	}
+	slices.SortFunc(sorted, func(a, b bounded) int { return cmp.Or(cmp.Compare(b.bound, a.bound), slices.Compare(a.cols, b.cols)) })
+	for run := range slices.Chunk(sorted, len(lists)/most+1) {
+		share := s.Distinct(run[0].cols) / run[0].bound
+		for _, b := range run {
+			total += max(1, share*b.bound)
+		}
+	}
+	return total
 }
 
 func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {

@@ -126,6 +126,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"left join", "SELECT 1 FROM members LEFT JOIN posts ON name = author WHERE rank > 40", false},
 		{"groups of the rows that hot keys keep", "SELECT DISTINCT author, day, score FROM members JOIN posts ON name = author WHERE rank > 400", false},
 		{"more grouping sets than are counted", "SELECT 1 FROM posts GROUP BY CUBE (day, kind, score, id % 2, id % 3, id % 5, id % 11)", false},
+		{"one large grouping set among many", "SELECT 1 FROM posts GROUP BY GROUPING SETS (CUBE (day, kind, id % 2, id % 3, id % 4, id % 6, day > 2), (id, score))", false},
 		{"dependent groups", "SELECT DISTINCT city, region FROM members", false},
 		{"groups that depend on a key that is looked up", "SELECT DISTINCT region, kind, author FROM members JOIN posts ON name = author", false},
 		{"tiles", "SELECT DISTINCT ntile(10) OVER (ORDER BY score) FROM posts", true},
@@ -343,6 +344,11 @@ func TestTextsLongerThanStatisticsKeep(t *testing.T) {
 	_, cat := analyzed(t, "CREATE TABLE visits AS SELECT (i % 4) || repeat('é/', 100) AS url FROM range(1000) t(i)", "visits")
 	got := optimize(t, cat, "SELECT 1 FROM visits WHERE url = '2"+strings.Repeat("é/", 100)+"'").Root.Logical.Rows
 	assert.InEpsilon(t, 250, got, 0.01)
+}
+
+func TestTextsThatAreMostlyCutAreNotSampled(t *testing.T) {
+	_, cat := analyzed(t, "CREATE TABLE logs AS SELECT i % 9 AS kind, i || repeat('.', 200) || i AS line FROM range(50000) t(i)", "logs")
+	assert.Nil(t, cat.Table("logs").Columns[1].Sample)
 }
 
 func TestAChainOfAggregatesIsNotFollowedBack(t *testing.T) {

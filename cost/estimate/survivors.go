@@ -91,23 +91,16 @@ func (s *summary) implied(l *leaf, expected float64) float64 {
 func (s *summary) partners(l *leaf) (partners float64, unique bool) {
 	partners, unique = 1, true
 	reached := append(make([]*leaf, 0, fewLeaves), l)
-	for apart, before := true, 0; apart; {
-		if len(reached) == before {
+	for {
+		other, cols := s.nextJoined(reached)
+		if other == nil {
+			break
+		}
+		if cols == nil {
 			return math.Inf(1), false
 		}
-		apart, before = false, len(reached)
-		for other := range s.inner {
-			if slices.Contains(reached, other) {
-				continue
-			}
-			cols := s.equatedWith(other, reached)
-			if cols == nil {
-				apart = true
-				continue
-			}
-			each := max(1, other.rows/other.distinct(cols))
-			partners, unique, reached = partners*each, unique && each < 1.1, append(reached, other)
-		}
+		each := max(1, other.rows/other.distinct(cols))
+		partners, unique, reached = partners*each, unique && each < 1.1, append(reached, other)
 	}
 	for _, c := range s.conditions {
 		partners *= max(1, c.factor.value())
@@ -120,14 +113,22 @@ func (s *summary) partners(l *leaf) (partners float64, unique bool) {
 	return partners, unique
 }
 
-// equatedWith returns the columns of l that are equated with those of some other leaves.
-func (s *summary) equatedWith(l *leaf, others []*leaf) (cols []props.ColID) {
-	for _, b := range s.equated {
-		if l.find(b.id) != nil && slices.ContainsFunc(b.class.members, func(m member) bool { return slices.Contains(others, m.leaf) }) {
-			cols = append(cols, b.id)
+// nextJoined returns a leaf that has not been reached, if any, and its columns that are
+// equated with theirs. It prefers one that has such columns.
+func (s *summary) nextJoined(reached []*leaf) (next *leaf, cols []props.ColID) {
+	isReached := func(m member) bool { return slices.Contains(reached, m.leaf) }
+	for l := range s.inner {
+		if cols != nil || slices.Contains(reached, l) {
+			continue
+		}
+		next = l
+		for _, b := range s.equated {
+			if l.find(b.id) != nil && slices.ContainsFunc(b.class.members, isReached) {
+				cols = append(cols, b.id)
+			}
 		}
 	}
-	return cols
+	return next, cols
 }
 
 // valuesLeft returns the values of a class in the result. They are those that its members
