@@ -9,10 +9,11 @@ import (
 
 // satisfiedNatively reports whether some expression of g's group, left to
 // itself and run over its inputs' own best plans, delivers g's distribution.
-// Under [Config.OnlyUnsatisfied] no exchange is then considered for g.
+// Under [Config.OnlyUnsatisfied] no exchange is then considered for g. To find
+// out may take every choice of the group, so past the budget the answer is no.
 func (s *searcher) satisfiedNatively(g *memo.Goal) bool {
 	known, ok := s.native[g]
-	if !ok {
+	if !ok && !s.overBudget() {
 		want := props.Required{Distribution: g.Required.Distribution, Shared: g.Required.Shared, Bare: true}
 		known = s.deliversUnasked(g.Group(), want) && s.solve(s.memo.Goal(g.Group(), want), math.Inf(1))
 		s.native[g] = known
@@ -29,11 +30,31 @@ func (s *searcher) deliversUnasked(group *memo.Group, want props.Required) bool 
 			continue
 		}
 		for _, choice := range s.choices(free) {
-			if n := s.extractChoice(free, &choice); n != nil && n.Delivered.Distributed(want.Distribution, n.Logical) {
+			if s.overBudget() {
+				return false
+			}
+			if n := s.overWinners(free, &choice); n != nil && n.Delivered.Distributed(want.Distribution, n.Logical) {
 				return true
 			}
 		}
 		return false
 	}
 	return false
+}
+
+// overWinners is extractChoice for a plan that is only read. It shares the plan of each goal
+// among its uses, of which there may be exponentially many.
+func (s *searcher) overWinners(g *memo.Goal, choice *memo.Choice) *memo.Node {
+	inputs := make([]*memo.Node, len(choice.Inputs))
+	for i, in := range choice.Inputs {
+		if s.winners[in] == nil && s.solve(in, math.Inf(1)) {
+			s.winners[in] = s.overWinners(in, in.Winner())
+		}
+		if inputs[i] = s.winners[in]; inputs[i] == nil {
+			return nil
+		}
+	}
+	n, err := Node(g, choice, inputs)
+	s.fail(err)
+	return n
 }

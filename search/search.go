@@ -54,7 +54,7 @@ func Run(ctx context.Context, root *memo.Node, config Config) (*Result, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}, conjunctions: conjunctions{}}
+	s := &searcher{config: config, done: ctx.Err, native: map[*memo.Goal]bool{}, winners: map[*memo.Goal]*memo.Node{}, conjunctions: conjunctions{}}
 	s.floor, _ = config.Model.(Floor)
 	for _, enforcer := range config.Enforcers {
 		if enforcer.Streams != nil && config.Cluster.Streams > 1 {
@@ -139,8 +139,9 @@ type searcher struct {
 	surveys
 	// solved counts those that have candidates.
 	solved int
-	// native caches satisfiedNatively.
-	native map[*memo.Goal]bool
+	// native caches satisfiedNatively, and winners the plans that it has read.
+	native  map[*memo.Goal]bool
+	winners map[*memo.Goal]*memo.Node
 	explorer
 	deferrals
 	seed

@@ -52,8 +52,13 @@ func randomPlan(ctx context.Context, r *search.Result, g *memo.Goal, dice *rand.
 	return search.Node(g, choice, inputs)
 }
 
+// solvable reports whether goals have plans. Solving has no budget, so after a long search
+// that was cut short only the plans that it found count.
 func solvable(ctx context.Context, r *search.Result, goals []*memo.Goal) (bool, error) {
 	for _, g := range goals {
+		if !r.Complete && r.Work > surveyed && g.Winner() == nil {
+			return false, nil
+		}
 		if ok, err := r.Solve(ctx, g); !ok || err != nil {
 			return false, err
 		}
