@@ -147,7 +147,7 @@ func writeCSV(w io.Writer, a *sim.Answer, raw bool) {
 		if !raw && formula.MatchString(s) && !signedNumber.MatchString(s) {
 			s = "'" + s
 		}
-		if s == "" || s == `\N` || strings.ContainsAny(s, ",;\t\"\r\n") || s != strings.TrimSpace(s) {
+		if s == "" || s == `\N` || strings.ContainsAny(s, ",;|\t\"\r\n") || s != strings.TrimSpace(s) {
 			return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 		}
 		return s
