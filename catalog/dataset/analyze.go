@@ -186,9 +186,9 @@ func (s *source) warnOfNanoseconds(ctx context.Context, c sourceColumn) error {
 // for a blank row, and a database writes for a row of NULLs.
 func (s *source) warnOfEmptyRows(ctx context.Context) error {
 	var empty int
-	err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+s.relation+" WHERE COLUMNS(*) IS NULL").Scan(&empty)
+	err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+s.relation+" WHERE coalesce(COLUMNS(*), '') = ''").Scan(&empty)
 	if empty > 0 && len(s.columns) > 1 {
-		s.warnf("lines with only empty fields count as rows of NULLs; it has %d", empty)
+		s.warnf("lines with only empty fields count as rows; it has %d", empty)
 	}
 	return err
 }
@@ -206,7 +206,7 @@ func dropUnnamed(t *catalog.Table) error {
 		if !unnamed(i) {
 			continue
 		}
-		if *t.Columns[i].Distinct > 0 {
+		if c := t.Columns[i]; *c.Distinct > 1 || *c.Distinct == 1 && (c.Width == nil || *c.Width > 0) { // "" is no value
 			return fmt.Errorf("the first line has no name for column %d: it must be the header, with nothing above it", i+1)
 		}
 		t.Columns = slices.Delete(t.Columns, i, i+1)

@@ -64,8 +64,10 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 	const (
 		day   = `\d{4,}[-/]\d\d?[-/]\d\d?` // a cast would take 01/02/24 for the year 1
 		clock = `\d\d?:\d\d(:\d\d(\.\d{0,6}0*)?)?`
-		zone  = `(?i)( ?(Z|UTC|GMT)?([-+]\d.*)?| \w+/.+)` // BST and IST each name several
+		zone  = `( ?[-+A-Za-z].*)?`
 		utc   = `( ?(Z|UTC|[-+]00(:?00)?))?`
+		// Each of these is in use for another zone than the one that DuckDB knows by it.
+		ambiguous = `(?i).*[\d ](ACT|ART|AST|BST|CST|ECT|IST|MIT|NST|SST)`
 	)
 	matches := func(pattern string) string { return fmt.Sprintf("regexp_full_match(%s, %s)", v, duck.Literal(pattern)) }
 	switch t.Kind {
@@ -74,7 +76,7 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 	case catalog.Timestamp:
 		return matches(day + `([ T]` + clock + utc + `)?|-?infinity`)
 	case catalog.TimestampTZ:
-		return matches(day + `([ T]` + clock + zone + `)?|-?infinity`)
+		return matches(day+`([ T]`+clock+zone+`)?|-?infinity`) + " AND NOT " + matches(ambiguous)
 	case catalog.Time:
 		return matches(clock + utc)
 	case catalog.Real, catalog.Double:
@@ -96,7 +98,7 @@ func (s *source) convertOrFail(c sourceColumn, t catalog.Type, label string) str
 	hint := map[catalog.TypeKind]string{
 		catalog.Date:        " (YYYY-MM-DD, with no time of day)",
 		catalog.Timestamp:   " (YYYY-MM-DD HH:MM:SS, to the microsecond; a UTC offset needs timestamptz, and nanoseconds varchar)",
-		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond; a zone may be Europe/London, but not BST)",
+		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond; a zone may be Europe/London or CET, but not one with several meanings, such as BST)",
 		catalog.Time:        " (HH:MM:SS, to the microsecond, with no UTC offset)",
 	}[t.Kind]
 	message := fmt.Sprintf(`concat('column ', %s, ' holds "', %s::varchar, %s)`,

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,73 +21,124 @@ import (
 // csvOptions are what DuckDB's reader is not to guess.
 const csvOptions = `quote = '"', escape = '"', comment = '', nullstr = ['', '\N'], compression = 'none'`
 
+// csvPart is one of a table's files.
+type csvPart struct {
+	dialect
+	// name is its path from the table's folder, and copy the path that DuckDB reads.
+	name, copy string
+}
+
+func (p csvPart) fault(err error) error {
+	if p.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", p.name, err)
+}
+
 // openCSV makes s read the files, through copies in scratch.
-func (s *source) openCSV(ctx context.Context, from stored, scratch string) error {
-	files := make([]string, len(from.files))
-	var first dialect
-	var quotesFreely bool
+func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err error) {
+	parts := make([]csvPart, len(from.files))
 	for i, f := range from.files {
-		files[i] = filepath.Join(scratch, filepath.Base(from.path), from.relative(f))
-		d, err := s.prepareCSV(ctx, from, f, files[i])
-		if i == 0 {
-			first = d
-		} else if err == nil {
-			err = checkAlike(d, first, from)
+		p := &parts[i]
+		p.name = from.relative(f)
+		p.copy = filepath.Join(scratch, filepath.Base(from.path), p.name)
+		if p.dialect, err = s.prepareCSV(ctx, from, f, p.copy); err != nil {
+			return p.fault(err)
 		}
-		if err != nil && f != from.path {
-			return fmt.Errorf("%s: %w", from.relative(f), err)
-		} else if err != nil {
+	}
+	widest := slices.MaxFunc(parts, func(a, b csvPart) int { return len(a.names()) - len(b.names()) })
+	if !widest.blank && !widest.headerless {
+		parts = slices.DeleteFunc(parts, func(p csvPart) bool { return p.blank })
+	}
+	for _, p := range parts {
+		if err := checkAlike(p, widest, from.want); err != nil {
+			return p.fault(err)
+		}
+	}
+	s.padded = widest.padded()
+	s.decimalComma = widest.separator == ";" && !slices.ContainsFunc(parts, func(p csvPart) bool { return p.separator != ";" && len(p.fields) > 1 })
+	s.parts = parts
+	quotedNulls, err := s.emptyIsNull(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.read(ctx, from, func(options string) string { return readCSV(parts, options, quotedNulls) }); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(parts, func(p csvPart) bool { return p.separator == ";" }) {
+		if err := s.findThousands(ctx); err != nil {
 			return err
 		}
-		quotesFreely = quotesFreely || d.quotesFreely()
 	}
-	s.decimalComma, s.padded = first.separator == ";", first.padded()
-	options := fmt.Sprintf("%s%s, all_varchar = true, union_by_name = %t, header = %t", csvOptions, delimOption(first.separator), len(files) > 1, !first.headerless)
-	if first.headerless {
-		options += ", skip = 0"
-	}
-	var quotedNulls bool
-	var err error
-	reader := func(more string) string {
-		return fmt.Sprintf("read_csv([%s], %s, allow_quoted_nulls = %t, %s)", pathList(files), options, quotedNulls, more)
-	}
-	if quotesFreely { // A writer that quotes every field has no other way to write NULL.
-		quotedNulls, err = s.emptyIsNull(ctx, reader(noKeys))
-	}
-	if quotedNulls {
-		s.warnf(`"" is taken as NULL, since fields are quoted without need and no empty one is left bare`)
-	}
-	if err == nil {
-		err = s.read(ctx, from, reader)
-	}
-	if err == nil && s.decimalComma {
-		err = s.findThousands(ctx)
-	}
-	if err != nil {
-		return orMalformed(files[0], first.separator, err)
-	}
-	if first.headerless {
+	if widest.headerless {
 		return s.nameByPosition(ctx, from.want)
 	}
 	return nil
 }
 
+// orFaultyPart returns the fault of the first part that DuckDB cannot read, or else err.
+func (s *source) orFaultyPart(ctx context.Context, err error) error {
+	for _, p := range s.parts {
+		if _, err := s.db.ExecContext(ctx, "SELECT count(*) FROM "+readCSV([]csvPart{p}, noKeys, false)); err != nil && ctx.Err() == nil {
+			return p.fault(orMalformed(p.copy, p.separator, err))
+		}
+	}
+	return err
+}
+
+// readCSV returns a relation of the parts. With quotedNulls, "" is NULL in those
+// whose writer may have meant that.
+func readCSV(parts []csvPart, options string, quotedNulls bool) string {
+	var queries []string
+	paths := map[string][]string{} // by the query that reads them, with %s in their place
+	for _, p := range parts {
+		cells, header := "*", "true"
+		if quotedNulls && p.mayQuoteNull() {
+			cells = "nullif(COLUMNS(*), '')"
+		}
+		if p.headerless {
+			header = "false, skip = 0"
+		}
+		query := fmt.Sprintf("SELECT %s FROM read_csv([%%s], %s%s, header = %s, all_varchar = true, allow_quoted_nulls = false, union_by_name = %t, %s)",
+			cells, csvOptions, delimOption(p.separator), header, len(parts) > 1, options)
+		if paths[query] == nil {
+			queries = append(queries, query)
+		}
+		paths[query] = append(paths[query], p.copy)
+	}
+	for i, query := range queries {
+		queries[i] = fmt.Sprintf(query, pathList(paths[query]))
+	}
+	return "(" + strings.Join(queries, " UNION ALL BY NAME ") + ")"
+}
+
 // prepareCSV copies one file and checks it. Only a catalog's columns can stand in
 // for a header.
 func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (d dialect, err error) {
-	separator, err := copyText(file, to)
+	seen, err := copyText(file, to)
 	if err != nil {
 		return d, err
 	}
 	if info, err := os.Stat(to); err == nil && info.Size() == 0 {
 		return d, errors.New("is empty: a CSV file needs a header line")
 	}
-	if d, err = s.sniff(ctx, to, separator, from.wantedOf(file)); err != nil {
+	if d, err = s.sniff(ctx, to, seen.separator, from.wantedOf(file)); err != nil {
 		return d, err
 	}
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
-	if err := checkUnquoted(to, d); err != nil || d.headerless {
-		return d, err
+	mayBeDump := d.separator == "\t" || d.separator == "|"
+	if mayBeDump && seen.joinedLines {
+		if err := s.checkJoinedLines(to, d.separator); err != nil {
+			return d, err
+		}
+	}
+	if mayBeDump && seen.dumpNull {
+		if err := checkEscapes(to, d.separator); err != nil {
+			return d, err
+		}
+	}
+	if d.headerless {
+		return d, nil
 	}
 	if d.title != "" {
 		s.warnf("the header is taken to be line %d, %q, since the lines above it have other numbers of fields", d.skipped+1, d.header)
@@ -100,41 +152,50 @@ var sepLine = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators
 // longestLine is the most bytes that DuckDB reads as one line, which a lone CR ends too.
 const longestLine = 2_000_000
 
+// sighted is what copying a file has shown.
+type sighted struct {
+	// separator is the one that a first line states.
+	separator string
+	// joinedLines is set if a line has an odd number of quotes, and dumpNull if one has \N.
+	joinedLines, dumpNull bool
+}
+
 // copyText copies a file as DuckDB reads it best: in UTF-8, with one kind of
-// line end, and with no line of nothing but spaces. It returns the separator
-// that a first line states, and leaves that line blank.
-func copyText(from, to string) (separator string, err error) {
+// line end, and with no line of nothing but spaces. A first line that states the
+// separator is left blank.
+func copyText(from, to string) (seen sighted, err error) {
 	in, err := os.Open(from)
 	if err != nil {
-		return "", err
+		return seen, err
 	}
 	defer in.Close()
 	var text io.Reader = in
 	if strings.EqualFold(filepath.Ext(from), ".gz") {
 		if text, err = gzip.NewReader(in); err != nil {
-			return "", err
+			return seen, err
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return "", err
+		return seen, err
 	}
 	out, err := os.Create(to)
 	if err != nil {
-		return "", err
+		return seen, err
 	}
 	r := bufio.NewReader(textfile.NewReader(text))
 	start, err := r.Peek(64)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return "", errors.Join(err, out.Close())
+		return seen, errors.Join(err, out.Close())
 	}
 	if stated := sepLine.FindSubmatch(start); stated != nil {
-		separator = string(stated[1])
+		seen.separator = string(stated[1])
 		_, _ = r.Discard(len(stated[0]) - 1)
 	}
-	return separator, errors.Join(copyLines(r, bufio.NewWriter(out)), out.Close())
+	err = copyLines(r, bufio.NewWriter(out), &seen)
+	return seen, errors.Join(err, out.Close())
 }
 
-func copyLines(r *bufio.Reader, w *bufio.Writer) error {
+func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 	for number, quotes := 1, 0; ; number++ {
 		line, err := r.ReadBytes('\n')
 		if !utf8.Valid(line) {
@@ -150,6 +211,8 @@ func copyLines(r *bufio.Reader, w *bufio.Writer) error {
 			line = rest
 		}
 		quotes += bytes.Count(line, []byte(`"`))
+		seen.joinedLines = seen.joinedLines || quotes%2 == 1
+		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
 		_, _ = w.Write(line) // Flush reports a failure
 		if errors.Is(err, io.EOF) {
 			return w.Flush()

@@ -1,6 +1,11 @@
 package dataset
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
 
 func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 	one := func(text string) []string { return []string{"t.csv", text} }
@@ -10,15 +15,30 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		files         []string
 		columns, want string
 	}{
-		"empty string":        {one("n,s\n1,\"\"\n2,\n3,\"\\N\"\n4,\\N\n"), "", `1|; 2|∅; 3|\N; 4|∅`},
-		"empty number":        {one("n,s\n\"\",\"\"\n10,a\n9,b\n"), "", "10|a; 9|b; ∅|"},
-		"empty, padded":       {one("n, s\n1, \"\"\n2, \n"), "", "1|; 2|∅"},
-		"all quoted":          {one("\"n\",\"s\"\n\"1\",\"\"\n\"\",\"a\"\n"), "", `1|∅; ∅|a warning: …"" is taken as NULL…`},
-		"quoted unless null":  {one("\"n\",\"s\"\n1,\"\"\n2,\n"), "", "1|; 2|∅"},
-		"heading with quotes": {one("\"f(a, b)\"\n\"\"\nx\n"), "", "; x"},
+		"empty string":         {one("n,s\n1,\"\"\n2,\n3,\"\\N\"\n4,\\N\n"), "", `1|; 2|∅; 3|\N; 4|∅`},
+		"empty number":         {one("n,s\n\"\",\"\"\n10,a\n9,b\n"), "", "10|a; 9|b; ∅| warning: …only empty fields…"},
+		"empty, padded":        {one("n, s\n1, \"\"\n2, \n"), "", "1|; 2|∅"},
+		"all quoted":           {one("\"n\",\"s\"\n\"1\",\"\"\n\"\",\"a\"\n"), "", `1|∅; ∅|a warning: …"" is taken as NULL…`},
+		"quoted unless null":   {one("\"n\",\"s\"\n1,\"\"\n2,\n"), "", "1|; 2|∅"},
+		"heading with quotes":  {one("k,\"f(a, b)\"\n1,\"\"\n2,x\n"), "", "1|; 2|x"},
+		"one column":           {one("s\r\na\r\n\"\"\r\n"), "", `a; ∅ warning: …"" is taken as NULL…`},
+		"one column with NULL": {one("s\na\n\"\"\n\n"), "", "; a; ∅"},
+		"quoted, blank line":   {one("\"s\"\n\"a\"\n\"\"\n\n"), "s text", "a; ∅; ∅"},
+		"quoted, trailing":     {one("\"k\",\"s\",\n\"1\",\"\",\n"), "k int s text", "1|∅"},
+		"quoted, empty row":    {one("\"k\",\"s\"\n\"1\",\"\"\n,\n"), "k int s text", "1|∅; ∅|∅"},
+		"quoted, wider part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "\"k\",\"s\",\"x\"\n\"2\",\"\",\"z\"\n"), "k int s text", "1|∅; 2|∅"},
+		"quoted, other part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "k,s\n2,\n3,\"\"\n"), "k int s text", "1|∅; 2|∅; 3|"},
+		"quoted backslash":     {one("\"k\",\"s\"\n\"1\",\"\"\n\"2\",\"\\N\"\n"), "k int s text", `1|∅; 2|\N`},
+		"quoted trailing cell": {one("a,b,\n1,2,\"\"\n"), "", "1|2"},
+		"the same, no header":  {one("1,2,\"\"\n"), "a int b int", "1|2"},
 
 		"thousands":          {one("k;n\n1;1.000\n2;999\n"), "k int n int", `error: …the point in "1.000" may mark thousands…`},
 		"thousands, comma":   {one("k;n\n1;1.234\n2;2,5\n"), "", "1|1.234; 2|2,5 warning: …taken as text…may mark thousands…"},
+		"three decimals":     {one("k;n\n1;9.250\n2;12.375\n"), "", "1|9.25; 2|12.375 warning: …may mark thousands…"},
+		"declared decimal":   {one("k;n\n1;9.250\n"), "k int n decimal(9,3)", "1|9.250"},
+		"declared double":    {one("k;n\n1;9.250\n"), "k int n double", "1|9.25"},
+		"declared cents":     {one("k;n\n1;9.250\n"), "k int n decimal(9,2)", "error: …may mark thousands…"},
+		"double, comma":      {one("k;n\n1;1.234\n2;2,5\n"), "k int n double", "error: …may mark thousands…"},
 		"decimal point":      {one("k;n\n1;1.250\n2;0.500\n"), "", "1|1.25; 2|0.5"},
 		"point under commas": {one("k,n\n1,1.000\n"), "k int n int", "1|1"},
 
@@ -26,32 +46,64 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"renamed":             {parts("k,amount\n1,5\n", "k,amt\n2,7\n"), "k int amount int", "error: …names other columns…"},
 		"reordered":           {parts("k,s\n1,a\n", "S ,k,more\nb,2,c\n"), "k int s text", "1|a; 2|b"},
 		"fewer fields":        {parts("1,a,5\n", "2,b\n"), "k int s text n int", "error: …has 2 fields, but a.csv has 3"},
-		"other separator":     {parts("k,n\n1,\"1,234\"\n", "k;n\n2;1,5\n"), "", "error: …not separated like…"},
-		"other padding":       {parts("k, s\n1, x\n", "k,s\n2,x\n"), "", "error: …not separated like…"},
+		"gained column":       {parts("k,s\n1,a\n", "k,s,n\n2,b,5\n"), "", "1|a|∅; 2|b|5"},
+		"lost column":         {parts("k,s,n\n2,b,5\n", "k,s\n1,a\n"), "k int n int", "1|∅; 2|5"},
+		"blank parts":         {append(parts("\n", "k,s\n1,a\n"), "t/c.csv", "\"\"\n"), "", "1|a"},
+		"commas and tabs":     {[]string{"t/a.csv", "k,s\n1,a\n", "t/b.tsv", "k\ts\n2\tb\n"}, "", "1|a; 2|b"},
+		"other separator":     {parts("k;n\n2;1,5\n", "k,n\n1,\"1,234\"\n"), "k int n double", "error: …not of type double"},
+		"other padding":       {parts("k, s\n1, x\n", "k,s\n2,x\n"), "", "error: …not spaced like…"},
+		"fault in later part": {parts("k,s\n1,5\" nail\n", "k,s\n"+strings.Repeat("1,a\n", 30_000)+"2\n"), "", "error: …b.csv: line 30002 does not have…"},
+		"boolean key":         {[]string{"t/k=true/a.csv", "k,s\nTRUE,a\n"}, "", "true|a"},
+		"date key":            {[]string{"t/k=2024-01-05/a.csv", "k,s\n2024-01-05 00:00:00,a\n"}, "", "2024-01-05|a"},
+		"null key":            {[]string{"t/k=__HIVE_DEFAULT_PARTITION__/a.csv", "k,s\nNA,a\n"}, "", "∅|a"},
+		"fraction key":        {[]string{"t/k=1.5/a.csv", "k;s\n1,5;a\n"}, "", "1.5|a"},
 		"key in file":         {[]string{"t/k=01/a.csv", "k,s\n1,a\n"}, "k int s text", "1|a"},
 		"other key":           {[]string{"t/k=eu/a.csv", "k,s\nFrance,a\n"}, "", `error: …holds "France" in a file whose folder says "eu"…`},
 
 		"commas in tsv":        {tabs("name\tcity, state\nal\tReno, NV\nbo\tAda, OK\n"), "", "al|Reno, NV; bo|Ada, OK"},
 		"commas below header":  {one("name;tags\nal;a,b,c\nbo;d,e,f\n"), "", "al|a,b,c; bo|d,e,f"},
 		"commas named tsv":     {tabs("k,s\n1,a\n"), "", "1|a"},
-		"two separators":       {one("item;price, net\nA;1,5\n"), "", `error: …either "," or ";" may separate…`},
+		"two separators":       {one("item;price, net\nA;1,5\n"), "", `error: …either "," or ";" may separate…sep=, or sep=;`},
 		"two, no header":       {one("1,5;2\n2,5;3\n"), "x double y text", `error: …either "," or ";" may separate…`},
 		"two, catalog's names": {one("k;a,b;n\n1;2,5;3\n"), "k int n int", "1|3"},
 		"two, catalog's count": {[]string{"t/p=7/a.csv", "1,a|b|c\n"}, "k int s text p int", "1|a|b|c|7"},
+		"tabs named csv":       {one("k\tcity, state\n1\tReno, NV\n"), "", "1|Reno, NV"},
+		"bar in heading":       {one("k,size (cm|in)\n1,2|3\n"), "", `1|2|3 warning: …"," is taken…sep=|`},
+		"semicolon in text":    {one("1,Mozilla (X11; Linux)\n"), "k int s text", "1|Mozilla (X11; Linux)"},
+		"semicolon, one row":   {parts("1,x\n", "3,a;b\n"), "k int s text", "1|x; 3|a;b"},
+		"bars named csv":       {one("1|Smith, J|\n2|Doe, A|\n"), "k int s text", "1|Smith, J; 2|Doe, A"},
+		"lists in one column":  {one("tags\na;b\nc;d\n"), "", "a;b; c;d warning: …header of one column…"},
+		"lists, catalog":       {one("tags\na;b\n1;2\n"), "tags text", "1;2; a;b"},
+		"title over numbers":   {one("Sales\na;b\n1;2\n"), "", "1|2 warning: …taken to be line 2…"},
+		"title, blank line":    {one("Staff\n\nname;city\nal;Reno\n"), "", "al|Reno warning: …taken to be line 3…"},
+		"title, catalog":       {one("Staff\nname;city\nal;Reno\n"), "name text city text", "al|Reno"},
 		"sep line":             {one("sep=;\r\nitem;price, net\r\nA;1,5\r\n"), "", "A|1.5"},
 		"sep line, no header":  {one("sep=;\n1;2,5\n"), "k int x double", "1|2.5"},
 		"sep line, one column": {one("sep=;\nk\n1\n"), "", "1"},
 		"break in heading":     {one("\"order\nid\",price\n1,2\n"), "", "1|2"},
 
-		"bytea":          {one("k,b\n1,\\xdeadbeef\n2,\\x\n3,\\xDEa\n"), "k int b blob", `1|\xDE\xAD\xBE\xEF; 2|; 3|\xDEa`},
-		"doubtful bytes": {one("k,b\n1,\\xDEAD\n"), "k int b blob", "error: …not of type blob…"},
-		"text dump":      {tabs("k\ts\n1\ta\\tb\n2\t\\N\n"), "", `error: …line 2 has \t…`},
-		"paths":          {tabs("k\ts\n1\tC:\\temp\n2\tC:\\Users\n3\t\\N\n"), "", `1|C:\temp; 2|C:\Users; 3|∅`},
-		"stray quotes":   {tabs("k\ts\n1\t\"open\n2\tplain\n3\t12\"\n"), "", "error: …line 2 has a quote that may be text…"},
-		"break in tsv":   {tabs("k\ts\n1\t\"a\nb\"\n"), "", "1|a\nb"},
-		"escaped quote":  {one("k,s\n1,\"say \\\"hi\\\"\"\n2,b\n"), "", `error: …line 2 has \" for a quote…`},
-		"other formats":  {[]string{"t.csv", "k\n1\n", "u.json", "{}", "v/p.orc", "ORC"}, "", "1 warning: …left out…: u.json, v"},
+		"bytea":            {one("k,b\n1,\\xdeadbeef\n2,\\x\n3,\\xDEa\n"), "k int b blob", `1|\xDE\xAD\xBE\xEF; 2|; 3|\xDEa`},
+		"doubtful bytes":   {one("k,b\n1,\\xDEAD\n"), "k int b blob", "error: …not of type blob…"},
+		"text dump":        {tabs("k\ts\n1\ta\\tb\n2\t\\N\n"), "", `error: …line 2 has \t…`},
+		"paths":            {tabs("k\ts\n1\tC:\\temp\n2\tC:\\Users\n3\t\\N\n"), "", `1|C:\temp; 2|C:\Users; 3|∅`},
+		"stray quotes":     {tabs("k\ts\n1\t\"open\n2\tplain\n3\t12\"\n"), "", "error: …line 2 has a quote that may be text…"},
+		"indented break":   {tabs("k\ts\n1\t\"Trace\n\tat F\"\n"), "", "1|Trace\n\tat F warning: …a quote in line 2…"},
+		"paths, no header": {[]string{"t.tbl", "1|C:\\temp|\n2|C:\\new|\n"}, "k int s text", `1|C:\temp; 2|C:\new`},
+		"break in tsv":     {tabs("k\ts\n1\t\"a\nb\"\n"), "", "1|a\nb"},
+		"escaped quote":    {one("k,s\n1,\"say \\\"hi\\\"\"\n2,b\n"), "", `error: …line 2 has \" for a quote…`},
+		"other formats":    {[]string{"t.csv", "k\n1\n", "u.json", "{}", "v/p.orc", "ORC"}, "", "1 warning: …left out…: u.json, v"},
 	} {
 		t.Run(name, func(t *testing.T) { assertOutcome(t, c.want, outcome(t, folder(t, c.files...), c.columns)) })
+	}
+}
+
+func TestQuotedEmptyRowsAreSkippedIfTheyBreakTheKey(t *testing.T) {
+	dir := folder(t, "t.csv", "k,s\n1,a\n\"\",\"\"\n")
+	for keyType, want := range map[string]string{"int": "1", "text": "2"} {
+		db, keyed := open(t), table(t, "k", keyType, "s", "text")
+		keyed.PrimaryKey = []string{"k"}
+		if assert.NoError(t, Load(t.Context(), db, dir, keyed)) {
+			assert.Equal(t, want, rowsOf(t, db, "SELECT count(*) FROM t")[0][0])
+		}
 	}
 }

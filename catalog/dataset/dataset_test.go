@@ -164,7 +164,7 @@ func TestAnalyzeWarns(t *testing.T) {
 		"a,b\n1,2\n2,n/a\n3,4\n":            `column "b" is taken as text, because "n/a" is not a plain number`,
 		"a,b\n1,\"1,234.50\"\n2,(3)\n":      `because "(3)" is not a plain number`,
 		"a,b\n1,01/02/2024\n2,13/02/2024\n": `because "01/02/2024" is not a date written as YYYY-MM-DD`,
-		"a,b\n1,2\n,\n":                     "lines with only empty fields count as rows of NULLs; it has 1",
+		"a,b\n1,2\n,\n":                     "lines with only empty fields count as rows; it has 1",
 		"Sales,2024\na,b,c\n4,5,6\n7,8,9\n": `the header is taken to be line 2, "a,b,c"`,
 	} {
 		_, warnings, err := Analyze(t.Context(), folder(t, "sales.csv", text), nil)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	stdcsv "encoding/csv"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,12 +27,23 @@ type dialect struct {
 	// fields are those of the header, or of the first row if headerless.
 	fields     []string
 	headerless bool
+	// blank is set for a file with no text or only "", as pandas writes a table with no columns.
+	blank bool
 }
 
 // padded reports whether the header has a space after each separator.
 func (d dialect) padded() bool {
 	return len(d.fields) > 1 && strings.Count(d.header, d.separator+" ") == strings.Count(d.header, d.separator)
 }
+
+// names returns the headings that are not blank.
+func (d dialect) names() []string {
+	return slices.DeleteFunc(slices.Clone(d.fields), func(f string) bool { return d.headerless || strings.TrimSpace(f) == "" })
+}
+
+// mayQuoteNull reports whether the writer may have "" for NULL, as one does that
+// quotes every field, or that leaves no line blank.
+func (d dialect) mayQuoteNull() bool { return len(d.fields) == 1 || d.quotesFreely() }
 
 // quotesFreely reports whether the header has quotes that it does not need.
 func (d dialect) quotesFreely() bool {
@@ -57,7 +70,7 @@ func records(text io.Reader, separator string) *stdcsv.Reader {
 func (s *source) sniff(ctx context.Context, file, separator string, names []string) (d dialect, err error) {
 	start, err := startOf(file)
 	if err == nil && separator == "" {
-		separator, err = chooseSeparator(file, start, names)
+		separator, err = s.chooseSeparator(file, start, names)
 	}
 	if err != nil {
 		return d, err
@@ -72,6 +85,11 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	r := records(strings.NewReader(rest), d.separator)
 	d.fields, _ = r.Read() // a blank file has none
 	d.title, d.header = strings.TrimSpace(strings.Join(lines[:d.skipped], "")), strings.Trim(rest[:r.InputOffset()], "\n")
+	d.blank = slices.Contains([]string{"", `""`}, strings.TrimSpace(start))
+	if separator == "" && d.separator != separatorByName(file) && d.titleIsHeader(start, names) {
+		s.warnf("line 1, %q, is taken as the header of one column: if it is a title, put a blank line below it", lines[0])
+		return s.sniff(ctx, file, ",", names)
+	}
 	if len(d.fields) == 1 && d.fields[0] == d.header && strings.ContainsAny(d.header, separators) {
 		// DuckDB settles for one column if no separator fits every line.
 		return d, orMalformed(file, separator, fmt.Errorf("some line has more or fewer fields than the header %q", d.header))
@@ -82,35 +100,64 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	return d, nil
 }
 
+// titleIsHeader reports whether the lines that DuckDB would skip are the start of one
+// column. With no names to tell, a title has a blank line, or headings over numbers, below it.
+func (d dialect) titleIsHeader(start string, names []string) bool {
+	first, _, _ := strings.Cut(start, "\n")
+	if d.title == "" || first == "" || strings.ContainsAny(first, separators) || strings.ContainsAny(start, `,"`) {
+		return false
+	} else if names != nil {
+		return hasName(names, first)
+	}
+	cells := strings.FieldsFunc(start, func(r rune) bool { return r == '\n' || string(r) == d.separator })
+	return !strings.HasPrefix(start, first+"\n\n") && (slices.ContainsFunc(d.fields, numberOrDate.MatchString) || !slices.ContainsFunc(cells, numberOrDate.MatchString))
+}
+
+var commaOutsideNumber = regexp.MustCompile(`\D,|,\D`)
+
 // chooseSeparator returns the separator that divides the first lines of a file
 // alike, or "" if none does. DuckDB would prefer a comma, even at the cost of the
 // header. The names, if known, are those of the columns that the file must have.
-func chooseSeparator(file, start string, names []string) (string, error) {
+func (s *source) chooseSeparator(file, start string, names []string) (string, error) {
 	if named := separatorByName(file); named != "" {
 		if fields, _ := records(strings.NewReader(start), named).Read(); len(fields) > 1 {
 			return named, nil
 		}
 	}
-	var fitting, counted []string
+	var fitting []string
+	fields := map[string][]string{}
 	for separator := range strings.SplitSeq(separators, "") {
-		fields := evenFields(start, separator)
-		if len(fields) < 2 {
-			continue
-		}
-		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !hasName(fields, name) }) {
-			return separator, nil
-		}
-		if fitting = append(fitting, separator); len(fields) == len(names) {
-			counted = append(counted, separator)
+		if fields[separator] = evenFields(start, separator); len(fields[separator]) > 1 {
+			fitting = append(fitting, separator)
 		}
 	}
-	if len(counted) > 0 {
-		fitting = counted
+	prefer := func(good func(separator string) bool) {
+		if slices.ContainsFunc(fitting, good) {
+			fitting = slices.DeleteFunc(fitting, func(separator string) bool { return !good(separator) })
+		}
 	}
-	if len(fitting) > 1 {
-		return "", fmt.Errorf("either %q or %q may separate its fields: add a first line such as sep=%[2]s", fitting[0], fitting[1])
+	prefer(func(sep string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !hasName(fields[sep], name) })
+	})
+	prefer(func(sep string) bool { // A line may end with a separator.
+		return len(fields[sep]) == len(names) || slices.Index(fields[sep], "") == len(names) && len(fields[sep]) == len(names)+1
+	})
+	prefer(func(sep string) bool { return sep == "\t" })
+	if len(fitting) == 0 {
+		return "", nil
+	} else if len(fitting) == 1 {
+		return fitting[0], nil
 	}
-	return strings.Join(fitting, ""), nil
+	slices.SortStableFunc(fitting, func(a, b string) int { return len(fields[b]) - len(fields[a]) })
+	best, rival := fitting[0], fitting[1]
+	first, rows, _ := strings.Cut(strings.TrimSpace(start), "\n")
+	likeText := func(sep string) bool { return strings.Contains(first, sep+" ") || strings.Contains(first, sep+sep) }
+	doubt := fmt.Sprintf("either %q or %q may separate its fields", best, rival)
+	if likeText(best) && !likeText(rival) || best == "," && rival == ";" && !commaOutsideNumber.MatchString(cmp.Or(rows, first)) {
+		return "", fmt.Errorf("%s: add a first line that says which, sep=%s or sep=%s", doubt, best, rival)
+	}
+	s.warnf("%s, and %q is taken: for the other, add a first line sep=%s", doubt, best, rival)
+	return best, nil
 }
 
 // evenFields returns the fields of the first line, if the next lines have as many.
@@ -155,10 +202,11 @@ func orMalformed(path, separator string, err error) error {
 	}
 	defer f.Close()
 	header, _, _ := strings.Cut(start, "\n")
-	if i := strings.IndexAny(header, separators); i >= 0 && separator == "" {
-		separator = header[i:]
+	guess := ","
+	if i := strings.IndexAny(header, separators); i >= 0 {
+		guess = header[i : i+1]
 	}
-	r := records(f, separator+",")
+	r := records(f, cmp.Or(separator, guess))
 	r.LazyQuotes = false
 	for {
 		from := r.InputOffset()

@@ -24,23 +24,21 @@ func namesNone(fields []string, t *catalog.Table) bool {
 	return !slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return hasName(fields, c.Name) })
 }
 
-// checkAlike refuses a file that is not written like the first of its table.
-// DuckDB would fill the columns that either lacks with NULLs.
-func checkAlike(d, first dialect, from stored) error {
-	name := from.relative(from.files[0])
-	differs := func(field string) bool {
-		used := strings.TrimSpace(field) != "" && (from.want == nil || !namesNone([]string{field}, from.want))
-		return used && hasName(d.fields, field) != hasName(first.fields, field)
+// checkAlike refuses a part that is not written like the widest of its table. It
+// may lack columns, which are then NULL, but not have others in their place.
+func checkAlike(p, widest csvPart, want *catalog.Table) error {
+	lacks := func(a, b csvPart) []string {
+		return slices.DeleteFunc(b.names(), func(name string) bool { return hasName(a.fields, name) })
 	}
-	switch {
-	case d.headerless != first.headerless:
+	switch own := lacks(widest, p); {
+	case p.headerless != widest.headerless:
 		return errors.New("only some of the files start with a header that names the catalog's columns")
-	case d.separator != first.separator || d.padded() != first.padded():
-		return fmt.Errorf("its first line, %q, is not separated like that of %s, %q: write all the files alike", d.header, name, first.header)
-	case d.headerless && len(d.fields) != len(first.fields):
-		return fmt.Errorf("has %d fields, but %s has %d", len(d.fields), name, len(first.fields))
-	case !d.headerless && slices.ContainsFunc(slices.Concat(d.fields, first.fields), differs):
-		return fmt.Errorf("its header, %q, names other columns than that of %s, %q: give every file the same header", d.header, name, first.header)
+	case len(p.fields) > 1 && p.padded() != widest.padded():
+		return fmt.Errorf("its first line, %q, is not spaced like that of %s, %q: write all the files alike", p.header, widest.name, widest.header)
+	case p.headerless && len(p.fields) != len(widest.fields):
+		return fmt.Errorf("has %d fields, but %s has %d", len(p.fields), widest.name, len(widest.fields))
+	case !p.headerless && len(own) > 0 && (want == nil || !namesNone(append(own, lacks(p, widest)...), want)):
+		return fmt.Errorf("its header, %q, names other columns than that of %s, %q: give every file the same header", p.header, widest.name, widest.header)
 	}
 	return nil
 }
@@ -58,7 +56,7 @@ func (s *source) nameByPosition(ctx context.Context, t *catalog.Table) error {
 	})
 	if fields == len(wanted)+1 { // as when each line ends with a separator
 		var values int
-		if err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) FROM %s", s.columns[fields-1].sql, s.relation)).Scan(&values); err != nil {
+		if err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(nullif(%s, '')) FROM %s", s.columns[fields-1].sql, s.relation)).Scan(&values); err != nil {
 			return err
 		} else if values == 0 {
 			fields--

@@ -42,10 +42,14 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 			return catalog.Type{}, err
 		}
 	}
-	switch found := s.surveys[c.sql]; {
-	case found.kind == catalog.Double && c.doubt != "":
+	found := s.surveys[c.sql]
+	if found.kind == catalog.Double && c.commas {
 		s.warnf("column %q is taken as text, because %s", c.name, c.doubt)
 		return catalog.Varchar.Type(), nil
+	} else if found.kind == catalog.Double && c.doubt != "" {
+		s.warnf("column %q is taken as fractions, though %s", c.name, c.doubt)
+	}
+	switch {
 	case found.kind == catalog.Double && found.long:
 		return s.fractionType(ctx, c)
 	case found.kind == catalog.Unknown: // It has no values.
@@ -79,7 +83,7 @@ func (s *source) survey(ctx context.Context) error {
 		likes = append(likes, fmt.Sprintf("avg(regexp_full_match(v, %s)::integer) > 0.5", duck.Literal(like.pattern)))
 	}
 	for _, c := range s.columns {
-		columns = append(columns, c.sql+"::varchar")
+		columns = append(columns, c.sql)
 	}
 	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, CASE%s ELSE %d END, max(length(v)) > 15, %s
 		FROM (SELECT *, %s AS v FROM (SELECT DISTINCT * FROM (SELECT unnest(range(%d)) AS place, unnest([%s]) AS cell FROM %s)))

@@ -50,29 +50,35 @@ func Load(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table)
 
 func (s *source) load(ctx context.Context, t *catalog.Table) error {
 	have := make([]sourceColumn, len(t.Columns))
-	var present []string
+	var filled, promised []string
+	notNull := required(t)
 	for i, want := range t.Columns {
 		c, err := s.column(want.Name)
 		if err != nil {
 			return err
 		}
-		if c.loss != "" && want.Type.Kind != catalog.Double && want.Type.Kind != catalog.Real {
+		if c.loss != "" && !floating(want.Type) {
 			return fmt.Errorf("column %q %s", c.name, c.loss)
 		}
-		if c.doubt != "" && want.Type.Numeric() {
+		if settled := !c.commas && (floating(want.Type) || want.Type.Scale >= 3); c.doubt != "" && want.Type.Numeric() && !settled {
 			return fmt.Errorf("column %q: %s", c.name, c.doubt)
 		}
 		have[i] = c
-		present = append(present, "src."+c.sql+" IS NOT NULL")
+		filled = append(filled, c.sql+" <> ''")
+		if slices.Contains(notNull, want.Name) {
+			promised = append(promised, s.value(c, want.Type)+" IS NOT NULL")
+		}
 	}
-	from := s.relation + " AS src"
-	if s.text && len(required(t)) > 0 {
-		// A row of empty cells cannot be data here. Spreadsheets leave them behind.
-		from += " WHERE " + strings.Join(present, " OR ")
+	from := s.relation
+	if s.text && len(promised) > 0 {
+		// A row of empty cells that breaks a promise is not data. Spreadsheets leave them behind.
+		from += " WHERE " + strings.Join(filled, " OR ") + " OR " + strings.Join(promised, " AND ")
 	}
 	_, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", duck.Ident(t.Name), s.converted(from, have, t.Columns, true)))
 	return err
 }
+
+func floating(t catalog.Type) bool { return t.Kind == catalog.Double || t.Kind == catalog.Real }
 
 func (s *source) column(name string) (sourceColumn, error) {
 	var names []string

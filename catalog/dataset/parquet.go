@@ -20,22 +20,29 @@ func (s *source) openParquet(ctx context.Context, from stored) error {
 	if err != nil {
 		return err
 	}
-	var long, finer []string
+	long, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT DISTINCT name FROM parquet_schema([%s]) WHERE precision > %d", pathList(from.files), catalog.MaxPrecision))
+	if err != nil {
+		return err
+	}
+	var finer []string
 	for _, schema := range schemas {
 		names, err := s.nanosecondColumns(ctx, schema)
 		if err != nil {
 			return err
 		}
-		long, finer = append(long, schema.long...), append(finer, names...)
+		finer = append(finer, names...)
 	}
 	if err := s.read(ctx, from, func(options string) string { return readParquet(from.files, options) }); err != nil {
+		return err
+	}
+	if err := s.guessKeys(ctx, from); err != nil {
 		return err
 	}
 	for i, c := range s.columns {
 		if len(schemas) > 1 && slices.ContainsFunc(s.columns[:i], func(earlier sourceColumn) bool { return sameName(earlier.name, c.name) }) {
 			return fmt.Errorf("the files differ in the spaces around the name of column %q", c.name)
 		}
-		if c.typ.Kind == catalog.Double && hasName(long, c.name) {
+		if c.typ.Kind == catalog.Double && hasName(slices.Concat(long...), c.name) {
 			s.columns[i].loss = fmt.Sprintf("is a decimal of more than %d digits, which can be read only as a double", catalog.MaxPrecision)
 		} else if hasName(finer, c.name) {
 			s.columns[i].loss = "has nanoseconds, which no type of a catalog holds"
@@ -43,7 +50,7 @@ func (s *source) openParquet(ctx context.Context, from stored) error {
 	}
 	if len(schemas) > 1 {
 		for _, schema := range schemas {
-			if err := s.checkMerge(ctx, from.relative(schema.files[0]), readParquet(schema.files, noKeys)); err != nil {
+			if err := s.checkMerge(ctx, from, schema.files); err != nil {
 				return err
 			}
 		}
@@ -51,22 +58,35 @@ func (s *source) openParquet(ctx context.Context, from stored) error {
 	return s.warnOfPandasTypes(ctx, from.files[0])
 }
 
+// guessKeys asks DuckDB for the types of folder keys that no catalog gives.
+func (s *source) guessKeys(ctx context.Context, from stored) error {
+	if from.want != nil || from.keys(from.files[0]) == nil {
+		return nil
+	}
+	guessed, err := s.describe(ctx, readParquet(from.files, "hive_partitioning = true"))
+	for _, g := range guessed {
+		if i := slices.IndexFunc(s.columns, func(c sourceColumn) bool { return c.sql == g.sql }); i >= 0 {
+			s.columns[i].guess = g.typ
+		}
+	}
+	return err
+}
+
 // parquetSchema is the files that have the same columns and types.
 type parquetSchema struct {
 	files []string
 	int96 bool
-	// long are the names of decimals with more digits than DuckDB's have.
-	long []string
 }
 
-func (s *source) schemas(ctx context.Context, files []string) ([]parquetSchema, error) {
-	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT string_agg(file_name, chr(0) ORDER BY file_name) AS files, int96::varchar, long FROM (
-		SELECT file_name, list((name, type, duckdb_type, num_children) ORDER BY column_id) AS columns, count(*) FILTER (type = 'INT96') > 0 AS int96,
-			coalesce(string_agg(name, chr(0) ORDER BY column_id) FILTER (precision > %d), '') AS long
-		FROM parquet_schema([%s]) GROUP BY file_name) GROUP BY columns, int96, long ORDER BY files`, catalog.MaxPrecision, pathList(files)))
-	schemas := make([]parquetSchema, len(rows))
+func (s *source) schemas(ctx context.Context, files []string) (schemas []parquetSchema, err error) {
+	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT file_name, list((name, type, duckdb_type, num_children) ORDER BY column_id)::varchar AS columns,
+		count(*) FILTER (type = 'INT96') > 0 FROM parquet_schema([%s]) GROUP BY file_name ORDER BY min(file_name) OVER (PARTITION BY columns), file_name`, pathList(files)))
 	for i, row := range rows {
-		schemas[i] = parquetSchema{files: strings.Split(row[0], "\x00"), int96: row[1] == "true", long: strings.Split(row[2], "\x00")}
+		if i == 0 || row[1] != rows[i-1][1] {
+			schemas = append(schemas, parquetSchema{int96: row[2] == "true"})
+		}
+		last := &schemas[len(schemas)-1]
+		last.files = append(last.files, row[0])
 	}
 	return schemas, err
 }
@@ -95,9 +115,10 @@ func (s *source) nanosecondColumns(ctx context.Context, schema parquetSchema) ([
 	return slices.Concat(rows...), err
 }
 
-// checkMerge fails if a value in part, which is file and the others of its schema,
-// changes when it gets the type that DuckDB has chosen for all the files.
-func (s *source) checkMerge(ctx context.Context, file, part string) error {
+// checkMerge fails if a value in files, which have one schema, changes when it gets the
+// type that DuckDB has chosen for the table, unless the catalog omits it or has it rounded so.
+func (s *source) checkMerge(ctx context.Context, from stored, files []string) error {
+	file, part := from.relative(files[0]), readParquet(files, noKeys)
 	columns, err := s.describe(ctx, part)
 	if err != nil {
 		return err
@@ -108,12 +129,18 @@ func (s *source) checkMerge(ctx context.Context, file, part string) error {
 		if err != nil || merged.key || merged.stored == c.stored {
 			continue
 		}
+		if from.want != nil && !slices.ContainsFunc(from.want.Columns, func(want catalog.Column) bool {
+			rounded := floating(want.Type) && (merged.typ == want.Type || merged.typ.Kind == catalog.Double)
+			return sameName(want.Name, c.name) && !rounded
+		}) {
+			continue
+		}
 		types := fmt.Sprintf("column %q is %s in %s, but %s with the other files", c.name, c.stored, file, merged.stored)
 		if merged.typ.Kind == catalog.Varchar && c.typ.Order() != merged.typ.Order() && c.typ.Kind != catalog.Unknown {
 			s.warnf("%s, so it is taken as text", types)
 		}
 		there := fmt.Sprintf("TRY_CAST(%s AS %s)", c.sql, merged.stored)
-		if merged.inNanoseconds() { // Not all of these types can be cast back.
+		if merged.inNanoseconds() || floating(merged.typ) && c.typ.Kind == catalog.Decimal { // A direct cast back may fail, or add digits.
 			there += "::varchar"
 		}
 		fmt.Fprintf(&cases, " WHEN TRY_CAST(%s AS %s) IS DISTINCT FROM %s THEN %s || %[3]s::varchar || ': write them all with one type'",

@@ -17,6 +17,9 @@ const (
 	textKeys = "hive_partitioning = true, hive_types_autocast = false"
 )
 
+// withFile is a further option, for a column with the path of each row's file.
+const withFile = ", filename = 'the file'"
+
 // keysOf returns the keys of the key=value folders in a path, from the outermost in.
 func keysOf(folders string) (keys []string) {
 	for folder := range strings.SplitSeq(filepath.ToSlash(folders), "/") {
@@ -91,24 +94,36 @@ func (s *source) read(ctx context.Context, from stored, reader func(options stri
 // DuckDB puts in their place.
 func (s *source) checkKey(ctx context.Context, c sourceColumn, reader func(options string) string) error {
 	values := func(options string) string {
-		return fmt.Sprintf(`(SELECT DISTINCT "the file" AS file, %s AS v FROM %s)`, c.sql, reader(options+", filename = 'the file'"))
+		return fmt.Sprintf(`(SELECT DISTINCT "the file" AS file, %s AS v FROM %s)`, c.sql, reader(options+withFile))
 	}
 	same := "try(cast_to_type(folder.v, own.v)) = own.v"
 	if s.text { // month=01 may hold 1
-		same = "folder.v = trim(own.v) OR TRY_CAST(folder.v AS double) = TRY_CAST(own.v AS double)"
+		same = "folder.v = trim(own.v) OR lower(folder.v) = TRY_CAST(own.v AS boolean)::varchar"
+		for _, kind := range []catalog.TypeKind{catalog.Double, catalog.TimestampTZ} {
+			as := func(v string) string { return s.convert(sourceColumn{sql: v, typ: c.typ}, kind.Type()) }
+			same += fmt.Sprintf(" OR %s = %s", as("folder.v"), as("own.v"))
+		}
+		same += " OR folder.v IS NULL AND " + s.value(sourceColumn{sql: "own.v"}, catalog.Double.Type()) + " IS NULL"
 	}
 	return s.firstFault(ctx, fmt.Sprintf(`SELECT concat('column ', %s, ' holds "', own.v, '" in a file whose folder says "', folder.v, '": rename the column or the folders')
 		FROM %s AS own JOIN %s AS folder USING (file) WHERE own.v::varchar <> '' AND (%s) IS NOT TRUE ORDER BY ALL`,
 		duck.Literal(fmt.Sprintf("%q", c.name)), values(noKeys), values(textKeys), same))
 }
 
-// keyType returns the type of a folder key of Parquet files.
+// keyType returns the type of a folder key of Parquet files: DuckDB's guess, if that
+// holds every value exactly.
 func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	values := source{db: s.db, text: true, columns: []sourceColumn{c}, relation: fmt.Sprintf("(SELECT DISTINCT %s FROM %s)", c.sql, s.relation)}
-	err := values.survey(ctx)
-	// A key such as 1.10 is more often a version than a number.
-	if kind := values.surveys[c.sql].kind; slices.Contains([]catalog.TypeKind{catalog.BigInt, catalog.Date, catalog.Timestamp, catalog.TimestampTZ}, kind) {
-		return kind.Type(), err
+	types := []catalog.Type{c.guess}
+	if c.guess.Kind == catalog.Timestamp { // It would drop an offset.
+		types = append(types, catalog.TimestampTZ.Type())
 	}
-	return c.typ, err
+	for _, t := range types {
+		var exact bool
+		err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) = count(%s) FROM (SELECT DISTINCT %s FROM %s)",
+			s.convert(c, t), s.value(c, t), c.sql, s.relation)).Scan(&exact)
+		if exact || err != nil {
+			return t, err
+		}
+	}
+	return c.typ, nil
 }

@@ -19,7 +19,8 @@ type source struct {
 	columns  []sourceColumn
 	// text is set for CSV, whose values are all read as text and typed here, so
 	// that Analyze and Load agree and nothing is rounded or guessed in silence.
-	text bool
+	text  bool
+	parts []csvPart
 	// decimalComma is set for CSV with semicolons, as spreadsheets write it
 	// where the comma is the decimal mark.
 	decimalComma bool
@@ -43,10 +44,14 @@ type sourceColumn struct {
 	stored string
 	// key is set if the values are text from the names of key=value folders.
 	key bool
+	// guess is the type that DuckDB would give such a key of Parquet files.
+	guess catalog.Type
 	// loss, if set, says why DuckDB's reader may have rounded the values.
 	loss string
-	// doubt, if set, says why the text cannot be taken for numbers.
-	doubt string
+	// doubt, if set, says that a point in the text may mark thousands, and commas
+	// that other values have a comma for the decimal mark.
+	doubt  string
+	commas bool
 }
 
 // open calls use with the files as a source. Errors name the files.
@@ -65,6 +70,8 @@ func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) e
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case src != nil:
+		err = src.orFaultyPart(ctx, err)
 	}
 	return fmt.Errorf("%s: %s", s.path, strings.ReplaceAll(cause(err), scratch+string(os.PathSeparator), ""))
 }
