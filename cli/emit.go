@@ -16,17 +16,17 @@ import (
 )
 
 // emitters returns the writer for each value of --to.
-func (a *app) emitters(ctx context.Context) map[string]func(*weir.Result) error {
-	return map[string]func(*weir.Result) error{
+func (a *app) emitters() map[string]func(context.Context, *weir.Result) error {
+	return map[string]func(context.Context, *weir.Result) error{
 		"substrait": a.emitSubstrait,
-		toSparkSQL:  func(result *weir.Result) error { return a.emitSpark(ctx, result) },
+		toSparkSQL:  a.emitSpark,
 		toTrinoSQL:  a.emitTrino,
 	}
 }
 
 func (a *app) emitCommand() *cobra.Command {
 	var target string
-	targets := slices.Sorted(maps.Keys(a.emitters(context.Background())))
+	targets := slices.Sorted(maps.Keys(a.emitters()))
 	cmd := &cobra.Command{
 		Use:   "emit --to " + strings.Join(targets, "|") + " QUERY",
 		Short: "Write the winning plan for another engine",
@@ -63,7 +63,7 @@ func (a *app) emitCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.emitters(ctx)[target](result)
+				return a.emitters()[target](ctx, result)
 			})
 		}),
 	}
@@ -75,7 +75,7 @@ func (a *app) emitCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) emitSubstrait(result *weir.Result) error {
+func (a *app) emitSubstrait(_ context.Context, result *weir.Result) error {
 	encode := substrait.JSON
 	if hasExtension(a.outputPath, ".pb") {
 		encode = substrait.Binary

@@ -22,7 +22,7 @@ const (
 const trinoHelp = `URL is trino://USER@HOST:PORT/CATALOG/SCHEMA, with ?ssl=true for TLS. A password is
 read from TRINO_PASSWORD, or a token from TRINO_TOKEN, and is sent only over TLS.`
 
-func (a *app) emitTrino(result *weir.Result) error {
+func (a *app) emitTrino(_ context.Context, result *weir.Result) error {
 	script, err := trinosql.NewScript(result)
 	if err != nil {
 		return err
