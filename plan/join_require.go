@@ -181,6 +181,33 @@ func (a *aligner) offerAll() {
 			}
 		}
 	}
+	if len(a.keys) > 1 {
+		a.offerColocated(usable)
+	}
+}
+
+// offerColocated offers the keys on which both inputs are stored, where a stored column
+// has several keys and its first is not the one that reaches the other input's.
+func (a *aligner) offerColocated(usable []int) {
+	for _, left := range a.site.Inputs[0].Layouts {
+		for _, right := range a.site.Inputs[1].Layouts {
+			if left.Func == nil || right.Func == nil || len(left.Keys) != len(right.Keys) {
+				continue
+			}
+			var picked []int
+			for k := range left.Keys {
+				both := func(i int) bool { return a.spells(0, a.keys[i], left.Keys[k]) && a.spells(1, a.keys[i], right.Keys[k]) }
+				if at := slices.IndexFunc(usable, both); at >= 0 {
+					picked = append(picked, usable[at])
+				}
+			}
+			if first, _ := a.positions(0, left.Keys); len(picked) == len(first) && !slices.Equal(picked, first) {
+				for _, f := range functionsFor(a.site.Cluster, left, []props.Partitioning{right}) {
+					a.offer(f, picked)
+				}
+			}
+		}
+	}
 }
 
 // offerAsSpelt offers the keys that are the very columns of a hint, if an
