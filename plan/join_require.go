@@ -190,8 +190,11 @@ func (a *aligner) offerAll() {
 // has several keys and its first is not the one that reaches the other input's.
 func (a *aligner) offerColocated(usable []int) {
 	for _, left := range a.site.Inputs[0].Layouts {
+		if left.Func == nil {
+			continue
+		}
 		for _, right := range a.site.Inputs[1].Layouts {
-			if left.Func == nil || right.Func == nil || len(left.Keys) != len(right.Keys) {
+			if right.Func == nil || len(left.Keys) != len(right.Keys) {
 				continue
 			}
 			var picked []int
