@@ -84,10 +84,18 @@ func passed(op plan.Operator, keys []props.ColSet, i int, inputs []*props.Logica
 		}
 		spellings = longer[:min(len(longer), maxSpellings)]
 	}
+	// The planner may have known fewer columns to be equal, and so have kept to the very keys.
+	literal := make([]*props.Logical, len(inputs))
+	for at, in := range inputs {
+		literal[at] = new(*in)
+		literal[at].Equal = nil
+	}
 	var below []props.ColSet
 	for _, spelt := range spellings {
-		if f := search.FilterBelow(op, &props.RuntimeFilter{Keys: spelt}, i, inputs); f != nil {
-			below = withKeys(below, f.Keys, inputs[i])
+		for _, known := range [][]*props.Logical{inputs, literal} {
+			if f := search.FilterBelow(op, &props.RuntimeFilter{Keys: spelt}, i, known); f != nil {
+				below = withKeys(below, f.Keys, inputs[i])
+			}
 		}
 	}
 	return below
