@@ -193,6 +193,7 @@ func (a *aligner) offerColocated(usable []int) {
 		if left.Func == nil {
 			continue
 		}
+		first, _ := a.positions(0, left.Keys)
 		for _, right := range a.site.Inputs[1].Layouts {
 			if right.Func == nil || len(left.Keys) != len(right.Keys) {
 				continue
@@ -204,7 +205,7 @@ func (a *aligner) offerColocated(usable []int) {
 					picked = append(picked, usable[at])
 				}
 			}
-			if first, _ := a.positions(0, left.Keys); len(picked) == len(first) && !slices.Equal(picked, first) {
+			if len(picked) == len(first) && !slices.Equal(picked, first) {
 				for _, f := range functionsFor(a.site.Cluster, left, []props.Partitioning{right}) {
 					a.offer(f, picked)
 				}

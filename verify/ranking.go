@@ -87,13 +87,14 @@ func rankPlan(q *plan.Query, want *sim.Answer) (*ranking, error) {
 	if !ok {
 		return nil, errors.New("the query has no output")
 	}
-	if limited(q.Root) {
+	cut := limited(q.Root)
+	if cut {
 		wide.Root = widen(q.Root)
 	} else if len(output.Order) == 0 {
 		return nil, nil
 	}
-	if !limited(q.Root) || !slices.Equal(output.Order, order) {
-		r, wide.Root = &ranking{cutApart: limited(q.Root)}, new(*q.Root)
+	if !cut || !slices.Equal(output.Order, order) {
+		r, wide.Root = &ranking{cutApart: cut}, new(*q.Root)
 	}
 	keyed := *output
 	for _, key := range output.Order {

@@ -302,21 +302,27 @@ func TestAHistogramAlone(t *testing.T) {
 	}
 }
 
+// assertClose compares the estimate of each query with its true count.
+func assertClose(t *testing.T, db *sql.DB, cat *catalog.Catalog, queries ...string) {
+	t.Helper()
+	for _, query := range queries {
+		rows := trueRows(t, db, query)
+		got := optimize(t, cat, query).Root.Logical.Rows
+		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
+	}
+}
+
 // The lines of an order share their day and differ in their item, but for five hot orders.
 func TestRowsThatShareAKey(t *testing.T) {
 	db, cat := analyzed(t, `
 		CREATE TABLE orders AS SELECT i AS id, hash(i) % 100 < 50 AS open FROM range(40000) t(i);
 		CREATE TABLE lines AS SELECT id AS order_id, hash(id) % 100 AS day, CASE WHEN id < 5 THEN 0 ELSE hash(id, n) % 50 END AS item
 			FROM orders, range(12) t(n) WHERE n < 2 OR id % 16 = 0 UNION ALL SELECT i % 5, hash(i % 5) % 100, 0 FROM range(400000) t(i)`, "orders", "lines")
-	for _, query := range []string{
+	assertClose(t, db, cat,
 		"SELECT DISTINCT order_id, item FROM lines",
 		"SELECT DISTINCT order_id, day FROM lines",
 		"SELECT 1 FROM orders WHERE open AND NOT EXISTS (SELECT 1 FROM lines WHERE order_id = id AND day >= 50)",
-	} {
-		rows := trueRows(t, db, query)
-		got := optimize(t, cat, query).Root.Logical.Rows
-		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
-	}
+	)
 }
 
 // Topics with a rare word in their title have most of the notes. The sizes of tags fall off slowly.
@@ -327,17 +333,13 @@ func TestWhatTheHistogramCannotTell(t *testing.T) {
 		CREATE TABLE notes AS SELECT code AS topic, id * 40 + n AS note FROM topics, range(40) t(n) WHERE n = 0 OR id % 40 = 0;
 		CREATE TABLE tags AS SELECT 't' || i AS tag FROM range(20000) t(i), range(400) u(n) WHERE n = 0 OR i < 200 AND n < 400 - i`, "topics", "notes", "tags")
 	cat.Table("topics").PrimaryKey = []string{"id"}
-	for _, query := range []string{
+	assertClose(t, db, cat,
 		"SELECT 1 FROM topics JOIN notes ON topic = code WHERE title LIKE '%weather%'",
 		"SELECT DISTINCT note FROM topics JOIN notes ON topic = code WHERE title LIKE '%weather%'",
 		"SELECT DISTINCT a.code FROM topics a JOIN topics b ON a.code = b.code WHERE a.title LIKE '%weather%' AND b.id % 20 = 0",
 		"SELECT 1 FROM tags WHERE tag = 't150'",
 		"SELECT 1 FROM tags WHERE tag IN ('t120', 't170', 't9000')",
-	} {
-		rows := trueRows(t, db, query)
-		got := optimize(t, cat, query).Root.Logical.Rows
-		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", query, got, rows)
-	}
+	)
 }
 
 func TestTextsLongerThanStatisticsKeep(t *testing.T) {
