@@ -43,6 +43,8 @@ type app struct {
 	// started is set once the command line has been accepted.
 	started bool
 	bar     *progressBar
+	// dataWarnings are those about data files that have been printed.
+	dataWarnings []string
 }
 
 // action makes a cobra RunE of a command's body, which writes to a.out.

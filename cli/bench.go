@@ -55,7 +55,7 @@ func (a *app) benchAll(ctx context.Context, args []string, repeats int) error {
 	if err != nil {
 		return err
 	}
-	peer := &duckPlanner{dataDir: a.dataDir}
+	peer := &duckPlanner{dataDir: a.dataDir, read: a.loadTable}
 	defer peer.close()
 	t := newTable(a.out, queries, "optimize ms", "total ms", "DuckDB ms", "ratio", "allocated", "search")
 	var all []timing

@@ -20,6 +20,7 @@ import (
 // one catalog at a time, and makes each when a query first reads it.
 type duckPlanner struct {
 	dataDir string
+	read    func(context.Context, *sql.DB, *catalog.Table) error
 	db      *sql.DB
 	catalog *catalog.Catalog
 	made    map[string]bool
@@ -83,7 +84,7 @@ func (d *duckPlanner) tryView(ctx context.Context, v *catalog.View) {
 
 func (d *duckPlanner) makeTable(ctx context.Context, t *catalog.Table) error {
 	if d.dataDir != "" {
-		return dataset.Load(ctx, d.db, d.dataDir, t)
+		return d.read(ctx, d.db, t)
 	}
 	if err := dataset.Create(ctx, d.db, t); err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"time"
@@ -119,10 +120,25 @@ func (a *app) analyze(ctx context.Context, dir string, level dataset.Statistics)
 		return nil, err
 	}
 	cat, warnings, err := dataset.AnalyzeWith(ctx, dir, level, a.progress)
-	for _, warning := range warnings {
-		a.warnf("%s", warning)
-	}
+	a.warnOfData(warnings)
 	return cat, err
+}
+
+// loadTable reads a table of --data into db, and prints the warnings.
+func (a *app) loadTable(ctx context.Context, db *sql.DB, t *catalog.Table) error {
+	warnings, err := dataset.LoadWithWarnings(ctx, db, a.dataDir, t)
+	a.warnOfData(warnings)
+	return err
+}
+
+// warnOfData prints each warning once, though a command may read a file several times.
+func (a *app) warnOfData(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(a.dataWarnings, warning) {
+			a.dataWarnings = append(a.dataWarnings, warning)
+			a.warnf("%s", warning)
+		}
+	}
 }
 
 // noteSamples says so if a catalog that is to be printed holds rows of the data.

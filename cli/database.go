@@ -26,6 +26,7 @@ type database struct {
 	*sql.DB
 	dir      string
 	progress dataset.Progress
+	read     func(context.Context, *sql.DB, *catalog.Table) error
 	loaded   map[string]*catalog.Table
 }
 
@@ -68,7 +69,7 @@ func (a *app) openDatabase(ctx context.Context) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &database{DB: db, dir: a.dataDir, progress: a.progress, loaded: map[string]*catalog.Table{}}, nil
+	return &database{DB: db, dir: a.dataDir, progress: a.progress, read: a.loadTable, loaded: map[string]*catalog.Table{}}, nil
 }
 
 // load reads the tables that the trees scan.
@@ -93,7 +94,7 @@ func (d *database) load(ctx context.Context, roots ...*plan.Node) error {
 		if _, err := d.ExecContext(ctx, "DROP TABLE IF EXISTS "+duck.Ident(t.Name)); err != nil {
 			return err
 		}
-		if err := dataset.Load(ctx, d.DB, d.dir, t); err != nil {
+		if err := d.read(ctx, d.DB, t); err != nil {
 			return err
 		}
 		d.loaded[t.Name] = t

@@ -79,7 +79,7 @@ func (a *app) checkNoEmptyText(ctx context.Context, t *catalog.Table) error {
 		return err
 	}
 	defer db.Close()
-	if err := dataset.Load(ctx, db.DB, a.dataDir, t); err != nil {
+	if err := a.loadTable(ctx, db.DB, t); err != nil {
 		return err
 	}
 	var found bool

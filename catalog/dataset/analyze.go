@@ -60,13 +60,10 @@ func AnalyzeWith(ctx context.Context, dir string, level Statistics, progress Pro
 		if _, err := find(all, dir, files.table); err != nil {
 			return nil, nil, err
 		}
-		err := files.open(ctx, db, func(s *source) error {
-			err := a.add(ctx, s, &catalog.Table{Name: files.table, PartitionedBy: files.partitionedBy(s)})
-			for _, warning := range s.warnings {
-				warnings = append(warnings, files.path+": "+warning)
-			}
-			return err
+		doubts, err := files.open(ctx, db, func(s *source) error {
+			return a.add(ctx, s, &catalog.Table{Name: files.table, PartitionedBy: files.partitionedBy(s)})
 		})
+		warnings = append(warnings, doubts...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -153,9 +150,6 @@ func (s *source) typed(ctx context.Context, m measured) error {
 			return err
 		}
 		s.relation, kind = "parsed", "TABLE"
-		if err := s.warnOfEmptyRows(ctx); err != nil {
-			return err
-		}
 	}
 	for i, c := range s.columns {
 		typ, err := s.infer(ctx, c)
@@ -166,6 +160,7 @@ func (s *source) typed(ctx context.Context, m measured) error {
 		if err != nil {
 			return err
 		}
+		s.warnOfReading(c, typ)
 		m.Columns = append(m.Columns, catalog.Column{Name: c.name, Type: typ})
 	}
 	_, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS %s", kind, m.relation, s.converted(s.relation, s.columns, m.Columns, false)))
@@ -178,17 +173,6 @@ func (s *source) warnOfNanoseconds(ctx context.Context, c sourceColumn) error {
 	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) - count(%s) FROM %s", c.sql, s.convert(c, c.typ), s.relation)).Scan(&finer)
 	if finer > 0 {
 		s.warnf("column %q has nanoseconds in %d rows: its statistics are in microseconds, and no plan can be run on this table", c.name, finer)
-	}
-	return err
-}
-
-// warnOfEmptyRows warns of lines of bare separators, which a spreadsheet leaves
-// for a blank row, and a database writes for a row of NULLs.
-func (s *source) warnOfEmptyRows(ctx context.Context) error {
-	var empty int
-	err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+s.relation+" WHERE coalesce(COLUMNS(*), '') = ''").Scan(&empty)
-	if empty > 0 && len(s.columns) > 1 {
-		s.warnf("lines with only empty fields count as rows; it has %d", empty)
 	}
 	return err
 }

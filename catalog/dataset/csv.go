@@ -55,6 +55,11 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 			return p.fault(err)
 		}
 	}
+	if s.emptyRows > 0 && from.want != nil && required(from.want) != nil {
+		s.warnf("lines with only empty fields are skipped if they break a key or NOT NULL; it has %d", s.emptyRows)
+	} else if s.emptyRows > 0 {
+		s.warnf("lines with only empty fields count as rows; it has %d", s.emptyRows)
+	}
 	s.padded = widest.padded()
 	s.decimalComma = widest.separator == ";" && !slices.ContainsFunc(parts, func(p csvPart) bool { return p.separator != ";" && len(p.fields) > 1 })
 	s.parts = parts
@@ -125,6 +130,9 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 	if d, err = s.sniff(ctx, to, seen.separator, from.wantedOf(file)); err != nil {
 		return d, err
 	}
+	if len(d.fields) > 1 {
+		s.emptyRows += seen.emptyRows
+	}
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
 	mayBeDump := d.separator == "\t" || d.separator == "|"
 	if mayBeDump && seen.joinedLines {
@@ -149,6 +157,8 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 // sepLine is how a file tells Excel its separator.
 var sepLine = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators + `]*\r?\n`)
 
+var emptyRow = regexp.MustCompile(`^("")?([` + separators + `]("")?)+\n?$`)
+
 // longestLine is the most bytes that DuckDB reads as one line, which a lone CR ends too.
 const longestLine = 2_000_000
 
@@ -158,6 +168,9 @@ type sighted struct {
 	separator string
 	// joinedLines is set if a line has an odd number of quotes, and dumpNull if one has \N.
 	joinedLines, dumpNull bool
+	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
+	// a blank row, and a database writes for a row of NULLs.
+	emptyRows int
 }
 
 // copyText copies a file as DuckDB reads it best: in UTF-8, with one kind of
@@ -209,6 +222,11 @@ func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 		}
 		if rest := bytes.TrimLeft(line, " "); quotes%2 == 0 && string(rest) == "\n" {
 			line = rest
+		}
+		for row := range bytes.SplitSeq(line, []byte("\r")) {
+			if quotes%2 == 0 && len(bytes.TrimLeft(row, separators+"\"\n")) == 0 && emptyRow.Match(row) {
+				seen.emptyRows++
+			}
 		}
 		quotes += bytes.Count(line, []byte(`"`))
 		seen.joinedLines = seen.joinedLines || quotes%2 == 1

@@ -23,20 +23,20 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"heading with quotes":  {one("k,\"f(a, b)\"\n1,\"\"\n2,x\n"), "", "1|; 2|x"},
 		"one column":           {one("s\r\na\r\n\"\"\r\n"), "", `a; ∅ warning: …"" is taken as NULL…`},
 		"one column with NULL": {one("s\na\n\"\"\n\n"), "", "; a; ∅"},
-		"quoted, blank line":   {one("\"s\"\n\"a\"\n\"\"\n\n"), "s text", "a; ∅; ∅"},
-		"quoted, trailing":     {one("\"k\",\"s\",\n\"1\",\"\",\n"), "k int s text", "1|∅"},
-		"quoted, empty row":    {one("\"k\",\"s\"\n\"1\",\"\"\n,\n"), "k int s text", "1|∅; ∅|∅"},
-		"quoted, wider part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "\"k\",\"s\",\"x\"\n\"2\",\"\",\"z\"\n"), "k int s text", "1|∅; 2|∅"},
-		"quoted, other part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "k,s\n2,\n3,\"\"\n"), "k int s text", "1|∅; 2|∅; 3|"},
-		"quoted backslash":     {one("\"k\",\"s\"\n\"1\",\"\"\n\"2\",\"\\N\"\n"), "k int s text", `1|∅; 2|\N`},
+		"quoted, blank line":   {one("\"s\"\n\"a\"\n\"\"\n\n"), "s text", "a; ∅; ∅ warning: …taken as NULL…"},
+		"quoted, trailing":     {one("\"k\",\"s\",\n\"1\",\"\",\n"), "k int s text", "1|∅ warning: …taken as NULL…"},
+		"quoted, empty row":    {one("\"k\",\"s\"\n\"1\",\"\"\n,\n"), "k int s text", "1|∅; ∅|∅ warning: …taken as NULL…"},
+		"quoted, wider part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "\"k\",\"s\",\"x\"\n\"2\",\"\",\"z\"\n"), "k int s text", "1|∅; 2|∅ warning: …taken as NULL…"},
+		"quoted, other part":   {parts("\"k\",\"s\"\n\"1\",\"\"\n", "k,s\n2,\n3,\"\"\n"), "k int s text", "1|∅; 2|∅; 3| warning: …taken as NULL…"},
+		"quoted backslash":     {one("\"k\",\"s\"\n\"1\",\"\"\n\"2\",\"\\N\"\n"), "k int s text", `1|∅; 2|\N warning: …taken as NULL…`},
 		"quoted trailing cell": {one("a,b,\n1,2,\"\"\n"), "", "1|2"},
 		"the same, no header":  {one("1,2,\"\"\n"), "a int b int", "1|2"},
 
 		"thousands":          {one("k;n\n1;1.000\n2;999\n"), "k int n int", `error: …the point in "1.000" may mark thousands…`},
 		"thousands, comma":   {one("k;n\n1;1.234\n2;2,5\n"), "", "1|1.234; 2|2,5 warning: …taken as text…may mark thousands…"},
 		"three decimals":     {one("k;n\n1;9.250\n2;12.375\n"), "", "1|9.25; 2|12.375 warning: …may mark thousands…"},
-		"declared decimal":   {one("k;n\n1;9.250\n"), "k int n decimal(9,3)", "1|9.250"},
-		"declared double":    {one("k;n\n1;9.250\n"), "k int n double", "1|9.25"},
+		"declared decimal":   {one("k;n\n1;9.250\n"), "k int n decimal(9,3)", "1|9.250 warning: …may mark thousands…"},
+		"declared double":    {one("k;n\n1;9.250\n"), "k int n double", "1|9.25 warning: …may mark thousands…"},
 		"declared cents":     {one("k;n\n1;9.250\n"), "k int n decimal(9,2)", "error: …may mark thousands…"},
 		"double, comma":      {one("k;n\n1;1.234\n2;2,5\n"), "k int n double", "error: …may mark thousands…"},
 		"decimal point":      {one("k;n\n1;1.250\n2;0.500\n"), "", "1|1.25; 2|0.5"},
@@ -69,14 +69,14 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"two, catalog's count": {[]string{"t/p=7/a.csv", "1,a|b|c\n"}, "k int s text p int", "1|a|b|c|7"},
 		"tabs named csv":       {one("k\tcity, state\n1\tReno, NV\n"), "", "1|Reno, NV"},
 		"bar in heading":       {one("k,size (cm|in)\n1,2|3\n"), "", `1|2|3 warning: …"," is taken…sep=|`},
-		"semicolon in text":    {one("1,Mozilla (X11; Linux)\n"), "k int s text", "1|Mozilla (X11; Linux)"},
-		"semicolon, one row":   {parts("1,x\n", "3,a;b\n"), "k int s text", "1|x; 3|a;b"},
-		"bars named csv":       {one("1|Smith, J|\n2|Doe, A|\n"), "k int s text", "1|Smith, J; 2|Doe, A"},
+		"semicolon in text":    {one("1,Mozilla (X11; Linux)\n"), "k int s text", "1|Mozilla (X11; Linux) warning: …may separate…"},
+		"semicolon, one row":   {parts("1,x\n", "3,a;b\n"), "k int s text", "1|x; 3|a;b warning: …may separate…"},
+		"bars named csv":       {one("1|Smith, J|\n2|Doe, A|\n"), "k int s text", "1|Smith, J; 2|Doe, A warning: …may separate…"},
 		"lists in one column":  {one("tags\na;b\nc;d\n"), "", "a;b; c;d warning: …header of one column…"},
 		"lists, catalog":       {one("tags\na;b\n1;2\n"), "tags text", "1;2; a;b"},
 		"title over numbers":   {one("Sales\na;b\n1;2\n"), "", "1|2 warning: …taken to be line 2…"},
 		"title, blank line":    {one("Staff\n\nname;city\nal;Reno\n"), "", "al|Reno warning: …taken to be line 3…"},
-		"title, catalog":       {one("Staff\nname;city\nal;Reno\n"), "name text city text", "al|Reno"},
+		"title, catalog":       {one("Staff\nname;city\nal;Reno\n"), "name text city text", "al|Reno warning: …taken to be line 2…"},
 		"sep line":             {one("sep=;\r\nitem;price, net\r\nA;1,5\r\n"), "", "A|1.5"},
 		"sep line, no header":  {one("sep=;\n1;2,5\n"), "k int x double", "1|2.5"},
 		"sep line, one column": {one("sep=;\nk\n1\n"), "", "1"},
@@ -102,7 +102,8 @@ func TestQuotedEmptyRowsAreSkippedIfTheyBreakTheKey(t *testing.T) {
 	for keyType, want := range map[string]string{"int": "1", "text": "2"} {
 		db, keyed := open(t), table(t, "k", keyType, "s", "text")
 		keyed.PrimaryKey = []string{"k"}
-		if assert.NoError(t, Load(t.Context(), db, dir, keyed)) {
+		if warnings, err := LoadWithWarnings(t.Context(), db, dir, keyed); assert.NoError(t, err) {
+			assert.Contains(t, strings.Join(warnings, ""), "skipped if they break a key or NOT NULL; it has 1")
 			assert.Equal(t, want, rowsOf(t, db, "SELECT count(*) FROM t")[0][0])
 		}
 	}

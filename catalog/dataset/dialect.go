@@ -87,7 +87,9 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	d.title, d.header = strings.TrimSpace(strings.Join(lines[:d.skipped], "")), strings.Trim(rest[:r.InputOffset()], "\n")
 	d.blank = slices.Contains([]string{"", `""`}, strings.TrimSpace(start))
 	if separator == "" && d.separator != separatorByName(file) && d.titleIsHeader(start, names) {
-		s.warnf("line 1, %q, is taken as the header of one column: if it is a title, put a blank line below it", lines[0])
+		if names == nil {
+			s.warnf("line 1, %q, is taken as the header of one column: if it is a title, put a blank line below it", lines[0])
+		}
 		return s.sniff(ctx, file, ",", names)
 	}
 	if len(d.fields) == 1 && d.fields[0] == d.header && strings.ContainsAny(d.header, separators) {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weir/weir/catalog"
 )
 
 // This file finds well-formed CSV that different writers mean differently.
@@ -105,6 +107,15 @@ func (s *source) emptyIsNull(ctx context.Context) (only bool, err error) {
 		s.warnf(`"" is taken as NULL, since the writer seems to quote empty fields and leaves none bare`)
 	}
 	return only, err
+}
+
+// warnOfReading warns of what may be lost or mistaken when c is read as type t.
+func (s *source) warnOfReading(c sourceColumn, t catalog.Type) {
+	if c.loss != "" {
+		s.warnf("column %q %s", c.name, c.loss)
+	} else if c.doubt != "" && t.Numeric() {
+		s.warnf("column %q is taken as fractions, though %s", c.name, c.doubt)
+	}
 }
 
 // findThousands marks the columns with a number such as 1.000, unless their other

@@ -29,9 +29,6 @@ var spellings = [...]struct {
 // infer returns the type of a column: for text, the narrowest that fits every
 // value.
 func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	if c.loss != "" {
-		s.warnf("column %q %s", c.name, c.loss)
-	}
 	if !s.text && c.key {
 		return s.keyType(ctx, c)
 	} else if !s.text {
@@ -46,8 +43,6 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 	if found.kind == catalog.Double && c.commas {
 		s.warnf("column %q is taken as text, because %s", c.name, c.doubt)
 		return catalog.Varchar.Type(), nil
-	} else if found.kind == catalog.Double && c.doubt != "" {
-		s.warnf("column %q is taken as fractions, though %s", c.name, c.doubt)
 	}
 	switch {
 	case found.kind == catalog.Double && found.long:

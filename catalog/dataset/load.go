@@ -21,31 +21,29 @@ import (
 // as is a value that its column's type cannot hold exactly.
 // Statistics need not match.
 func Load(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table) error {
+	_, err := LoadWithWarnings(ctx, db, dir, tables...)
+	return err
+}
+
+// LoadWithWarnings is [Load], and tells as [AnalyzeWith] does of files that may not
+// have been read as they were meant. Warnings may come with an error.
+func LoadWithWarnings(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table) (warnings []string, err error) {
 	all, err := discover(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, t := range tables {
 		files, err := find(all, dir, t.Name)
 		if err != nil {
-			return err
+			return warnings, err
 		}
 		files.want = t
-		err = files.open(ctx, db, func(s *source) error {
-			if err := s.load(ctx, t); err != nil {
-				return err
-			}
-			broken, err := brokenPromise(ctx, db, t)
-			if broken != "" {
-				return errors.New(broken)
-			}
-			return err
-		})
-		if err != nil {
-			return err
+		doubts, err := files.open(ctx, db, func(s *source) error { return s.load(ctx, t) })
+		if warnings = append(warnings, doubts...); err != nil {
+			return warnings, err
 		}
 	}
-	return nil
+	return warnings, nil
 }
 
 func (s *source) load(ctx context.Context, t *catalog.Table) error {
@@ -63,6 +61,7 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		if settled := !c.commas && (floating(want.Type) || want.Type.Scale >= 3); c.doubt != "" && want.Type.Numeric() && !settled {
 			return fmt.Errorf("column %q: %s", c.name, c.doubt)
 		}
+		s.warnOfReading(c, want.Type)
 		have[i] = c
 		filled = append(filled, c.sql+" <> ''")
 		if slices.Contains(notNull, want.Name) {
@@ -74,7 +73,13 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		// A row of empty cells that breaks a promise is not data. Spreadsheets leave them behind.
 		from += " WHERE " + strings.Join(filled, " OR ") + " OR " + strings.Join(promised, " AND ")
 	}
-	_, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", duck.Ident(t.Name), s.converted(from, have, t.Columns, true)))
+	if _, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", duck.Ident(t.Name), s.converted(from, have, t.Columns, true))); err != nil {
+		return err
+	}
+	broken, err := brokenPromise(ctx, s.db, t)
+	if broken != "" {
+		return errors.New(broken)
+	}
 	return err
 }
 

@@ -27,8 +27,13 @@ func outcome(t *testing.T, dir, columns string) string {
 		want = cat.Table("t")
 	}
 	db := open(t)
-	if err := Load(t.Context(), db, dir, want); err != nil {
+	loaded, err := LoadWithWarnings(t.Context(), db, dir, want)
+	if err != nil {
 		return "error: " + err.Error()
+	} else if columns == "" {
+		assert.Subset(t, warnings, loaded)
+	} else {
+		warnings = loaded
 	}
 	var rows []string
 	for _, row := range rowsOf(t, db, "SELECT coalesce(COLUMNS(*)::varchar, '∅') FROM t ORDER BY ALL") {

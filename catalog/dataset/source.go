@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -26,6 +27,8 @@ type source struct {
 	decimalComma bool
 	// padded is set for CSV whose header has a space after each separator.
 	padded bool
+	// emptyRows counts the lines of CSV that have only empty fields.
+	emptyRows int
 	// surveys, once made, are by the quoted name of each column with values.
 	surveys map[string]columnSurvey
 	// warnings are about readings that may not be what the file's owner meant.
@@ -33,7 +36,9 @@ type source struct {
 }
 
 func (s *source) warnf(format string, args ...any) {
-	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
 }
 
 type sourceColumn struct {
@@ -54,26 +59,24 @@ type sourceColumn struct {
 	commas bool
 }
 
-// open calls use with the files as a source. Errors name the files.
-func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) error {
+// open calls use with the files as a source. Warnings and errors name the files.
+func (s stored) open(ctx context.Context, db *sql.DB, use func(*source) error) (warnings []string, err error) {
 	scratch, err := os.MkdirTemp("", "weir-csv-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	src, err := s.source(ctx, db, scratch)
-	if err == nil {
+	src := &source{db: db}
+	if err = src.open(ctx, s, scratch); err == nil {
 		err = use(src)
 	}
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case src != nil:
-		err = src.orFaultyPart(ctx, err)
+	for _, warning := range src.warnings {
+		warnings = append(warnings, s.path+": "+warning)
 	}
-	return fmt.Errorf("%s: %s", s.path, strings.ReplaceAll(cause(err), scratch+string(os.PathSeparator), ""))
+	if err == nil || ctx.Err() != nil {
+		return warnings, ctx.Err()
+	}
+	return warnings, fmt.Errorf("%s: %s", s.path, strings.ReplaceAll(cause(src.orFaultyPart(ctx, err)), scratch+string(os.PathSeparator), ""))
 }
 
 // cause is an error's text without DuckDB's advice on options that our callers
@@ -89,16 +92,15 @@ func cause(err error) string {
 	return strings.TrimSpace(strings.TrimPrefix(text, "Invalid Input Error: "))
 }
 
-func (s stored) source(ctx context.Context, db *sql.DB, scratch string) (*source, error) {
-	format, err := s.format()
+func (s *source) open(ctx context.Context, from stored, scratch string) error {
+	format, err := from.format()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	src := &source{db: db, text: format == csv}
-	if format == parquet {
-		return src, src.openParquet(ctx, s)
+	if s.text = format == csv; s.text {
+		return s.openCSV(ctx, from, scratch)
 	}
-	return src, src.openCSV(ctx, s, scratch)
+	return s.openParquet(ctx, from)
 }
 
 // pathList spells paths for DuckDB, which would take some as patterns.
