@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -91,6 +92,28 @@ func tableFormat(path string) string {
 	return ""
 }
 
+// hiveWrites matches a folder of a Hive ACID table, and its first and last write. A base has all from the start.
+var hiveWrites = regexp.MustCompile(`^(?:base|(?:delete_)?delta_(\d{7}))_(\d{7})(?:_v?\d+)*$`)
+
+// supersedes returns the name of a Hive ACID folder that deletes rows, or that spans the
+// writes of another entry. Files from before the first write count as write 0.
+func supersedes(entries []os.DirEntry) string {
+	for _, e := range entries {
+		own := hiveWrites.FindStringSubmatch(e.Name())
+		spans := func(other os.DirEntry) bool {
+			last := ""
+			if writes := hiveWrites.FindStringSubmatch(other.Name()); writes != nil {
+				last = writes[2]
+			}
+			return other != e && !hidden(other.Name()) && own[1] <= last && last <= own[2]
+		}
+		if own != nil && (strings.HasPrefix(own[0], "delete") || own[1] != own[2] && slices.ContainsFunc(entries, spans)) {
+			return own[0]
+		}
+	}
+	return ""
+}
+
 // discover lists the tables in dir, by name.
 func discover(dir string) ([]stored, error) {
 	tables, _, err := sortOut(dir)
@@ -149,6 +172,9 @@ func (s *stored) collect(path string) error {
 
 func (s *stored) collectFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
+	if name := supersedes(entries); name != "" {
+		s.unreadable = fmt.Errorf("is a Hive ACID table, in which %s deletes or replaces rows of other files: export it as plain Parquet", name)
+	}
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
 		if format := tableFormat(path); format != "" {
@@ -189,12 +215,15 @@ func find(all []stored, dir, table string) (stored, error) {
 	return stored{}, fmt.Errorf("both %s and %s hold table %q: keep one", found[0].path, found[1].path, table)
 }
 
-// format returns the format that all the files share.
+// format returns the format that all the files share, if they make one table.
 func (s stored) format() (fileFormat, error) {
 	format := formatOf(s.files[0])
 	for _, f := range s.files {
 		if formatOf(f) != format {
 			return "", errors.New("holds both CSV and Parquet files")
+		}
+		if s.unreadable == nil && !slices.Equal(slices.Sorted(slices.Values(s.keys(f))), slices.Sorted(slices.Values(s.keys(s.files[0])))) {
+			return "", fmt.Errorf("%s and %s are not in key=value folders with the same keys: move one, or start its name with _ to leave it out", s.relative(s.files[0]), s.relative(f))
 		}
 	}
 	return format, s.unreadable

@@ -61,7 +61,7 @@ func (s stored) partitionedBy(src *source) (names []string) {
 // reader returns a call of DuckDB's reader with more options.
 func (s *source) read(ctx context.Context, from stored, reader func(options string) string) (err error) {
 	s.relation = reader(noKeys)
-	if s.columns, err = s.describe(ctx, s.relation); err != nil || !slices.ContainsFunc(from.files, func(f string) bool { return from.keys(f) != nil }) {
+	if s.columns, err = s.describe(ctx, s.relation); err != nil || from.keys(from.files[0]) == nil {
 		return err
 	}
 	inFiles, keys := s.columns, from.keys(from.files[0])

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -96,6 +97,9 @@ func (s *source) open(ctx context.Context, from stored, scratch string) error {
 	format, err := from.format()
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(from.files, func(f string) bool { return hiveWrites.MatchString(filepath.Base(filepath.Dir(from.relative(f)))) }) {
+		s.warnf("is a Hive ACID table, so rows of aborted writes, which only its metastore knows, are read too")
 	}
 	if s.text = format == csv; s.text {
 		return s.openCSV(ctx, from, scratch)
