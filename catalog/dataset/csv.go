@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -134,14 +135,8 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 		s.emptyRows += seen.emptyRows
 	}
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
-	mayBeDump := d.separator == "\t" || d.separator == "|"
-	if mayBeDump && seen.joinedLines {
-		if err := s.checkJoinedLines(to, d.separator); err != nil {
-			return d, err
-		}
-	}
-	if mayBeDump && seen.dumpNull {
-		if err := checkEscapes(to, d.separator); err != nil {
+	if seen.backslash || seen.joinedLines && d.mayBeDump {
+		if err := s.checkDump(to, d); err != nil {
 			return d, err
 		}
 	}
@@ -166,8 +161,8 @@ const longestLine = 2_000_000
 type sighted struct {
 	// separator is the one that a first line states.
 	separator string
-	// joinedLines is set if a line has an odd number of quotes, and dumpNull if one has \N.
-	joinedLines, dumpNull bool
+	// joinedLines is set if a line has an odd number of quotes, and backslash if one has that.
+	joinedLines, backslash bool
 	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
 	// a blank row, and a database writes for a row of NULLs.
 	emptyRows int
@@ -175,7 +170,7 @@ type sighted struct {
 
 // copyText copies a file as DuckDB reads it best: in UTF-8, with one kind of
 // line end, and with no line of nothing but spaces. A first line that states the
-// separator is left blank.
+// separator is left blank, and a last one that counts the rows is left out.
 func copyText(from, to string) (seen sighted, err error) {
 	in, err := os.Open(from)
 	if err != nil {
@@ -208,6 +203,14 @@ func copyText(from, to string) (seen sighted, err error) {
 	return seen, errors.Join(err, out.Close())
 }
 
+// rowCount is the last line of what psql prints.
+var rowCount = regexp.MustCompile(`^\((\d+) rows?(?: affected)?\)\n?$`)
+
+func atEnd(r *bufio.Reader) bool {
+	rest, err := r.Peek(8)
+	return errors.Is(err, io.EOF) && len(bytes.TrimSpace(rest)) == 0
+}
+
 func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 	for number, quotes := 1, 0; ; number++ {
 		line, err := r.ReadBytes('\n')
@@ -223,6 +226,12 @@ func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 		if rest := bytes.TrimLeft(line, " "); quotes%2 == 0 && string(rest) == "\n" {
 			line = rest
 		}
+		if footer := rowCount.FindSubmatch(line); footer != nil && atEnd(r) {
+			if string(footer[1]) != strconv.Itoa(number-2) {
+				return fmt.Errorf("line %d, %q, is a footer that does not count the lines below a header: save the file as CSV, as psql --csv does", number, bytes.TrimSpace(line))
+			}
+			return w.Flush()
+		}
 		for row := range bytes.SplitSeq(line, []byte("\r")) {
 			if quotes%2 == 0 && len(bytes.TrimLeft(row, separators+"\"\n")) == 0 && emptyRow.Match(row) {
 				seen.emptyRows++
@@ -230,7 +239,7 @@ func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 		}
 		quotes += bytes.Count(line, []byte(`"`))
 		seen.joinedLines = seen.joinedLines || quotes%2 == 1
-		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
+		seen.backslash = seen.backslash || bytes.Contains(line, []byte(`\`))
 		_, _ = w.Write(line) // Flush reports a failure
 		if errors.Is(err, io.EOF) {
 			return w.Flush()

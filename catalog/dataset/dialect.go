@@ -27,6 +27,8 @@ type dialect struct {
 	// fields are those of the header, or of the first row if headerless.
 	fields     []string
 	headerless bool
+	// mayBeDump is set for tabs and |, which databases write with no quotes.
+	mayBeDump bool
 	// blank is set for a file with no text or only "", as pandas writes a table with no columns.
 	blank bool
 }
@@ -85,6 +87,7 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	r := records(strings.NewReader(rest), d.separator)
 	d.fields, _ = r.Read() // a blank file has none
 	d.title, d.header = strings.TrimSpace(strings.Join(lines[:d.skipped], "")), strings.Trim(rest[:r.InputOffset()], "\n")
+	d.mayBeDump = d.separator == "\t" || d.separator == "|" || len(d.fields) == 1 && separatorByName(file) != ""
 	d.blank = slices.Contains([]string{"", `""`}, strings.TrimSpace(start))
 	if separator == "" && d.separator != separatorByName(file) && d.titleIsHeader(start, names) {
 		if names == nil {

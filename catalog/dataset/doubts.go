@@ -17,76 +17,70 @@ import (
 
 // This file finds well-formed CSV that different writers mean differently.
 
-// eachRecord calls visit with each record of a file and the line where it starts.
-func eachRecord(path, separator string, visit func(line int, fields []string)) error {
+var dumpEscape = regexp.MustCompile(`\\[\\bfnrtv0]`)
+
+// checkDump looks for signs that a file is a database's text dump, in which a quote
+// is text and every backslash starts an escape. Strong signs are an error.
+func (s *source) checkDump(path string, d dialect) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	r := records(f, separator)
+	r := records(f, d.separator)
 	r.FieldsPerRecord, r.ReuseRecord = -1, true
+	var joined int
+	var escape string
+	var null, literal bool
 	for {
 		fields, err := r.Read()
 		if errors.Is(err, io.EOF) {
-			return nil
+			break
 		} else if err != nil {
 			return err
 		}
 		line, _ := r.FieldPos(0)
-		visit(line, fields)
-	}
-}
-
-// checkJoinedLines warns of quotes around lines that would each be a row in a format
-// with no quotes. It fails if they also each start with a number or date.
-func (s *source) checkJoinedLines(path, separator string) error {
-	var doubtful, likely int
-	err := eachRecord(path, separator, func(at int, fields []string) {
-		lines := strings.Split(strings.Join(fields, separator), "\n")
-		rows, numbered := len(lines) > 1 && len(fields) > 1, true
-		for _, line := range lines {
-			first, _, _ := strings.Cut(line, separator)
-			rows, numbered = rows && strings.Count(line, separator) == len(fields)-1, numbered && numberOrDate.MatchString(first)
-		}
-		if rows && numbered {
-			likely = cmp.Or(likely, at)
+		if rows, numbered := joinsRows(fields, d); numbered {
+			return fmt.Errorf("line %d has a quote that may be text, or may join it to the next line: save the file as CSV with commas", line)
 		} else if rows {
-			doubtful = cmp.Or(doubtful, at)
+			joined = cmp.Or(joined, line)
 		}
-	})
-	if likely > 0 {
-		return fmt.Errorf("line %d has a quote that may be text, or may join it to the next line: save the file as CSV with commas", likely)
-	} else if doubtful > 0 {
-		s.warnf("a quote in line %d is taken to join it to the next line, though each would be a row", doubtful)
-	}
-	return err
-}
-
-var copyEscape = regexp.MustCompile(`\\[\\bfnrtv0]`)
-
-// checkEscapes refuses what looks like PostgreSQL's or MySQL's text dump with
-// escapes: it has \N for a field, and every other backslash starts one.
-func checkEscapes(path, separator string) error {
-	var escaped error
-	var null, literal bool
-	err := eachRecord(path, separator, func(line int, fields []string) {
 		for _, field := range fields {
 			switch {
 			case !strings.Contains(field, `\`):
 			case field == `\N`:
 				null = true
-			case strings.Contains(copyEscape.ReplaceAllString(field, ""), `\`):
+			case literal || strings.Contains(dumpEscape.ReplaceAllString(field, ""), `\`):
 				literal = true
-			case escaped == nil:
-				escaped = fmt.Errorf("line %d has %s, which may be an escape of a database's text dump: save the file as CSV with commas", line, copyEscape.FindString(field))
+			case escape == "":
+				escape = fmt.Sprintf("line %d has %s, which may be an escape of a database's text dump", line, dumpEscape.FindString(field))
 			}
 		}
-	})
-	if err == nil && null && !literal {
-		return escaped
 	}
-	return err
+	if joined > 0 {
+		s.warnf("a quote in line %d is taken to join it to the next line, though each would be a row", joined)
+	}
+	switch {
+	case escape == "" || literal:
+	case d.mayBeDump && (null || d.headerless && d.separator != "|"):
+		return errors.New(escape + ": save the file as CSV with commas")
+	case d.mayBeDump || null:
+		s.warnf("%s, and is taken as it stands", escape)
+	}
+	return nil
+}
+
+// joinsRows reports whether a record's lines would each be a row if quotes were
+// text, and whether they also each start with a number or date.
+func joinsRows(fields []string, d dialect) (rows, numbered bool) {
+	lines := strings.Split(strings.Join(fields, d.separator), "\n")
+	rows, numbered = d.mayBeDump && len(lines) > 1 && len(fields) > 1, true
+	for _, line := range lines {
+		first, _, _ := strings.Cut(line, d.separator)
+		rows = rows && strings.Count(line, d.separator) == len(fields)-1
+		numbered = rows && numbered && numberOrDate.MatchString(first)
+	}
+	return rows, numbered
 }
 
 // emptyIsNull reports whether the parts that may have "" for NULL have it, and no
