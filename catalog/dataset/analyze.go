@@ -3,8 +3,6 @@ package dataset
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -105,17 +103,6 @@ func (a *analysis) add(ctx context.Context, s *source, t *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	if s.text {
-		measuredColumns := slices.Clone(t.Columns)
-		if err := dropUnnamed(t); err != nil {
-			return err
-		}
-		for i, c := range slices.Backward(measuredColumns) {
-			if len(counts) > len(t.Columns) && t.ColumnIndex(c.Name) < 0 {
-				counts = slices.Delete(counts, i, i+1)
-			}
-		}
-	}
 	a.tables, a.done = append(a.tables, m), a.done+1
 	if a.level == Basic {
 		return nil
@@ -150,6 +137,12 @@ func (s *source) typed(ctx context.Context, m measured) error {
 			return err
 		}
 		s.relation, kind = "parsed", "TABLE"
+		if err := s.survey(ctx); err != nil {
+			return err
+		}
+		if err := s.dropUnnamed(); err != nil {
+			return err
+		}
 	}
 	for i, c := range s.columns {
 		typ, err := s.infer(ctx, c)
@@ -175,25 +168,4 @@ func (s *source) warnOfNanoseconds(ctx context.Context, c sourceColumn) error {
 		s.warnf("column %q has nanoseconds in %d rows: its statistics are in microseconds, and no plan can be run on this table", c.name, finer)
 	}
 	return err
-}
-
-// dropUnnamed removes the empty columns that a separator at the end of each line
-// makes. Values under an empty heading mean that the first line is not the
-// header, unless they are in the first column, where pandas puts its index.
-func dropUnnamed(t *catalog.Table) error {
-	unnamed := func(i int) bool { // DuckDB calls these column0, column1, ...
-		digits, ok := strings.CutPrefix(t.Columns[i].Name, "column")
-		n, err := strconv.Atoi(digits)
-		return ok && err == nil && n == i
-	}
-	for i := len(t.Columns) - 1; i > 0 && !unnamed(0); i-- {
-		if !unnamed(i) {
-			continue
-		}
-		if c := t.Columns[i]; *c.Distinct > 1 || *c.Distinct == 1 && (c.Width == nil || *c.Width > 0) { // "" is no value
-			return fmt.Errorf("the first line has no name for column %d: it must be the header, with nothing above it", i+1)
-		}
-		t.Columns = slices.Delete(t.Columns, i, i+1)
-	}
-	return nil
 }

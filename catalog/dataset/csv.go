@@ -146,7 +146,7 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 	if d.title != "" {
 		s.warnf("the header is taken to be line %d, %q, since the lines above it have other numbers of fields", d.skipped+1, d.header)
 	}
-	return d, s.checkHeader(ctx, to, d, from.want != nil)
+	return d, s.checkHeader(ctx, to, d, from.want)
 }
 
 // sepLine is how a file tells Excel its separator.

@@ -95,6 +95,9 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 		}
 		return s.sniff(ctx, file, ",", names)
 	}
+	if strings.Contains(d.header, "\x01") {
+		return d, errors.New("has Hive's Ctrl-A between its fields: save it as CSV with commas")
+	}
 	if len(d.fields) == 1 && d.fields[0] == d.header && strings.ContainsAny(d.header, separators) {
 		// DuckDB settles for one column if no separator fits every line.
 		return d, orMalformed(file, separator, fmt.Errorf("some line has more or fewer fields than the header %q", d.header))

@@ -63,12 +63,20 @@ func (s *source) nameByPosition(ctx context.Context, t *catalog.Table) error {
 		}
 	}
 	const noHeader = "the first line names none of the catalog's columns"
-	switch {
-	case fields != len(wanted):
+	if fields != len(wanted) {
 		return fmt.Errorf("%s, and has %d fields for their %d", noHeader, fields, len(wanted))
-	case !slices.ContainsFunc(wanted, func(c catalog.Column) bool { return c.Type.Kind != catalog.Varchar && c.Type.Kind != catalog.Unknown }):
-		// In any other column, a heading fails as a value.
-		return errors.New(noHeader + ", and as all are text it may be a header or a row: add a header with the catalog's names")
+	}
+	// A heading fails as a value, unless it is blank or its column is text.
+	var proven bool
+	for _, p := range s.parts {
+		for i, c := range wanted[:min(len(wanted), len(p.fields))] {
+			proven = proven || c.Type.Kind != catalog.Varchar && c.Type.Kind != catalog.Unknown && strings.TrimSpace(p.fields[i]) != ""
+		}
+	}
+	if first := s.parts[0]; !proven {
+		return errors.New(noHeader + ", and as all its values are text it may be a header or a row: add a header with the catalog's names")
+	} else if len(first.fields) > 1 && slices.EqualFunc(first.fields, s.columns[:fields], func(f string, c sourceColumn) bool { return "column"+f == c.name }) {
+		s.warnf("the first line, %q, is taken as a row, though pandas writes such a header", first.header)
 	}
 	for i, c := range wanted {
 		s.columns[i].name = c.Name
@@ -79,17 +87,23 @@ func (s *source) nameByPosition(ctx context.Context, t *catalog.Table) error {
 var (
 	unnamedColumn = regexp.MustCompile(`^column\d+$`)
 	numberOrDate  = regexp.MustCompile(`^\s*[-+]?\d[-\d.,:/ T]*$`)
+	yearHeading   = regexp.MustCompile(`^\s*(19|20)\d\d\s*$`)
 )
 
-// checkHeader refuses a header that repeats a name or, if no catalog vouches
-// for it, one that DuckDB takes for a row of values.
-func (s *source) checkHeader(ctx context.Context, file string, d dialect, vouched bool) error {
+// checkHeader refuses a header that repeats a name of want's or, if no catalog
+// vouches for it, one that DuckDB takes for a row of values.
+func (s *source) checkHeader(ctx context.Context, file string, d dialect, want *catalog.Table) error {
 	for i, name := range d.fields {
-		if strings.TrimSpace(name) != "" && hasName(d.fields[:i], name) && vouched {
+		switch name = strings.TrimSpace(name); {
+		case name == "" || !hasName(d.fields[:i], name):
+		case want == nil || !namesNone([]string{name + "_1"}, want):
+			s.warnf("the header names two columns %q, so the second is %q", name, name+"_1")
+		case !namesNone([]string{name}, want):
 			return fmt.Errorf("the header names two columns %q", name)
 		}
 	}
-	if vouched || !slices.ContainsFunc(d.fields, numberOrDate.MatchString) {
+	numbers := slices.DeleteFunc(d.names(), func(name string) bool { return !numberOrDate.MatchString(name) })
+	if want != nil || len(numbers) == 0 {
 		return nil
 	}
 	var hasHeader bool
@@ -97,8 +111,31 @@ func (s *source) checkHeader(ctx context.Context, file string, d dialect, vouche
 	switch {
 	case err != nil || hasHeader:
 		return err
+	case len(numbers) > 1 && !slices.ContainsFunc(numbers, func(n string) bool { return !yearHeading.MatchString(n) }):
+		s.warnf("the first line, %q, is taken as a header of years, though it may be a row", d.header)
+		return nil
 	case d.title != "":
 		return orMalformed(file, "", fmt.Errorf("line %d has more fields than the lines above it", d.skipped+1))
 	}
 	return fmt.Errorf("the first line, %q, looks like a row and not a header: add a header, or give a catalog that names the columns", d.header)
+}
+
+// dropUnnamed removes the empty columns that a separator at the end of each line
+// makes. Values under an empty heading mean that the first line is not the
+// header, unless that starts with one, as where pandas puts its index.
+func (s *source) dropUnnamed() error {
+	unnamed := func(c sourceColumn) bool {
+		return unnamedColumn.MatchString(c.name) && !c.key && !slices.ContainsFunc(s.parts, func(p csvPart) bool { return hasName(p.fields, c.name) })
+	}
+	if unnamed(s.columns[0]) && slices.ContainsFunc(s.parts, func(p csvPart) bool { return len(p.names()) > 0 }) {
+		return nil
+	}
+	for i := len(s.columns) - 1; i > 0; i-- {
+		if _, filled := s.surveys[s.columns[i].sql]; unnamed(s.columns[i]) && filled {
+			return fmt.Errorf("the first line has no name for column %d: it must be the header, with nothing above it", i+1)
+		} else if unnamed(s.columns[i]) {
+			s.columns = slices.Delete(s.columns, i, i+1)
+		}
+	}
+	return nil
 }

@@ -34,11 +34,6 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 	} else if !s.text {
 		return c.typ, nil
 	}
-	if s.surveys == nil {
-		if err := s.survey(ctx); err != nil {
-			return catalog.Type{}, err
-		}
-	}
 	found := s.surveys[c.sql]
 	if found.kind == catalog.Double && c.commas {
 		s.warnf("column %q is taken as text, because %s", c.name, c.doubt)
