@@ -156,8 +156,10 @@ func (s *source) typed(ctx context.Context, m measured) error {
 		s.warnOfReading(c, typ)
 		m.Columns = append(m.Columns, catalog.Column{Name: c.name, Type: typ})
 	}
-	_, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS %s", kind, m.relation, s.converted(s.relation, s.columns, m.Columns, false)))
-	return err
+	if _, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS %s", kind, m.relation, s.converted(s.relation, s.columns, m.Columns, false))); err != nil {
+		return err
+	}
+	return s.warnOfNullWords(ctx, m.relation, m.Columns)
 }
 
 // warnOfNanoseconds warns of times that no type of a catalog holds exactly.

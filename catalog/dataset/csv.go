@@ -20,7 +20,7 @@ import (
 )
 
 // csvOptions are what DuckDB's reader is not to guess.
-const csvOptions = `quote = '"', escape = '"', comment = '', nullstr = ['', '\N'], compression = 'none'`
+const csvOptions = `quote = '"', escape = '"', comment = '', compression = 'none'`
 
 // csvPart is one of a table's files.
 type csvPart struct {
@@ -98,15 +98,18 @@ func readCSV(parts []csvPart, options string, quotedNulls bool) string {
 	var queries []string
 	paths := map[string][]string{} // by the query that reads them, with %s in their place
 	for _, p := range parts {
-		cells, header := "*", "true"
+		cells, header, nulls := "*", "true", `'', '\N'`
+		if p.quotesText {
+			nulls += ", 'NA'"
+		}
 		if quotedNulls && p.mayQuoteNull() {
 			cells = "nullif(COLUMNS(*), '')"
 		}
 		if p.headerless {
 			header = "false, skip = 0"
 		}
-		query := fmt.Sprintf("SELECT %s FROM read_csv([%%s], %s%s, header = %s, all_varchar = true, allow_quoted_nulls = false, union_by_name = %t, %s)",
-			cells, csvOptions, delimOption(p.separator), header, len(parts) > 1, options)
+		query := fmt.Sprintf("SELECT %s FROM read_csv([%%s], %s%s, header = %s, nullstr = [%s], all_varchar = true, allow_quoted_nulls = false, union_by_name = %t, %s)",
+			cells, csvOptions, delimOption(p.separator), header, nulls, len(parts) > 1, options)
 		if paths[query] == nil {
 			queries = append(queries, query)
 		}

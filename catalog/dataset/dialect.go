@@ -29,6 +29,9 @@ type dialect struct {
 	headerless bool
 	// mayBeDump is set for tabs and |, which databases write with no quotes.
 	mayBeDump bool
+	// quotesText is set if plain headings and some values have quotes, as R writes
+	// them. A bare NA is then NULL.
+	quotesText bool
 	// blank is set for a file with no text or only "", as pandas writes a table with no columns.
 	blank bool
 }
@@ -47,11 +50,13 @@ func (d dialect) names() []string {
 // quotes every field, or that leaves no line blank.
 func (d dialect) mayQuoteNull() bool { return len(d.fields) == 1 || d.quotesFreely() }
 
-// quotesFreely reports whether the header has quotes that it does not need.
+// quotesFreely reports whether the first line has quotes that it does not need, and no
+// heading lacks them. SQLite quotes only those with a space.
 func (d dialect) quotesFreely() bool {
+	quoted := func(f string) bool { return strings.Contains(d.header, `"`+strings.ReplaceAll(f, `"`, `""`)+`"`) }
 	return slices.ContainsFunc(d.fields, func(f string) bool {
-		return f != "" && f == strings.TrimSpace(f) && !strings.ContainsAny(f, separators+"\"\n") && strings.Contains(d.header, `"`+f+`"`)
-	})
+		return f != "" && f == strings.TrimSpace(f) && !strings.ContainsAny(f, separators+"\"\n") && quoted(f)
+	}) && !slices.ContainsFunc(d.names(), func(f string) bool { return !quoted(f) })
 }
 
 // delimOption is DuckDB's option for a separator, which may not be known.
@@ -67,6 +72,9 @@ func records(text io.Reader, separator string) *stdcsv.Reader {
 	r.Comma, r.LazyQuotes = rune(separator[0]), true
 	return r
 }
+
+// quotedWords matches a header that is all in quotes, though some heading is a plain word.
+var quotedWords = regexp.MustCompile(`^("[^"]*".)*"[\w.]+"(."[^"]*")*$`)
 
 // sniff finds the dialect of a file, whose separator may have been stated.
 func (s *source) sniff(ctx context.Context, file, separator string, names []string) (d dialect, err error) {
@@ -88,6 +96,7 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	d.fields, _ = r.Read() // a blank file has none
 	d.title, d.header = strings.TrimSpace(strings.Join(lines[:d.skipped], "")), strings.Trim(rest[:r.InputOffset()], "\n")
 	d.mayBeDump = d.separator == "\t" || d.separator == "|" || len(d.fields) == 1 && separatorByName(file) != ""
+	d.quotesText = quotedWords.MatchString(d.header) && strings.Contains(rest[r.InputOffset():], `"`)
 	d.blank = slices.Contains([]string{"", `""`}, strings.TrimSpace(start))
 	if separator == "" && d.separator != separatorByName(file) && d.titleIsHeader(start, names) {
 		if names == nil {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
 )
 
 // This file finds well-formed CSV that different writers mean differently.
@@ -110,6 +111,28 @@ func (s *source) warnOfReading(c sourceColumn, t catalog.Type) {
 	} else if c.doubt != "" && t.Numeric() {
 		s.warnf("column %q is taken as fractions, though %s", c.name, c.doubt)
 	}
+}
+
+// warnOfNullWords warns of text columns of a relation that have no NULL, but a word
+// that R or MySQL writes for one.
+func (s *source) warnOfNullWords(ctx context.Context, relation string, columns []catalog.Column) error {
+	words, found := `'NULL', 'null'`, []string{}
+	if slices.ContainsFunc(s.parts, func(p csvPart) bool { return !p.quotesText }) {
+		words += ", 'NA'"
+	}
+	for _, c := range columns {
+		if from, _ := s.column(c.Name); s.text && !from.key && c.Type.Kind == catalog.Varchar {
+			found = append(found, fmt.Sprintf("CASE WHEN count(%s) = count(*) THEN [%s, min(CASE WHEN %[1]s IN (%[3]s) THEN %[1]s END)] END", duck.Ident(c.Name), duck.Literal(from.name), words))
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	rows, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT w[1], w[2] FROM (SELECT unnest([%s]) AS w FROM %s) WHERE w[2] IS NOT NULL", strings.Join(found, ", "), relation))
+	for _, row := range rows {
+		s.warnf("column %q holds %s, which is taken as text: for no value, leave the field empty", row[0], row[1])
+	}
+	return err
 }
 
 // findThousands marks the columns with a number such as 1.000, unless their other

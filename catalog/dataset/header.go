@@ -107,7 +107,7 @@ func (s *source) checkHeader(ctx context.Context, file string, d dialect, want *
 		return nil
 	}
 	var hasHeader bool
-	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s%s)", pathList([]string{file}), csvOptions, delimOption(d.separator))).Scan(&hasHeader)
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s%s, nullstr = ['', '\\N'])", pathList([]string{file}), csvOptions, delimOption(d.separator))).Scan(&hasHeader)
 	switch {
 	case err != nil || hasHeader:
 		return err

@@ -79,8 +79,10 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 	broken, err := brokenPromise(ctx, s.db, t)
 	if broken != "" {
 		return errors.New(broken)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return s.warnOfNullWords(ctx, duck.Ident(t.Name), t.Columns)
 }
 
 func floating(t catalog.Type) bool { return t.Kind == catalog.Double || t.Kind == catalog.Real }
