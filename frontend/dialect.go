@@ -77,6 +77,10 @@ func (d Dialect) Split(file, text string) ([]Statement, error) {
 }
 
 func (d Dialect) afterExplain(text string) int {
+	// Such text will be refused, and is slow to scan.
+	if len(text) > syntax.MaxStatement {
+		return 0
+	}
 	if d == Trino {
 		return trino.AfterExplain(text)
 	}

@@ -271,23 +271,19 @@ func (s *summary) reference(from, to *leaf, steps int) props.ColID {
 // split divides cols among the leaves, smallest leaf first. A class goes to a
 // leaf that it is the key of, or else to the one that can take most of cols.
 func (s *summary) split(cols []props.ColID) []part {
-	classes := make([][]member, 0, len(cols))
+	classes, taken := make([][]member, 0, len(cols)), map[*leaf]int{}
 	for i, id := range cols {
 		members := s.members(id)
 		if members == nil || s.among(cols[:i], id) {
 			continue
 		}
 		classes = append(classes, members)
+		for _, m := range members {
+			taken[m.leaf]++
+		}
 	}
 	merit := func(m member) int {
-		takes := 0
-		for _, members := range classes {
-			for _, other := range members {
-				if other.leaf == m.leaf {
-					takes++
-				}
-			}
-		}
+		takes := taken[m.leaf]
 		if takes > 1 && m.leaf.entity() && m.leaf.key[0] == m.id {
 			return len(cols) + takes
 		}

@@ -288,7 +288,11 @@ func (j *joined) weigh(conditions []*condition, s *summary) factor {
 		filters[i] = c.filter
 	}
 	same := func(m measuredCondition) bool {
-		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, func(s *plan.Scalar) bool { return !slices.ContainsFunc(m.filters, s.Equal) })
+		// Most are the very same, which is quicker to see.
+		lacks := func(s *plan.Scalar) bool {
+			return !slices.Contains(m.filters, s) && !slices.ContainsFunc(m.filters, s.Equal)
+		}
+		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, lacks)
 	}
 	if known, ok := j.conditions.find(same); ok {
 		return known.factor

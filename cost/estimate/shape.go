@@ -179,7 +179,7 @@ func (s *shape) share(v stats.Value) (share float64, common bool) {
 
 // only returns the part that has these values, which ascend and differ.
 func (s *shape) only(values []stats.Value) *shape {
-	out, others := &shape{scale: s.scale}, 0.0
+	out, others := &shape{scale: s.scale, common: make([]stats.Common, 0, len(values))}, 0.0
 	for _, v := range values {
 		share, common := s.share(v)
 		if !common {

@@ -105,9 +105,15 @@ func (p *probe) plain() bool { return p.mark == 0 && !p.reducer }
 
 // inner yields the leaves whose rows are multiplied.
 func (s *summary) inner(yield func(*leaf) bool) {
+	padded := map[*leaf]bool{}
+	for _, c := range s.conditions {
+		if c.probe != nil {
+			padded[c.probe.right] = true
+		}
+	}
 	for _, list := range [...][]*leaf{s.leaves, s.bare} {
 		for _, l := range list {
-			if !l.extra && !s.pads(l) && !yield(l) {
+			if !l.extra && !padded[l] && !yield(l) {
 				return
 			}
 		}

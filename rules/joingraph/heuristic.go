@@ -65,7 +65,7 @@ func (g *Graph) greedyOrder(start int, bySize []int) []int {
 // estimateWork returns the size of the graph, with each pair of a class as several
 // conditions: an estimator may join the samples of any two, and of a third with those.
 func (g *Graph) estimateWork() int {
-	work := len(g.relations) + len(g.edges)
+	work := len(g.relations) + len(g.edges) + len(g.outer)
 	for _, c := range g.classes {
 		work += max(1, 3*c.relations.Len()*(c.relations.Len()-1)-5)
 	}

@@ -49,7 +49,7 @@ func failsOnNulls(s *plan.Scalar, cols props.ColSet) bool {
 func (j *join) simplifyTests(columns *plan.Columns, above []*plan.Scalar) (rest []*plan.Scalar, constants []plan.Item) {
 	switch j.kind {
 	case plan.Mark:
-		j.matchOnTest(rejectedBy(above))
+		j.matchOnTest(above)
 		constants = j.markToSemi(above)
 	case plan.Left:
 		constants = j.leftToAnti(columns, above)
@@ -65,13 +65,13 @@ func (j *join) simplifyTests(columns *plan.Columns, above []*plan.Scalar) (rest 
 }
 
 // matchOnTest moves the terms of a mark's test that are never NULL to the
-// join's condition, where they can be keys. The marks of rows with a NULL in
-// rejected do not matter.
-func (j *join) matchOnTest(rejected props.ColSet) {
+// join's condition, where they can be keys. The marks of rows with a NULL that
+// the conditions above reject do not matter.
+func (j *join) matchOnTest(above []*plan.Scalar) {
 	if j.test == nil {
 		return
 	}
-	notNull := j.left.Logical.NotNull.Union(j.right.Logical.NotNull).Union(rejectedBy(j.on)).Union(rejected.Intersect(j.left.Logical.Cols))
+	notNull := j.left.Logical.NotNull.Union(j.right.Logical.NotNull).Union(rejectedBy(j.on)).Union(rejectedBy(above).Intersect(j.left.Logical.Cols))
 	certain, rest := partition(plan.Conjuncts(j.test), func(s *plan.Scalar) bool { return s.NeverNull(notNull) })
 	if j.on, j.test = append(j.on, certain...), nil; len(rest) > 0 {
 		j.test = plan.AllOf(rest...)

@@ -167,11 +167,14 @@ func isVolatile(s *plan.Scalar) bool { return s.Volatile }
 
 // rejectedBy returns columns that are not NULL where all the conditions are true.
 func rejectedBy(conditions []*plan.Scalar) props.ColSet {
-	var cols props.ColSet
+	// A union for each condition would copy a large set each time.
+	cols := make([]props.ColID, 0, 16)
 	for _, s := range conditions {
-		cols = cols.Union(s.RejectsNulls())
+		for c := range s.RejectsNulls().All() {
+			cols = append(cols, c)
+		}
 	}
-	return cols
+	return props.Cols(cols...)
 }
 
 // comparesWithLiterals reports whether s only compares one column with
