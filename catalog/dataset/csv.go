@@ -138,7 +138,7 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 		s.emptyRows += seen.emptyRows
 	}
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
-	if seen.backslash || seen.joinedLines && d.mayBeDump {
+	if seen.dumpNull || d.mayBeDump && (seen.backslash || seen.joinedLines) {
 		if err := s.checkDump(to, d); err != nil {
 			return d, err
 		}
@@ -164,8 +164,9 @@ const longestLine = 2_000_000
 type sighted struct {
 	// separator is the one that a first line states.
 	separator string
-	// joinedLines is set if a line has an odd number of quotes, and backslash if one has that.
-	joinedLines, backslash bool
+	// joinedLines is set if a line has an odd number of quotes, backslash if one has
+	// that, and dumpNull if one has \N.
+	joinedLines, backslash, dumpNull bool
 	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
 	// a blank row, and a database writes for a row of NULLs.
 	emptyRows int
@@ -243,6 +244,7 @@ func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 		quotes += bytes.Count(line, []byte(`"`))
 		seen.joinedLines = seen.joinedLines || quotes%2 == 1
 		seen.backslash = seen.backslash || bytes.Contains(line, []byte(`\`))
+		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
 		_, _ = w.Write(line) // Flush reports a failure
 		if errors.Is(err, io.EOF) {
 			return w.Flush()
