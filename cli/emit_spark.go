@@ -97,6 +97,9 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 		return withoutPath(err)
 	}
 	defer f.Close()
+	start := make([]byte, 4)
+	_, _ = f.ReadAt(start, 0) // The reader reports a failure.
+	quoted := strings.HasPrefix(strings.TrimPrefix(string(start), "\ufeff"), `"`)
 	r := csv.NewReader(f)
 	r.LazyQuotes = true // A byte-order mark may come before a quote.
 	for first := true; ; first = false {
@@ -112,6 +115,10 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 			return errors.New("has a row of empty cells")
 		case slices.Contains(fields, `\N`):
 			return errors.New(`has \N for NULL`)
+		case quoted && !first && slices.Contains(fields, "NA"):
+			return errors.New("has NA, which may be R's NULL")
+		case len(fields) == 1 && strings.HasPrefix(line, "(") && (strings.HasSuffix(line, " rows)") || line == "(1 row)"):
+			return errors.New("has psql's footer")
 		case !first:
 			continue
 		}
