@@ -47,6 +47,7 @@ func Rules() []Rule {
 		alternative(whole("WindowSubqueries", windowSubqueries)),
 		{Name: "Decorrelate", Rewrite: decorrelate},
 		alternative(whole("MergeSiblings", mergeSiblings)),
+		alternative(whole("MergeSelfJoins", mergeSelfJoins)),
 		local("InferPredicates", inferPredicates),
 		local("PushLenientPredicates", pushLenient),
 		local("NarrowShared", narrowShared),

@@ -47,10 +47,7 @@ func (g *generator) join(left, right relation, outer []column) relation {
 	kind := pick(g.dice, "JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN")
 	// A full join can pad two rows so that their NULL keys look alike.
 	out.unique = left.unique && right.unique && kind != "FULL JOIN"
-	operand := right.text
-	if right.join != nil {
-		operand = first(phrase("(%s)", right.join), right.text)
-	}
+	operand := right.operand()
 	var on []*text
 	if left.rows*right.rows > manyRows || g.percent(85) {
 		for range pick(g.dice, 1, 1, 1, 1, 1, 2) {
@@ -174,6 +171,14 @@ func (g *generator) table() relation {
 		}
 	}
 	return out
+}
+
+// operand returns r as the right side of a join.
+func (r relation) operand() *text {
+	if r.join == nil {
+		return r.text
+	}
+	return first(phrase("(%s)", r.join), r.text)
 }
 
 // aliased gives a fresh alias to a subquery or a CTE.

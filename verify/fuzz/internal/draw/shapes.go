@@ -9,7 +9,7 @@ import "fmt"
 func (g *generator) shaped() relation {
 	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
 		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
-		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling)()
+		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling, g.lookedUpAgain, g.lookedUpAgain)()
 }
 
 // sameTable returns a function that draws the same table each time, under a new alias.
@@ -217,4 +217,28 @@ func (g *generator) repeated() relation {
 		s.columns[g.IntN(numeric)].text, outputs[0].text, g.aggregate(s, number), outputs[1].text, s.text, where), outputs, keyValues}
 	both := g.join(g.aliased(grouped), g.aliased(grouped), nil)
 	return g.selecting(raw(""), both.text, both)
+}
+
+// lookedUpAgain draws a join or a subquery that finds a row of the outer query again by its key.
+func (g *generator) lookedUpAgain() relation {
+	next := g.sameTable()
+	outer, again := next(), next()
+	var same []*text
+	for i, key := range outer.key {
+		same = append(same, phrase(pick(g.dice, "%s = %s", "%s = %s", "%s IS NOT DISTINCT FROM %s"), key, again.key[i]))
+	}
+	for _, s := range []*scope{&outer, &again} {
+		if g.percent(35) {
+			s.relation = g.join(s.relation, g.table(), nil)
+		}
+	}
+	on := phrase("%s%s", list(" AND ", same...), g.sometimes(70, func() *text { return phrase(" AND %s", g.predicate(again)) }))
+	x, y := g.leaf(outer, number), g.value(again, number)
+	switch g.IntN(3) {
+	case 0:
+		return g.selected([]*text{x, y}, phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s", outer.text, again.operand(), on), max(outer.rows, again.rows))
+	case 1:
+		return g.selected([]*text{x}, phrase(" FROM %s WHERE "+pick(g.dice, "", "NOT ")+"EXISTS (SELECT 1 FROM %s WHERE %s)", outer.text, again.text, on), outer.rows)
+	}
+	return g.selected([]*text{x, phrase("CAST(%s IN (SELECT %s FROM %s WHERE %s) AS integer)", x, y, again.text, on)}, phrase(" FROM %s", outer.text), outer.rows)
 }
