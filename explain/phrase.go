@@ -99,8 +99,13 @@ func joinDistribution(c *memo.Choice) string {
 		text = "partitioned, hot keys spread"
 	default:
 	}
-	if j, ok := c.Op.(*plan.HashJoin); ok && j.Makes != nil {
-		text += ", filtering its " + inputName(j, 1-j.Makes.Source, 2)
+	if j, ok := c.Op.(*plan.HashJoin); ok {
+		if j.Pooled {
+			text += ", pooling matches"
+		}
+		if j.Makes != nil {
+			text += ", filtering its " + inputName(j, 1-j.Makes.Source, 2)
+		}
 	}
 	if probe.Lifespans != 0 {
 		text += ", grouped"

@@ -179,6 +179,10 @@ type HashJoin struct {
 	Method JoinMethod `json:"-"`
 	// Hot, unless nil, lists key values that are not hashed.
 	Hot *HotJoin `json:"hot,omitempty"`
+	// Pooled lets a join that returns build rows by whether they have a match run on
+	// copies of them: of all, or with Hot of some. When the probe side ends, the workers
+	// exchange a bit for each copy, and one of them returns the row if that is due.
+	Pooled bool `json:"pooled,omitempty"`
 	// Drops holds the filter to require of each input, if any: the one that the join
 	// makes, or one that drops NULL keys. Like Method, it steers the search.
 	Drops [2]*props.RuntimeFilter `json:"-"`
@@ -189,6 +193,9 @@ func (j *HashJoin) Describe(names props.Namer) string {
 	text := j.Join.Describe(names)
 	if j.Hot != nil {
 		text += ", left side " + j.Hot.Left.String()
+	}
+	if j.Pooled {
+		text += ", pools matches"
 	}
 	if j.Makes != nil {
 		text += ", " + j.Makes.describe(names)

@@ -10,9 +10,14 @@ import (
 
 // Deliver implements [search.Physical]. The output is in no order.
 func (j *HashJoin) Deliver(out *props.Logical, inputs []*Node) (d props.Delivered, err error) {
-	if j.Hot != nil {
+	switch {
+	case j.Pooled && (!j.Kind.Tracks(1) || AnyVolatile(j.Filter...)):
+		err = errors.New("it pools matches, which needs a kind that returns build rows by them, and no volatile condition")
+	case j.Hot != nil:
 		d, err = j.deliverHot(inputs)
-	} else {
+	case j.Pooled:
+		d, err = deliverPooled(inputs)
+	default:
 		d, err = j.deliver(out, inputs)
 	}
 	if err == nil && j.Makes != nil {

@@ -50,7 +50,7 @@ func (j *HashJoin) deliverHot(inputs []*Node) (props.Delivered, error) {
 	var a alignment
 	for side, in := range inputs {
 		d, key, hot := &in.Delivered, j.Hot.Key.Side(side), j.Hot.Side(side)
-		if len(hot.Copied) > 0 && j.Kind.Tracks(side) {
+		if len(hot.Copied) > 0 && j.Kind.Tracks(side) && (side == 0 || !j.Pooled) {
 			return props.Delivered{}, errors.New("it copies hot rows of an input whose rows it must return once")
 		}
 		at := slices.IndexFunc(d.Partitionings, func(p props.Partitioning) bool {

@@ -56,7 +56,7 @@ func (k JoinKind) Pads(side int) bool {
 }
 
 // Tracks reports whether the join must learn of each row of input 0 or 1 if it
-// has a match. Such an input cannot be copied to several workers.
+// has a match. Only a Pooled [HashJoin] can take copies of such an input.
 func (k JoinKind) Tracks(side int) bool {
 	return k != Inner && k.Outputs(side) && k.Pads(1-side) == k.Outputs(1-side)
 }

@@ -20,6 +20,9 @@ func (j *HashJoin) Require(site *search.Site, want *props.Required) {
 	case j.Hot != nil:
 		j.offerHot(site, want)
 		return
+	case j.Pooled:
+		j.offerPooled(site, want)
+		return
 	case want.Kind == props.Single || want.Kind == props.Replicated:
 		need := needing(want.Distribution)
 		need.AsFound = false // The inputs move for the join's own sake.

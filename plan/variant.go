@@ -4,7 +4,7 @@ package plan
 
 // Variant tells apart most forms of one join.
 func (j *HashJoin) Variant() (bits uint64) {
-	for i, has := range [...]bool{j.Makes != nil, j.Hot != nil, j.Drops[0] != nil, j.Drops[1] != nil} {
+	for i, has := range [...]bool{j.Makes != nil, j.Hot != nil, j.Drops[0] != nil, j.Drops[1] != nil, j.Pooled} {
 		if has {
 			bits |= 1 << i
 		}

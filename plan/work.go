@@ -76,6 +76,10 @@ func (j *HashJoin) Work(l Load) Work {
 		filter := j.Makes.work(l, j.FilterRoute(probe.Place, build.Place))
 		w = Work{CPU: w.CPU + filter.CPU, Network: filter.Network, Memory: w.Memory + filter.Memory}
 	}
+	if j.Pooled {
+		// The workers wait for each other, and send at most a bit for each build row.
+		w.CPU, w.Network = w.CPU+StageCost/4, w.Network+build.Rows/8
+	}
 	if len(j.Keys) > 0 {
 		return w
 	}

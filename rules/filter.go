@@ -28,7 +28,7 @@ const tiny = 32
 // it. An input whose unmatched rows matter is never filtered.
 func runtimeFilter() Rule {
 	return On("RuntimeFilter", func(c *Context, j *plan.HashJoin, in []*memo.Group) {
-		if !filtersAtRunTime(&c.Settings) || j.Hot != nil || j.Drops != [2]*props.RuntimeFilter{} {
+		if !filtersAtRunTime(&c.Settings) || j.Hot != nil || j.Pooled || j.Drops != [2]*props.RuntimeFilter{} {
 			return
 		}
 		for side := range in {

@@ -42,6 +42,7 @@ func Default() []Rule {
 		runtimeFilter(),
 		dropNullKeys(),
 		spreadHotKeys(),
+		poolMatches(),
 		rangeWindow(),
 		readShared(),
 		inlineShared(),

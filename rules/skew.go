@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -21,7 +22,7 @@ func hotShare(s *settings.Settings) float64 { return 0.5 / float64(s.Workers) }
 // A runtime filter drops them anyway.
 func dropNullKeys() Rule {
 	return On("DropNullKeys", func(c *Context, j *plan.HashJoin, in []*memo.Group) {
-		if c.Settings.SkewPartitioning == settings.Off || j.Hot != nil {
+		if c.Settings.SkewPartitioning == settings.Off || j.Hot != nil || j.Pooled {
 			return
 		}
 		for side := range in {
@@ -63,27 +64,43 @@ func nullFilter(l *props.Logical, keys []plan.JoinKey, side int, share float64) 
 // spread on the side that has more of it, unless the other cannot be copied.
 func spreadHotKeys() Rule {
 	return On("SpreadHotKeys", func(c *Context, j *plan.HashJoin, in []*memo.Group) {
-		if c.Settings.SkewPartitioning == settings.Off || c.Settings.ExchangeMaterialization == settings.MaterializeAll ||
-			j.Hot != nil || j.Method == plan.BroadcastOnly || c.Settings.Workers == 1 {
-			return
-		}
-		rows := [...]*props.Logical{in[0].Logical(), in[1].Logical(), c.Group().Logical()}
-		for _, key := range j.Keys {
-			if hot := hotKeys(j.Kind, key, rows, hotShare(&c.Settings)); hot != nil {
-				spreading := *j
-				spreading.Hot = hot
-				c.Emit(&spreading, in...)
+		if spreadsRows(&c.Settings, j) {
+			for hot := range hotJoins(c, j, in) {
+				c.Emit(hot, in...)
 			}
 		}
 	})
 }
 
+// spreadsRows reports whether j may yet be given a way to keep equal keys apart.
+func spreadsRows(s *settings.Settings, j *plan.HashJoin) bool {
+	return s.SkewPartitioning != settings.Off && s.ExchangeMaterialization != settings.MaterializeAll && s.Workers > 1 && j.Hot == nil && !j.Pooled
+}
+
+// hotJoins yields j with the hot values of each key that has some.
+func hotJoins(c *Context, j *plan.HashJoin, in []*memo.Group) iter.Seq[*plan.HashJoin] {
+	return func(yield func(*plan.HashJoin) bool) {
+		if j.Method == plan.BroadcastOnly {
+			return
+		}
+		rows := [...]*props.Logical{in[0].Logical(), in[1].Logical(), c.Group().Logical()}
+		for _, key := range j.Keys {
+			if hot := hotKeys(j, key, rows, hotShare(&c.Settings)); hot != nil {
+				spreading := *j
+				if spreading.Hot = hot; !yield(&spreading) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // hotKeys lists the values of key that are to be spread, given the two inputs and
 // the output, or returns nil if none is hot. Once one is, those of a quarter of
 // that share are listed too, since several of them may land on one worker.
-func hotKeys(kind plan.JoinKind, key plan.JoinKey, rows [3]*props.Logical, share float64) *plan.HotJoin {
+func hotKeys(j *plan.HashJoin, key plan.JoinKey, rows [3]*props.Logical, share float64) *plan.HotJoin {
 	cols := [...]props.ColID{key.Left, key.Right, key.Left}
-	if !kind.Outputs(0) {
+	if !j.Kind.Outputs(0) {
 		cols[2] = key.Right
 	}
 	var heavy [3][]props.HeavyValue
@@ -97,7 +114,7 @@ func hotKeys(kind plan.JoinKind, key plan.JoinKey, rows [3]*props.Logical, share
 	if !found || key.NullSafe {
 		return nil
 	}
-	hot := &plan.HotJoin{Key: key}
+	hot, mayCopy := &plan.HotJoin{Key: key}, [...]bool{!j.Kind.Tracks(0), !j.Kind.Tracks(1) || j.Pooled}
 	lists := [...]*[]string{&hot.Left.Spread, &hot.Left.Copied}
 	for _, v := range slices.Concat(heavy[:]...) {
 		if v.Share < share/4 || slices.Contains(*lists[0], v.Value) || slices.Contains(*lists[1], v.Value) {
@@ -107,10 +124,10 @@ func hotKeys(kind plan.JoinKind, key plan.JoinKey, rows [3]*props.Logical, share
 		if rows[1].RowsWith(key.Right, v.Value) > rows[0].RowsWith(key.Left, v.Value) {
 			side = 1
 		}
-		if kind.Tracks(1 - side) {
+		if !mayCopy[1-side] {
 			side = 1 - side
 		}
-		if !kind.Tracks(1-side) && rows[side].RowsWith(key.Side(side), v.Value) >= 2 {
+		if mayCopy[1-side] && rows[side].RowsWith(key.Side(side), v.Value) >= 2 {
 			*lists[side] = append(*lists[side], v.Value)
 		}
 	}
@@ -140,6 +157,11 @@ func rangeWindow() Rule {
 // hasHotPartition reports whether one combination of keys is hot, and has rows enough
 // to matter.
 func hasHotPartition(s *settings.Settings, l *props.Logical, keys []props.ColID) bool {
-	share := max(l.Heaviest(keys, props.NullsTogether), 1/max(1, l.Distinct(keys)))
+	share := heaviestShare(l, keys, props.NullsTogether)
 	return s.Workers > 1 && share >= hotShare(s) && share*l.Rows >= leastDropped
+}
+
+// heaviestShare returns the share of the rows that the commonest combination of keys has.
+func heaviestShare(l *props.Logical, keys []props.ColID, nulls props.Nulls) float64 {
+	return max(l.Heaviest(keys, nulls), 1/max(1, l.Distinct(keys)))
 }

@@ -115,6 +115,33 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 	}
 }
 
+func TestPreservedRowsAreCopiedAndReturnedOnce(t *testing.T) {
+	s := newSkewed(t)
+	// Of these users some have no match, and user 7 has matches on some workers only.
+	const few, meets = " FROM (SELECT id, v FROM users ORDER BY id % 1990, id LIMIT 20) u ", " e.usr = u.id AND e.id < u.id + u.v - 3"
+	const pairs, sums = "SELECT count(*), count(e.v), count(u.v), sum(greatest(e.v, u.v))", "SELECT count(*), sum(u.v), sum(u.id)"
+	for _, c := range []struct{ pairs, query, shows string }{
+		{"", pairs + few + "LEFT JOIN events e ON" + meets, "[broadcast] right on"},
+		{"", pairs + few + "FULL JOIN events e ON" + meets, "[broadcast] full on"},
+		{"", sums + few + "WHERE EXISTS (SELECT 1 FROM events e WHERE e.usr = u.id AND (e.id + u.v) % 500 < 9)", "[broadcast] right semi on"},
+		{"", sums + few + "WHERE NOT EXISTS (SELECT 1 FROM events e WHERE e.usr = u.id AND (e.id + u.v) % 500 < 9)", "[broadcast] right anti on"},
+		{"join_distribution_type=PARTITIONED", pairs + " FROM users u FULL JOIN events e ON" + meets, "spreading 7"},
+	} {
+		p := s.plan("runtime_filters=false "+c.pairs, c.query)
+		assert.Contains(t, plantest.Shape(t, p), c.shows)
+		with, err := s.run(p, c.query)
+		require.NoError(t, err, c.query)
+		without, err := s.run(s.plan("runtime_filters=false skew_partitioning=false "+c.pairs, c.query), c.query)
+		require.NoError(t, err, c.query)
+		assert.Less(t, float64(with.BusiestReceived), 0.5*float64(without.BusiestReceived), plantest.Shape(t, p))
+
+		operators[*plan.HashJoin](p)[0].Op.(*plan.HashJoin).Pooled = false
+		require.Error(t, check.Plan(p), c.query)
+		_, err = s.run(p, c.query)
+		assert.Error(t, err, "unpooled: %s", c.query)
+	}
+}
+
 func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 	s := newSkewed(t)
 	const steps = "SELECT id, lag(nullif(v, 3)) OVER w, lead(name, 1) OVER w, ntile(3) OVER w FROM users WINDOW w AS (PARTITION BY nullif(tier // 7, 0) ORDER BY v DESC, id)"

@@ -102,7 +102,7 @@ func (q *Inquiry) whyNoBroadcast(p *pattern) string {
 		}
 	}
 	for _, x := range builds {
-		if j := x.Op.(*plan.HashJoin); !j.Kind.Tracks(1) {
+		if j := x.Op.(*plan.HashJoin); !j.Kind.Tracks(1) || j.Pooled {
 			return q.whyPartitioned(j, x.Inputs[1], name)
 		}
 	}
@@ -112,7 +112,8 @@ func (q *Inquiry) whyNoBroadcast(p *pattern) string {
 		side = 0
 	}
 	if kind.Tracks(side) {
-		return fmt.Sprintf("the %s join with %s returns a row of %s by whether it has a match anywhere. A worker with a copy sees only its own matches, so rows would be repeated or wrong",
+		return fmt.Sprintf("the %s join with %s returns a row of %s by whether it has a match anywhere. A worker with a copy sees only its own matches, "+
+			"so rows would be repeated or wrong. PoolMatches has the workers share them, but only for a side that is tiny or faces a hot key",
 			kind, q.subject(x.Inputs[1-side]), name)
 	}
 	if s := &q.Settings; s.JoinDistribution.Forced() && !s.JoinReordering.ByCost() {

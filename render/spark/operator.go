@@ -181,8 +181,11 @@ func (w *writer) join(n *plan.Node, j plan.Join, hint string) rows {
 		j.Keys[i].NullSafe = k.NullSafe && !probe.node.Logical.NotNull.Has(k.Left) && !build.node.Logical.NotNull.Has(k.Right)
 	}
 	keys, at := plainKeys(&j, w.plan.Columns), probe.placement
-	switch {
-	case n.Inputs[1].Delivered.Place == props.EveryWorker:
+	switch copied := n.Inputs[1].Delivered.Place == props.EveryWorker; {
+	case copied && j.Kind.Tracks(1) && n.Delivered.Place != props.EveryWorker:
+		w.departs(n, "cannot pool matches, and broadcasts nothing")
+		at = placement{}
+	case copied:
 		hint = "BROADCAST"
 	case len(j.Keys) == 0:
 		hint, at = "SHUFFLE_REPLICATE_NL", placement{}

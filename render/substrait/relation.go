@@ -60,6 +60,9 @@ func (w *writer) operator(n *plan.Node) relation {
 	case *plan.UnionAll:
 		return w.union(op, each(n.Inputs, w.node))
 	case plan.Joiner:
+		if j, ok := op.(*plan.HashJoin); ok && j.Pooled && j.Hot == nil {
+			w.failf("Substrait has no join whose workers pool their matches: plan with skew_partitioning=false")
+		}
 		return w.join(op.AsJoin(), input(), w.node(n.Inputs[1]))
 	case *plan.Aggregate:
 		return w.aggregate(op, input())

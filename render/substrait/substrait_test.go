@@ -221,3 +221,9 @@ func TestADeclaredFunctionIsNotWrittenAsTheOneItHides(t *testing.T) {
 		assert.ErrorContains(t, err, "the declared function "+f.Name, text)
 	}
 }
+
+// An engine that ran such a join as it is written would repeat the rows that have no match.
+func TestABroadcastWhoseMatchesArePooledIsRefused(t *testing.T) {
+	_, err := substrait.Binary(plantest.Plan(t, plantest.Memo, "", "select x, a.v from (values (1), (2)) t(x) full join a on a.k = x"))
+	assert.ErrorContains(t, err, "pool their matches")
+}

@@ -29,6 +29,9 @@ type joining struct {
 }
 
 func (w *writer) join(j *plan.Join, n *plan.Node) *sql.Block {
+	if hashed, ok := n.Op.(*plan.HashJoin); ok && hashed.Pooled && w.pinned {
+		return &sql.Block{Whole: w.failf("Trino has no join whose workers pool their matches")}
+	}
 	g := w.joining(j, n)
 	switch j.Kind {
 	case plan.Inner, plan.Left, plan.Right, plan.Full:

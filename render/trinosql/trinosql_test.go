@@ -126,3 +126,11 @@ func TestSemiJoinsStandInForOtherFilters(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, script.SQL, `"v" IN (SELECT `)
 }
+
+func TestMatchesAreNeverPooled(t *testing.T) {
+	const query = "select x, a.v from (values (1), (2)) t(x) full join a on a.k = x"
+	_, err := trinosql.NewScript(plantest.Result(t, plantest.Catalog(t), plantest.Memo, "", query))
+	require.ErrorContains(t, err, "pool their matches")
+	_, err = trinosql.NewScript(planForTrino(t, plantest.Catalog(t), "", query))
+	assert.NoError(t, err)
+}

@@ -63,6 +63,7 @@ func variants(op plan.Operator) map[string]bool {
 		found := map[string]bool{
 			string(op.Kind): true,
 			"hot keys":      op.Hot != nil,
+			"pooled":        op.Pooled,
 			"no key":        len(op.Keys) == 0,
 			"null-safe key": slices.ContainsFunc(op.Keys, func(k plan.JoinKey) bool { return k.NullSafe }),
 		}

@@ -46,6 +46,8 @@ func (f *feeding) feed(ctx context.Context, n *plan.Node) (err error) {
 		err = f.carryTotals(ctx, w, n.Inputs[0])
 	} else if ok {
 		err = f.keepFromFilters(ctx, n)
+	} else if j, ok := n.Op.(*plan.HashJoin); ok && j.Pooled {
+		err = f.poolMatches(ctx, j, n.Inputs)
 	}
 	if err != nil {
 		return fmt.Errorf("fragment %d: %w", f.fragment.ID, err)

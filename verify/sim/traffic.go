@@ -11,13 +11,13 @@ import (
 )
 
 // Message counts what workers send each other beside the rows of an exchange: a
-// runtime filter, the samples that bound ranges, or the totals of ranges.
+// runtime filter, the samples that bound ranges, the totals of ranges, or the matches of copied rows.
 type Message struct {
 	From *fragmenter.Fragment
 	// What says which of those it is.
 	What string
-	// Sent counts the keys, samples or totals. Received is over all workers, and
-	// Busiest on the one that got most. For a filter, both are its bytes over eight.
+	// Sent counts the keys, samples, totals or rows. Received is over all workers, and
+	// Busiest on the one that got most. For a filter or matches, both are its bytes over eight.
 	Sent, Received, Busiest int64
 }
 
