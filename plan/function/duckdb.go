@@ -86,7 +86,7 @@ func (x index) scalars() {
 	x.set(`abs round trunc sqrt exp ln log log2 log10 pow power left right lpad rpad repeat date_part date_trunc
 		date_diff strftime strptime regexp_matches regexp_full_match regexp_extract regexp_replace like_escape ilike_escape
 		array_extract list_extract struct_extract struct_extract_at`, func(f *Function) { f.Strict = true })
-	x.set("greatest least string_split nullif concat_ws list_concat concat hash typeof list_value row struct_extract struct_extract_at", func(f *Function) { f.Infallible = true })
+	x.set("greatest least string_split nullif concat_ws list_concat concat hash create_sort_key typeof list_value row struct_extract struct_extract_at", func(f *Function) { f.Infallible = true })
 	x.set("abs round trunc", func(f *Function) {
 		f.SafeFor = func(args []Arg) bool { return args[0].Type.Numeric() && !args[0].Type.Integral() }
 	})

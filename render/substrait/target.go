@@ -14,8 +14,8 @@ func Target(o *weir.Optimizer) {
 	for _, means := range []*settings.Switch{&s.RuntimeFilters, &s.SkewPartitioning, &s.RangePartitioning} {
 		*means = cmp.Or(*means, settings.Off)
 	}
-	// Substrait has no TRY, and no frames of GROUPS.
-	for _, name := range []string{"PushLenientPredicates", "WindowSubqueries"} {
+	// Substrait has no TRY, no frames of GROUPS, no first value of a group, and no sort keys.
+	for _, name := range []string{"PushLenientPredicates", "WindowSubqueries", "GroupWindows", "PickFirsts"} {
 		_ = o.Disable(name) // fails only if the part is gone already
 	}
 }

@@ -26,6 +26,8 @@ type pruner struct {
 	shared map[props.SharedID]props.ColSet
 	// asSet is set if it matters only which rows the node returns, and not how often.
 	asSet bool
+	// onSet, if set, may replace such a node.
+	onSet func(n *plan.Node, need props.ColSet) *plan.Node
 }
 
 // exactly returns n with those of its columns that are in need, and no other.
@@ -37,6 +39,9 @@ func (p pruner) exactly(n *plan.Node, need props.ColSet) *plan.Node {
 
 // prune returns n with the columns need, and any that would take a projection to drop.
 func (p pruner) prune(n *plan.Node, need props.ColSet) *plan.Node {
+	if p.asSet && p.onSet != nil {
+		n = p.onSet(n, need)
+	}
 	p.asSet = p.asSet && keepsSets(n.Op)
 	switch op := n.Op.(type) {
 	case *plan.Scan:

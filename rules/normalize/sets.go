@@ -30,7 +30,7 @@ func ignoresRepeats(call *plan.AggCall) bool {
 
 // readsSet reports whether repeating rows of a's input changes nothing.
 func readsSet(a *plan.Aggregate) bool {
-	return a.Step == plan.Whole && !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !ignoresRepeats(&call) || call.Volatile() })
+	return a.Step == plan.Whole && !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !call.Distinct && !ignoresRepeats(&call) || call.Volatile() })
 }
 
 // ungrouped returns the rows of a over in as a projection, if each group has one row and

@@ -1,0 +1,86 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// maxSeparate bounds the copies of a join that one aggregate makes.
+const maxSeparate = 6
+
+// separateCalls aggregates apart the DISTINCT calls on different tables of a join:
+//
+//	Aggregate by k, count(DISTINCT b.x), count(DISTINCT c.y) (a ⋈ b ⋈ c)
+//	    =>   Aggregate by k, count(DISTINCT b.x) (a ⋈ b ⋈ c)  ⋈  Aggregate by k, count(DISTINCT c.y) (a ⋈ b ⋈ c) on k
+//
+// Each copy can then drop a join that it does not read, or the repeats of its input,
+// and so need not pair every row of b with every row of c.
+func separateCalls(c *Context, n *plan.Node) *plan.Node {
+	a, ok := n.Op.(*plan.Aggregate)
+	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || !readsSet(a) {
+		return n
+	}
+	in := n.Inputs[0]
+	families := bySource(a.Calls, in)
+	if len(those(families, func(calls []plan.AggCall) bool { return slices.ContainsFunc(calls, isDistinct) })) < 2 ||
+		len(families) > maxSeparate || !multiplies(in) || in.Logical.Volatile || plan.VariationWithin(in) != plan.Invariant {
+		return n
+	}
+	out := plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: families[0]}, in)
+	for _, calls := range families[1:] {
+		other, names, err := c.duplicate(plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: calls}, in))
+		if err != nil {
+			return n
+		}
+		sameGroup := each(a.Keys, func(k props.ColID) *plan.Scalar { return c.equal(k, names[k], true) })
+		results := each(calls, func(call plan.AggCall) plan.Item {
+			return plan.Item{Col: call.Col, Expr: c.Columns.Ref(names[call.Col])}
+		})
+		out = join{kind: plan.Inner, left: out, right: project(other, props.Cols(names.list(a.Keys)...), results), on: sameGroup}.node()
+	}
+	return keep(out, n.Logical.Cols)
+}
+
+func isDistinct(call plan.AggCall) bool { return call.Distinct && !ignoresRepeats(&call) }
+
+// bySource divides calls by the relations of in that they read.
+func bySource(calls []plan.AggCall, in *plan.Node) (families [][]plan.AggCall) {
+	var seen [][]*plan.Node
+	for _, call := range calls {
+		own := sources(in, call.Uses())
+		at := slices.IndexFunc(seen, func(other []*plan.Node) bool { return slices.Equal(own, other) })
+		if at < 0 {
+			at, seen, families = len(seen), append(seen, own), append(families, nil)
+		}
+		families[at] = append(families[at], call)
+	}
+	return families
+}
+
+// sources returns the relations, below the joins at the top of n, that cols are computed from.
+func sources(n *plan.Node, cols props.ColSet) (found []*plan.Node) {
+	if !n.Logical.Cols.Intersects(cols) {
+		return nil
+	}
+	if !onSpine(n) {
+		return []*plan.Node{n}
+	}
+	if p, ok := n.Op.(*plan.Project); ok {
+		cols = (&plan.Project{Pass: p.Pass.Intersect(cols), Items: itemsIn(p.Items, cols)}).Uses()
+	}
+	for _, in := range n.Inputs {
+		found = append(found, sources(in, cols)...)
+	}
+	return found
+}
+
+// multiplies reports whether one of the joins at the top of n can repeat rows of both its inputs.
+func multiplies(n *plan.Node) bool {
+	if j, ok := n.Op.(*plan.Join); ok && j.Kind.Outputs(0) && j.Kind.Outputs(1) &&
+		!n.Inputs[0].Logical.Unique(props.Cols(j.KeyCols(0)...)) && !n.Inputs[1].Logical.Unique(props.Cols(j.KeyCols(1)...)) {
+		return true
+	}
+	return onSpine(n) && slices.ContainsFunc(n.Inputs, multiplies)
+}

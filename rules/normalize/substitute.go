@@ -1,0 +1,45 @@
+package normalize
+
+import (
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// substitution replaces the one way in which some columns are read, so that they need not be computed.
+type substitution struct {
+	cols props.ColSet
+	// with returns what stands for a call whose first argument is one of cols, or nil.
+	with func(call *plan.Scalar) *plan.Scalar
+}
+
+// narrow drops the columns that the plan also reads in another way.
+func (s *substitution) narrow(root *plan.Node) {
+	for n := range root.All() {
+		if _, says := n.Op.(plan.Reader); !says {
+			for _, in := range n.Inputs {
+				s.cols = s.cols.Minus(in.Logical.Cols)
+			}
+		} else if uses(n).Intersects(s.cols) {
+			s.cols = s.cols.Minus(uses(s.node(n)))
+		}
+	}
+}
+
+func (s *substitution) node(n *plan.Node) *plan.Node {
+	if !uses(n).Intersects(s.cols) {
+		return n
+	}
+	return plan.NewNode(mapScalars(n.Op, s.scalar), n.Inputs...)
+}
+
+func (s *substitution) scalar(e *plan.Scalar) *plan.Scalar {
+	if len(e.Args) == 0 || !e.Cols().Intersects(s.cols) {
+		return e
+	}
+	if s.cols.Has(e.Args[0].Col) {
+		if other := s.with(e); other != nil {
+			return other
+		}
+	}
+	return e.WithArgs(each(e.Args, s.scalar)...)
+}
