@@ -137,7 +137,7 @@ func (m *Model) exchange(step *search.Step, route plan.Routing) Usage {
 		sampled := min(bytes, plan.RangeSamples*m.workers*(step.Out.Width+plan.RowOverhead))
 		u = Usage{CPU: plan.StageCost/4 + sampled, Network: sampled, Memory: bytes * sent}
 	case route.Hot != nil:
-		received = m.hotShare(step.Out, route.Keys[0], route.Hot)
+		received = m.hotShare(step.Out, route.Keys[0], route.Hot, route.Nulls)
 		sent *= 1 + (m.workers-1)*copiedShare(step.Out, route.Keys[0], route.Hot)
 	case route.Kind == plan.Hash:
 		received = m.keyShare(step.Out, route.Keys, route.Nulls)

@@ -128,7 +128,7 @@ func (m *Model) joinShares(step *search.Step, j *plan.HashJoin) shares {
 	}
 	for side, share := range [...]*float64{&s.first, &s.second} {
 		if j.Hot != nil {
-			*share = m.hotShare(step.Inputs[side], j.Hot.Key.Side(side), j.Hot.Side(side))
+			*share = m.hotShare(step.Inputs[side], j.Hot.Key.Side(side), j.Hot.Side(side), j.Hot.Nulls())
 		} else {
 			*share = heaviest(step.Inputs[side], side, over)
 		}
@@ -162,13 +162,16 @@ func (m *Model) heavyShare(l *props.Logical, keys []props.ColID, nulls props.Nul
 
 // hotShare returns the share of the busiest worker when some values of a key are
 // spread, some copied, and the others hashed.
-func (m *Model) hotShare(l *props.Logical, key props.ColID, hot *props.HotKeys) float64 {
+func (m *Model) hotShare(l *props.Logical, key props.ColID, hot *props.HotKeys, nulls props.Nulls) float64 {
 	whole := 0.0
 	for _, v := range l.Heavy(key) {
 		if !slices.Contains(hot.Spread, v.Value) && !slices.Contains(hot.Copied, v.Value) {
 			whole = v.Share
 			break
 		}
+	}
+	if nulls == props.NullsTogether && !l.NotNull.Has(key) {
+		whole = max(whole, l.NullFraction(key))
 	}
 	whole = min(1, whole+copiedShare(l, key, hot))
 	return whole + (1-whole)/m.workers

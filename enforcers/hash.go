@@ -23,11 +23,11 @@ func systemHash(site *search.Site, want *props.Required) {
 // skewHash is the system hash for all but some keys: the hot ones that a join
 // lists, and NULL, which it deals out evenly where that is common and may be anywhere.
 func skewHash(site *search.Site, want *props.Required) {
-	if !movable(want) || want.Lifespans != 0 || want.Func != nil || want.Nulls != props.NullsAnywhere {
+	if !movable(want) || want.Lifespans != 0 || want.Func != nil {
 		return
 	}
 	common := func(c props.ColID) bool {
-		return !site.Out.NotNull.Has(c) && site.Out.NullFraction(c)*float64(site.Cluster.Workers) >= props.CommonNulls
+		return want.Nulls == props.NullsAnywhere && !site.Out.NotNull.Has(c) && site.Out.NullFraction(c)*float64(site.Cluster.Workers) >= props.CommonNulls
 	}
 	if want.Kind == props.Skewed || want.Kind == props.Exact && site.Cluster.SpreadNulls && slices.ContainsFunc(want.Keys, common) {
 		offer(site, &plan.Exchange{Routing: plan.Routing{Kind: plan.Hash, Partitioning: want.Partitioning}}, props.Distribution{})

@@ -26,6 +26,14 @@ func (h *HotJoin) Side(side int) *props.HotKeys {
 	return h.Left.Mirror()
 }
 
+// Nulls returns where the rows with a NULL key must be.
+func (h *HotJoin) Nulls() props.Nulls {
+	if h.Key.NullSafe {
+		return props.NullsTogether
+	}
+	return props.NullsAnywhere
+}
+
 // offerHot asks both inputs to be hashed on all the keys, the hot one first.
 func (j *HashJoin) offerHot(site *search.Site, want *props.Required) {
 	if want.Kind != props.Any || want.Lifespans != 0 {
@@ -35,7 +43,7 @@ func (j *HashJoin) offerHot(site *search.Site, want *props.Required) {
 	for side := range needs {
 		need := &needs[side]
 		need.Kind, need.Hot, need.Keys = props.Skewed, j.Hot.Side(side), []props.ColID{j.Hot.Key.Side(side)}
-		need.Nulls = props.NullsAnywhere
+		need.Nulls = j.Hot.Nulls()
 		for _, k := range j.Keys {
 			if k != j.Hot.Key && !k.NullSafe {
 				need.Keys = append(need.Keys, k.Side(side))
@@ -62,7 +70,7 @@ func (j *HashJoin) deliverHot(inputs []*Node) (props.Delivered, error) {
 		}
 		a.sides[side] = d.Partitionings[at]
 	}
-	if j.Hot.Key.NullSafe || !slices.Contains(j.Keys, j.Hot.Key) || len(a.sides[0].Keys) != len(a.sides[1].Keys) || !j.pair(inputs, &a) {
+	if !slices.Contains(j.Keys, j.Hot.Key) || len(a.sides[0].Keys) != len(a.sides[1].Keys) || !j.pair(inputs, &a) {
 		return props.Delivered{}, errors.New("its inputs are not hashed alike on its keys")
 	}
 	return props.Delivered{}, nil

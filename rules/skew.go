@@ -111,7 +111,7 @@ func hotKeys(j *plan.HashJoin, key plan.JoinKey, rows [3]*props.Logical, share f
 			found = found || len(heavy[i]) > 0 && heavy[i][0].Share >= share
 		}
 	}
-	if !found || key.NullSafe {
+	if !found {
 		return nil
 	}
 	hot, mayCopy := &plan.HotJoin{Key: key}, [...]bool{!j.Kind.Tracks(0), !j.Kind.Tracks(1) || j.Pooled}

@@ -23,7 +23,7 @@ import (
 // thousand rows for each.
 const (
 	skewedData = `
-CREATE TABLE events AS SELECT i AS id, CASE WHEN i % 2 = 0 THEN 7 ELSE i * 13 % 2000 END AS usr,
+CREATE TABLE events AS SELECT i AS id, CASE WHEN i % 2 = 0 THEN 7 WHEN i % 1000 > 1 THEN i * 13 % 2000 END AS usr,
 	CASE WHEN i % 4 < 2 THEN i % 2000 END AS coupon, 'u' || i % 2000 AS name, i % 50 AS day, i * 7919 % 1000 AS v FROM range(4000) t(i);
 CREATE TABLE users AS SELECT i AS id, 'u' || i AS name, i % 10 AS tier, i % 17 AS v FROM range(2000) t(i);`
 	skewedCatalog = `{"format": 1, "tables": [
@@ -98,6 +98,7 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 	const plain = "runtime_filters=false skew_partitioning=false range_partitioning=false join_distribution_type=PARTITIONED"
 	for _, c := range []struct{ query, shows string }{
 		{hotJoin, "spreading 7"},
+		{"SELECT count(*), sum(greatest(e.v, u.v)) FROM events e JOIN (SELECT nullif(id, 13) AS id, v FROM users) u ON e.usr IS NOT DISTINCT FROM u.id", "spreading 7"},
 		{"SELECT count(*), max(u.v + e.v) FROM events e LEFT JOIN users u ON e.coupon = u.id", "nulls anywhere"},
 		{"SELECT count(*), max(u.v + e.v) FROM events e JOIN users u ON e.coupon = u.id", "coupon"},
 		{filteredJoin, "ApplyFilter filter 1 on e.name"},

@@ -52,6 +52,12 @@ func (w *writer) condition(j *plan.Join) []string {
 func (w *writer) mark(j *plan.Join, n *plan.Node, condition []string, left, right *sql.Block) *sql.Block {
 	b, matches := w.blocks.Open(left), w.blocks.Open(right)
 	matches.Where = append(matches.Where, condition...)
+	if cols := toldApart(j).Intersect(left.Cols); !cols.Empty() && w.syntax == (duckDB{}) {
+		// DuckDB runs a subquery once for outer values that are equal. Their text is not.
+		b.Define(j.Mark, "CAST(row("+columnList(cols.List())+") AS VARCHAR)")
+		b.Cols = b.Cols.With(j.Mark)
+		b, matches.Where = w.blocks.Open(b), append(matches.Where, Column(j.Mark)+" IS NOT NULL")
+	}
 	if j.Test == nil {
 		b.Define(j.Mark, "EXISTS (SELECT 1"+source(matches)+")")
 		return b
@@ -59,6 +65,11 @@ func (w *writer) mark(j *plan.Join, n *plan.Node, condition []string, left, righ
 	notNull := n.Inputs[0].Logical.NotNull.Union(n.Inputs[1].Logical.NotNull)
 	b.Define(j.Mark, w.anyOf(w, j, matches, j.Test.NeverNull(notNull)))
 	return b
+}
+
+// toldApart returns the columns of the terms that may differ for equal values, such as 0.0 and -0.0.
+func toldApart(j *plan.Join) props.ColSet {
+	return plan.ColsOf(slices.DeleteFunc(append(slices.Clone(j.Filter), j.Test), (*plan.Scalar).RespectsEquality))
 }
 
 // apply writes a correlated subquery, which sees outer columns by their names.

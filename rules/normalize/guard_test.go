@@ -108,6 +108,8 @@ func TestEqualValuesAreNotSwapped(t *testing.T) {
 	const zeros = "(VALUES (1, 0e0), (2, -CAST(0 AS double)), (3, 0e0)) t (id, x)"
 	newPlainFixture(t).sameRows(t, [][2]string{
 		{"SELECT id, (SELECT count(*) FROM r WHERE r.id < 3 AND r.id < 1 / x) > 0 FROM " + zeros, "VALUES (1, true), (2, false), (3, true)"},
+		{"SELECT id, (SELECT count(*) FROM r WHERE r.id < 3 AND r.id < 1 / x) > 1 FROM " + zeros, "VALUES (1, true), (2, false), (3, true)"},
+		{"SELECT id, 1 / x > ANY (SELECT r.id FROM r WHERE r.id < 3) FROM " + zeros, "VALUES (1, true), (2, false), (3, true)"},
 		{"SELECT id, (SELECT signbit(max(x * r.id)) FROM r WHERE r.id = 1) FROM " + zeros, "VALUES (1, false), (2, true), (3, false)"},
 		{"SELECT count(*) FROM (SELECT x, count(*) AS n FROM " + zeros + " GROUP BY x) g WHERE n < 3 AND signbit(x)", "SELECT 0"},
 	})

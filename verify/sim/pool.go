@@ -25,7 +25,7 @@ func (f *feeding) poolMatches(ctx context.Context, j *plan.HashJoin, inputs []*p
 	p := newProgram(f.section, f.fragment, f.inputs)
 	copied := "TRUE"
 	if j.Hot != nil {
-		copied = "coalesce(" + p.among(j.Hot.Key.Right, j.Hot.Left.Spread) + ", FALSE)"
+		copied = p.among(j.Hot.Key.Right, j.Hot.Left.Spread)
 	}
 	id, worker, copies := p.newCol(), p.newCol(), &store{name: f.newTable()}
 	copies.rows, err = f.count(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT *, row_number() OVER () AS %s FROM %s WHERE target = 0 AND %s",
