@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
@@ -25,7 +26,7 @@ func (f *feeding) poolMatches(ctx context.Context, j *plan.HashJoin, inputs []*p
 	p := newProgram(f.section, f.fragment, f.inputs)
 	copied := "TRUE"
 	if j.Hot != nil {
-		copied = p.among(j.Hot.Key.Right, j.Hot.Left.Spread)
+		copied = p.copiedHot(inputs[1])
 	}
 	id, worker, copies := p.newCol(), p.newCol(), &store{name: f.newTable()}
 	copies.rows, err = f.count(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT *, row_number() OVER () AS %s FROM %s WHERE target = 0 AND %s",
@@ -59,4 +60,22 @@ func (f *feeding) poolMatches(ctx context.Context, j *plan.HashJoin, inputs []*p
 	words := (workers*((slice+7)/8) + 7) / 8
 	f.report(Message{From: f.fragment, What: "matches of copied rows", Sent: copies.rows, Received: words * workers, Busiest: words})
 	return cmp.Or(p.err, f.drop(ctx, copies))
+}
+
+// copiedHot returns a test of whether the exchange at or below n gave a row to every worker.
+func (p *program) copiedHot(n *plan.Node) string {
+	for below := range n.All() {
+		if source, ok := below.Op.(*fragmenter.RemoteSource); ok {
+			r := p.plan.Fragments[source.Fragment].Output.Routing
+			if r.Hot == nil {
+				break
+			}
+			test := fmt.Sprintf("%s AND NOT %s", p.among(r.Keys[0], r.Hot.Copied), p.among(r.Keys[0], r.Hot.Spread))
+			if r.Nulls == props.NullsAnywhere {
+				test += " AND " + notNull(r.Keys)
+			}
+			return "(" + test + ")"
+		}
+	}
+	return "FALSE"
 }
