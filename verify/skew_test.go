@@ -128,7 +128,8 @@ func TestPreservedRowsAreCopiedAndReturnedOnce(t *testing.T) {
 		{"", sums + few + "WHERE NOT EXISTS (SELECT 1 FROM events e WHERE e.usr = u.id AND (e.id + u.v) % 500 < 9)", "[broadcast] right anti on"},
 		{"join_distribution_type=PARTITIONED", pairs + " FROM users u FULL JOIN events e ON" + meets, "spreading 7"},
 		// A row with a NULL in its other key is dealt to one worker, however hot its first.
-		{"join_distribution_type=PARTITIONED", pairs + " FROM (SELECT greatest(id, 7) AS id, v, CASE WHEN id >= 7 THEN id END AS other FROM users) u " +
+		{"join_distribution_type=PARTITIONED", pairs + " FROM (SELECT CASE WHEN id > 3 THEN greatest(id, 7) END AS id, v, " +
+			"CASE WHEN id NOT IN (4, 5, 6) THEN greatest(id, 7) END AS other FROM users) u " +
 			"FULL JOIN events e ON" + meets + " AND e.usr = other", "spreading 7"},
 	} {
 		p := s.plan("runtime_filters=false "+c.pairs, c.query)
