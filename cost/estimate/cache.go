@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weir/weir/props"
 )
 
 // list holds a few results that were worth keeping. It is safe for concurrent
@@ -30,6 +32,35 @@ func (l *list[T]) add(value T) T {
 		e.next = l.head.Load()
 	}
 	return value
+}
+
+// byColumn holds a result for each of any number of columns, in a tree that branches on
+// the bits of their ids. It is safe for concurrent use, as a list is.
+type byColumn[T any] struct {
+	root atomic.Pointer[columnEntry[T]]
+}
+
+type columnEntry[T any] struct {
+	id    props.ColID
+	value T
+	below [2]byColumn[T]
+}
+
+// get returns the result for a column, and computes it if there is none.
+func (b *byColumn[T]) get(id props.ColID, compute func() T) T {
+	var made *columnEntry[T]
+	for bits := id; ; {
+		switch e := b.root.Load(); {
+		case e != nil && e.id == id:
+			return e.value
+		case e != nil:
+			b, bits = &e.below[bits&1], bits>>1
+		case made == nil:
+			made = &columnEntry[T]{id: id, value: compute()}
+		default:
+			b.root.CompareAndSwap(nil, made)
+		}
+	}
 }
 
 // leafCache is what has been worked out about a leaf with uneven columns or a

@@ -32,7 +32,7 @@ type class struct {
 	values column
 	// uneven is set if some member has values that are far more common than others.
 	uneven bool
-	heavy  list[columnHeavy]
+	heavy  byColumn[[]props.HeavyValue]
 }
 
 // mostShaped is the most members of a class whose common values are compared.
@@ -211,9 +211,20 @@ func withCommon(values []stats.Common, s *shape) []stats.Common {
 	return slices.CompactFunc(merged(values, s.common, 0, func(a, b stats.Common) int { return s.scale.Compare(a.Value, b.Value) }), same)
 }
 
-// readBy reports whether a condition reads a member of the class.
-func (c *class) readBy(cond *condition) bool {
-	return slices.ContainsFunc(c.members, func(m member) bool { return cond.reads.Has(m.id) })
+// firstReader returns the position of the first condition that reads a member of the class, or their number.
+func (c *class) firstReader(conditions []*condition) int {
+	if len(conditions) == 0 {
+		return 0
+	}
+	ids := make([]props.ColID, 0, 32)
+	for _, m := range c.members {
+		ids = append(ids, m.id)
+	}
+	cols := props.Cols(ids...)
+	if at := slices.IndexFunc(conditions, func(cond *condition) bool { return cond.reads.Intersects(cols) }); at >= 0 {
+		return at
+	}
+	return len(conditions)
 }
 
 // link is a column of one leaf that is equated with a member of another.

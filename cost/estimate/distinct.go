@@ -14,19 +14,13 @@ func (s *summary) Column(id props.ColID) props.ColumnEstimate {
 	if l := s.only(); l != nil {
 		return l.values(id).ColumnEstimate
 	}
-	if known, ok := s.columns.find(func(c describedColumn) bool { return c.id == id }); ok {
-		return known.ColumnEstimate
-	}
-	c := s.column(id).ColumnEstimate
-	if len(s.partials) > 0 && c.NullFraction >= props.MinHeavyShare && c.NullFraction < 1 {
-		c.NullFraction = s.thinner(id)(c.NullFraction)
-	}
-	return s.columns.add(describedColumn{id, c}).ColumnEstimate
-}
-
-type describedColumn struct {
-	id props.ColID
-	props.ColumnEstimate
+	return s.columns.get(id, func() props.ColumnEstimate {
+		c := s.column(id).ColumnEstimate
+		if len(s.partials) > 0 && c.NullFraction >= props.MinHeavyShare && c.NullFraction < 1 {
+			c.NullFraction = s.thinner(id)(c.NullFraction)
+		}
+		return c
+	})
 }
 
 // column describes a column in the rows that the joins leave.

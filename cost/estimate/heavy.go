@@ -9,19 +9,6 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// columnHeavy is the heavy values of a column.
-type columnHeavy struct {
-	id     props.ColID
-	values []props.HeavyValue
-}
-
-func cachedHeavy(known *list[columnHeavy], id props.ColID, find func() []props.HeavyValue) []props.HeavyValue {
-	if h, ok := known.find(func(h columnHeavy) bool { return h.id == id }); ok {
-		return h.values
-	}
-	return known.add(columnHeavy{id, find()}).values
-}
-
 // Heavy implements [props.SkewEstimates].
 func (s *summary) Heavy(id props.ColID) []props.HeavyValue {
 	if !s.shaped {
@@ -30,7 +17,7 @@ func (s *summary) Heavy(id props.ColID) []props.HeavyValue {
 	if l := s.only(); l != nil && l.cache != nil && l.find(id) != nil {
 		return l.heavy(id)
 	}
-	return cachedHeavy(&s.heavy, id, func() []props.HeavyValue {
+	return s.heavy.get(id, func() []props.HeavyValue {
 		values := s.heavyBeforeThinning(id)
 		if len(s.partials) == 0 || len(values) == 0 {
 			return values
@@ -58,7 +45,7 @@ func (s *summary) heavyBeforeThinning(id props.ColID) []props.HeavyValue {
 		}
 	}
 	if class := s.classOf(id); class != nil {
-		return cachedHeavy(&class.heavy, 0, class.values.heavyValues)
+		return class.heavy.get(0, class.values.heavyValues)
 	}
 	values := m.leaf.heavy(id)
 	// An outer join may have padded the column.
@@ -103,7 +90,7 @@ func (j *joined) heavyIn(id props.ColID) ([]props.HeavyValue, bool) {
 	if len(tuples) < fewHits {
 		return nil, false
 	}
-	return cachedHeavy(&j.heavy, id, func() []props.HeavyValue {
+	return j.heavy.get(id, func() []props.HeavyValue {
 		holder := j.holder(id)
 		c := j.summary().values(id)
 		tally := newTally(holder.leaf.find(id).vector())
@@ -123,7 +110,7 @@ func (l *leaf) heavy(id props.ColID) []props.HeavyValue {
 	if l.cache == nil {
 		return c.heavyValues()
 	}
-	return cachedHeavy(&l.alone().heavy, id, func() []props.HeavyValue {
+	return l.alone().heavy.get(id, func() []props.HeavyValue {
 		_, stored := c.cells.(*stats.Column)
 		if l.sampled == nil || stored && !l.mayConcentrate(c) || c.Distinct >= l.rows || len(l.sampled.rows) == 0 || c.vector() == nil {
 			return c.heavyValues()

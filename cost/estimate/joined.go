@@ -49,7 +49,7 @@ type joined struct {
 	tuples []tuple
 
 	next       list[*joined]
-	heavy      list[columnHeavy]
+	heavy      byColumn[[]props.HeavyValue]
 	conditions list[measuredCondition]
 }
 

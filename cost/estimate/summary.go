@@ -60,8 +60,8 @@ type summary struct {
 	// rows is the estimate, and unthinned what it would be without thinning.
 	rows, unthinned float64
 
-	heavy       list[columnHeavy]
-	columns     list[describedColumn]
+	heavy       byColumn[[]props.HeavyValue]
+	columns     byColumn[props.ColumnEstimate]
 	distinct    list[countedColumns]
 	collapsed   list[collapsedLeaf]
 	unpadded    list[unpadded]
@@ -243,9 +243,7 @@ func (s *summary) require(keys []plan.JoinKey, conjuncts []*plan.Scalar) {
 	}
 	for _, key := range keys {
 		if grown := s.equate(key); grown != nil {
-			if i := slices.IndexFunc(s.conditions[:stale], grown.readBy); i >= 0 {
-				stale = i
-			}
+			stale = grown.firstReader(s.conditions[:stale])
 		}
 	}
 	if mayShareColumns {
