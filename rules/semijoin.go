@@ -23,7 +23,7 @@ func distinctMatches() Rule {
 		}
 		// Presto aggregates the subquery of such an EXISTS, whatever the estimates.
 		exists := len(j.Keys) > 0 && len(j.Filter) == 0 && (j.Exists || j.Kind == plan.Anti || j.Kind == plan.Mark && j.Test == nil)
-		repeats := right.Distinct(right.Cols.List()) < right.Rows
+		repeats := right.Distinct(right.Cols.List()) < allRows*right.Rows
 		if exists || repeats {
 			c.Emit(j, in[0], c.Add(&plan.Aggregate{Keys: right.Cols.List()}, in[1]))
 		}
