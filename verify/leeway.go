@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/big"
 	"regexp"
 	"slices"
@@ -44,62 +43,7 @@ func (o *Oracle) variant(ctx context.Context, change func(*plan.Node) *plan.Node
 	if err != nil {
 		return nil
 	}
-	return answer
-}
-
-// admitRounding returns nil if got differs from the reference by no more than the answer
-// moves when the last digits of the aggregated numbers do. That is far more than the usual
-// tolerance where terms cancel, as in the variance of large, close numbers. Otherwise it
-// returns fault, as undecided if those digits decide the order of the rows, or make a
-// value jump.
-func (o *Oracle) admitRounding(ctx context.Context, got *sim.Answer, fault error) error {
-	const trials, margin, small = 3, 10, 1e-3
-	// The movement is from the bound query's own answer. From the reference, a misreading
-	// of the SQL would be its own tolerance.
-	var still *sim.Answer
-	tight, loose, reorders := *o.Reference, *o.Reference, false
-	tight.Slack, loose.Slack = make([]float64, len(tight.Columns)), make([]float64, len(tight.Columns))
-	for range trials {
-		shaken := o.variant(ctx, shake)
-		if shaken == nil || len(shaken.Rows) != len(tight.Rows) || len(shaken.Columns) != len(tight.Columns) {
-			return fault
-		}
-		if still == nil {
-			var err error
-			if still, err = sim.Evaluate(ctx, o.db, o.query); err != nil {
-				return fault
-			}
-		}
-		for c := range tight.Slack {
-			before, after := sortedFloats(still.Rows, c), sortedFloats(shaken.Rows, c)
-			for i := range min(len(before), len(after)) {
-				moved := math.Abs(before[i] - after[i])
-				loose.Slack[c] = max(loose.Slack[c], margin*moved)
-				tight.Slack[c] = max(tight.Slack[c], moved, min(margin*moved, small*max(1, math.Abs(before[i]))))
-			}
-		}
-		reorders = reorders || sim.Compare(unkeyed(shaken), &loose) == nil && !o.inOrder(ctx, shaken, &loose)
-	}
-	switch got := unkeyed(got); {
-	case sim.Compare(got, &tight) == nil && o.inOrder(ctx, got, &tight):
-		return nil
-	case sim.Compare(got, &loose) == nil && (reorders || o.inOrder(ctx, got, &loose)):
-		return fmt.Errorf("%w: the answer turns on the last digits of an aggregate: %w", ErrUndecided, fault)
-	}
-	return fault
-}
-
-// unkeyed returns the rows of an answer without its own claim of which tie.
-func unkeyed(a *sim.Answer) *sim.Answer { return &sim.Answer{Columns: a.Columns, Rows: a.Rows} }
-
-func sortedFloats(rows []sim.Row, column int) (values []float64) {
-	for _, r := range rows {
-		if x, ok := r[column].(float64); ok && !math.IsNaN(x) && !math.IsInf(x, 0) {
-			values = append(values, x)
-		}
-	}
-	slices.Sort(values)
-	return values
+	return o.lineage.pin(answer)
 }
 
 // shake adds noise, in the fifteenth digit, to what an aggregate computes a double of.
@@ -217,10 +161,10 @@ func (o *Oracle) admitSpelling(ctx context.Context, got *sim.Answer, fault error
 	if a == nil || b == nil {
 		return fault
 	}
-	want := o.Reference
+	want := o.want()
 	if o.picksInterval() {
 		got, want, a, b = inSeconds(got), inSeconds(want), inSeconds(a), inSeconds(b)
-		if sim.Compare(unkeyed(got), want) == nil && o.inOrder(ctx, got, want) {
+		if sameRows(got.Rows, want.Rows) && o.inOrder(ctx, got, want, sameRows) {
 			return nil
 		}
 	}
@@ -238,7 +182,7 @@ func (o *Oracle) admitSpelling(ctx context.Context, got *sim.Answer, fault error
 			fixed = append(fixed, row)
 		}
 	}
-	if len(got.Rows) == len(want.Rows) && len(got.Columns) == len(want.Columns) && len(got.Rows) > len(fixed) &&
+	if len(got.Rows) == len(want.Rows) && len(got.Rows) > len(fixed) &&
 		(run{rows: got.Rows}).admit(fixed) == nil && o.eachRunFrom(ctx, got, a, b, want) {
 		return nil
 	}

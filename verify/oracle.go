@@ -50,7 +50,9 @@ type Oracle struct {
 	query *plan.Query
 	// fromPlan is set if sql was written from the bound query.
 	fromPlan bool
+	lineage  lineage
 	ties     *ties
+	rounding rounding
 	// source, for a statement that writes, judges the rows written.
 	source *Oracle
 	// runs has the outcome of each plan that has run.
@@ -69,11 +71,12 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 		o.Reference = o.source.Reference
 		return o, nil
 	}
+	o.lineage = lineageOf(q)
 	if text != "" {
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
 	}
 	if doubt := doubtOf(q); o.Reference != nil && doubt != nil {
-		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(bound, o.Reference) != nil {
+		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(o.lineage.pin(bound), o.want()) != nil {
 			o.Refusal = doubt
 		}
 	}
@@ -167,10 +170,13 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 	if o.source != nil {
 		return o.admitWritten(ctx, got)
 	}
+	got = o.lineage.pin(got)
 	err := o.differences(ctx, got)
 	switch {
 	case err == nil || errors.Is(err, ErrUndecided):
 		return err
+	case len(got.Columns) != len(o.Reference.Columns), len(got.Rows) != len(o.Reference.Rows) && o.counted(ctx):
+		return fmt.Errorf("%w: %w", ErrWrong, err)
 	case o.query != nil:
 		if err = o.admitRounding(ctx, got, err); err == nil || errors.Is(err, ErrUndecided) {
 			return err
@@ -179,20 +185,33 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 			return err
 		}
 	}
-	if !o.Determinate && (leavesChoice(o.query.Root) || o.changes(ctx)) {
+	if !o.Determinate && (o.query != nil && leavesChoice(o.query.Root) || o.changes(ctx)) {
 		return fmt.Errorf("%w: the query may have several answers: %w", ErrUndecided, err)
 	}
 	return fmt.Errorf("%w: %w", ErrWrong, err)
 }
 
+// want returns the reference as it is compared.
+func (o *Oracle) want() *sim.Answer { return o.lineage.pin(o.Reference) }
+
+// counted reports whether every answer has as many rows as the reference. DuckDB is
+// asked again, since a function that the registry lacks may be volatile.
+func (o *Oracle) counted(ctx context.Context) bool {
+	if !o.lineage.counted {
+		return false
+	}
+	again, err := sim.Query(ctx, o.db, o.sql)
+	return err == nil && len(again.Rows) == len(o.Reference.Rows)
+}
+
 // changes reports whether DuckDB now gives other rows, as to a query of the clock.
 func (o *Oracle) changes(ctx context.Context) bool {
 	again, err := sim.Query(ctx, o.db, o.sql)
-	return err == nil && o.differences(ctx, again) != nil
+	return err == nil && o.differences(ctx, o.lineage.pin(again)) != nil
 }
 
 func (o *Oracle) differences(ctx context.Context, got *sim.Answer) error {
-	want := o.Reference
+	want := o.want()
 	asSets := sim.Compare(&sim.Answer{Columns: got.Columns, Rows: got.Rows}, want)
 	if len(got.Rows) != len(want.Rows) || len(got.Columns) != len(want.Columns) {
 		return asSets
@@ -223,7 +242,7 @@ func (o *Oracle) findTies(ctx context.Context) (*ties, error) {
 	}
 	follow := func(r *ranking, err error) error {
 		if r != nil && err == nil {
-			o.ties, err = findTies(ctx, o.db, r, o.Reference)
+			o.ties, err = o.readTies(ctx, r)
 		}
 		return err
 	}
@@ -238,17 +257,14 @@ func (o *Oracle) findTies(ctx context.Context) (*ties, error) {
 }
 
 // inOrder reports whether rows that match want's, in some order, do so within each run of ties.
-func (o *Oracle) inOrder(ctx context.Context, got, want *sim.Answer) bool {
+func (o *Oracle) inOrder(ctx context.Context, got, want *sim.Answer, match func(got, want []sim.Row) bool) bool {
 	t, err := o.findTies(ctx)
 	if t == nil {
 		return err == nil
 	}
 	at := 0
 	for _, r := range t.runs {
-		part := func(a *sim.Answer) *sim.Answer {
-			return &sim.Answer{Columns: a.Columns, Rows: a.Rows[at : at+r.takes], Slack: a.Slack}
-		}
-		if sim.Compare(part(got), part(want)) != nil {
+		if !match(got.Rows[at:at+r.takes], want.Rows[at:at+r.takes]) {
 			return false
 		}
 		at += r.takes

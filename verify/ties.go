@@ -1,8 +1,8 @@
 package verify
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,20 +27,21 @@ type run struct {
 	takes int
 }
 
-// findTies runs the ranking's query. It fails unless the result admits want,
+// readTies runs the ranking's query. It fails unless the result admits the reference,
 // which is DuckDB's own answer.
-func findTies(ctx context.Context, db *sql.DB, r *ranking, want *sim.Answer) (*ties, error) {
-	all, err := sim.Query(ctx, db, r.sql)
+func (o *Oracle) readTies(ctx context.Context, r *ranking) (*ties, error) {
+	all, err := sim.Query(ctx, o.db, r.sql)
 	if err != nil {
 		return nil, err
 	}
+	all, want, exact := o.lineage.pin(all), o.want(), o.lineage.exactKeys(len(r.keys))
 	if len(all.Columns) < len(want.Columns) || slices.ContainsFunc(r.keys, func(key int) bool { return key >= len(all.Columns) }) {
 		return nil, errors.New("a sort key is not a column of the result")
 	}
 	t, last := &ties{cutApart: r.cutApart}, r.offset+len(want.Rows)
 	for start, end := 0, 0; start < min(last, len(all.Rows)); start = end {
 		var rows []sim.Row
-		for ; end < len(all.Rows) && (end == start || tied(all.Rows[start], all.Rows[end], r.keys)); end++ {
+		for ; end < len(all.Rows) && (end == start || tied(all.Rows[start], all.Rows[end], r.keys, exact)); end++ {
 			rows = append(rows, all.Rows[end][:len(want.Columns)])
 		}
 		if takes := min(end, last) - max(start, r.offset); takes > 0 {
@@ -54,17 +55,24 @@ func findTies(ctx context.Context, db *sql.DB, r *ranking, want *sim.Answer) (*t
 }
 
 // tied reports whether two rows may change places. So they may if a
-// floating-point key tells them apart by rounding alone.
-func tied(a, b sim.Row, keys []int) bool {
-	for _, key := range keys {
+// floating-point key that is not exact tells them apart by rounding alone.
+func tied(a, b sim.Row, keys []int, exact []bool) bool {
+	for i, key := range keys {
 		if !sameRow(a[key:key+1], b[key:key+1]) {
 			return false
 		}
-		if x, ok := a[key].(float64); ok && x != b[key] {
-			break
+		if differ[float64](a[key], b[key]) || differ[float32](a[key], b[key]) {
+			return !exact[i]
 		}
 	}
 	return true
+}
+
+// differ reports whether a and b are unequal numbers of type T. NaN equals NaN.
+func differ[T float32 | float64](a, b any) bool {
+	x, isX := a.(T)
+	y, isY := b.(T)
+	return isX && isY && cmp.Compare(x, y) != 0
 }
 
 // admit returns an error unless the rows, of the right number, are an answer.
@@ -117,6 +125,10 @@ func (r run) admit(rows []sim.Row) error {
 // answerOf makes an answer of one or more rows.
 func answerOf(rows ...sim.Row) *sim.Answer {
 	return &sim.Answer{Columns: make([]string, len(rows[0])), Rows: rows}
+}
+
+func sameRows(a, b []sim.Row) bool {
+	return sim.Compare(&sim.Answer{Rows: a}, &sim.Answer{Rows: b}) == nil
 }
 
 func sameRow(a, b sim.Row) bool { return sim.Compare(answerOf(a), answerOf(b)) == nil }
