@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ func describe(s *plan.Scalar, in scope) column {
 		return in.values(s.Col)
 	case s.IsLiteral():
 		return describeLiteral(s)
+	case s.Func == plan.Cast && s.Type.Kind == catalog.Interval && s.Args[0].IsLiteral() && !s.Args[0].Null:
+		return describeLiteral(plan.Literal(s.Args[0].Value, s.Type))
 	case s.Type.Kind == catalog.Boolean:
 		return boolColumn(selectivity(s, in))
 	case uncast(s) != s:
@@ -241,18 +244,36 @@ func timeUnit(name string) (days, first, last float64) {
 	return 0, 0, 0
 }
 
-// intervalDays reads an interval such as "1 year 2 months".
+var (
+	intervalClock = regexp.MustCompile(`(-?)(\d+):(\d\d):([\d.]+)`)
+	intervalTerm  = regexp.MustCompile(`(-?\d+(?:\.\d+)?) *([a-zA-Z]+)`)
+)
+
+// intervalDays reads an interval such as "1 year 2 months", "1.5h" or "2 days 01:30:00".
 func intervalDays(text string) (total float64, ok bool) {
-	words := strings.Fields(text)
-	for ; len(words) >= 2; words = words[2:] {
-		n, err := strconv.ParseInt(words[0], 10, 64)
-		days, _, _ := timeUnit(words[1])
-		if err != nil || days == 0 {
+	text = intervalClock.ReplaceAllString(text, "$1$2 hour $1$3 minute $1$4 second")
+	for _, term := range intervalTerm.FindAllStringSubmatch(text, -1) {
+		n, _ := strconv.ParseFloat(term[1], 64) // The pattern admits only numbers.
+		unit := strings.ToLower(term[2])
+		switch unit {
+		case "d":
+			unit = "day"
+		case "h", "hr", "hrs":
+			unit = "hour"
+		case "m", "min", "mins":
+			unit = "minute"
+		case "s", "sec", "secs":
+			unit = "second"
+		case "ms", "millisecond", "milliseconds":
+			unit, n = "second", n/1000
+		}
+		days, _, _ := timeUnit(unit)
+		if days == 0 {
 			return 0, false
 		}
-		total += float64(n) * days
+		total, ok = total+n*days, true
 	}
-	return total, len(words) == 0
+	return total, ok && strings.TrimSpace(intervalTerm.ReplaceAllString(text, "")) == ""
 }
 
 // describeDuration knows epoch and date_diff.

@@ -29,6 +29,10 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	}
 	g, calls := s.grouping(a, groups)
 	for i := range calls {
+		if picksRow(&calls[i]) {
+			results[i] = g.picked(&calls[i], groups).named(a.Calls[i].Col)
+			results[i].selected = true
+		}
 		if len(a.Keys) > 0 {
 			results[i].aggregated = g.result(&calls[i])
 			if calls[i].Type.Kind == catalog.Boolean {
@@ -190,7 +194,10 @@ func (s *summary) summedDistinct(lists [][]props.ColID, most int) (total float64
 }
 
 func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {
-	fanout := u.Fanout()
+	fanout := 1.0
+	for _, a := range u.Arrays {
+		fanout = max(fanout, s.length(a))
+	}
 	if u.Left {
 		fanout = max(1, fanout)
 	}
@@ -215,6 +222,17 @@ func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {
 		return s.Distinct(wanted)
 	}
 	return l.summary()
+}
+
+// length returns how many elements an array has. A series of times has one for each step.
+func (s *summary) length(array plan.Item) float64 {
+	if e := array.Expr; e.Function().Length != nil && len(e.Args) == 3 && dated(e.Args[0].Type) && e.Args[2].Type.Kind == catalog.Interval {
+		from, to, step := describe(e.Args[0], result{s}), describe(e.Args[1], result{s}), describe(e.Args[2], result{s})
+		if from.Bounded && to.Bounded && step.Bounded && from.Min == from.Max && to.Min == to.Max && step.Min == step.Max && step.Min != 0 {
+			return math.Floor((to.Min-from.Min)/step.Min+slack) + 1
+		}
+	}
+	return (&plan.Unnest{Arrays: []plan.Item{array}}).Fanout()
 }
 
 func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summary {

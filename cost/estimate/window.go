@@ -3,18 +3,39 @@ package estimate
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 )
 
 func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	g := &grouping{input: s, keys: w.Partition, groups: s.Distinct(w.Partition), keepsRows: true}
 	results := make([]column, len(w.Calls))
+	var uniform props.ColSet
 	for i := range w.Calls {
-		results[i] = g.describe(&w.Calls[i], len(w.Order) > 0).named(w.Calls[i].Col)
+		call := &w.Calls[i]
+		same := sameInPartition(call, len(w.Order) > 0)
+		if results[i] = g.describe(call, same).named(call.Col); same {
+			uniform = uniform.With(call.Col)
+		}
 	}
 	l := s.extended(cols, results...)
+	below, belowCols, rows := l.below, l.belowCols, l.rows
+	l.combinations = func(wanted []props.ColID) float64 {
+		set := props.Cols(wanted...)
+		if set.Intersects(uniform) {
+			set = set.Minus(uniform).With(w.Partition...)
+		}
+		switch {
+		case set.SubsetOf(belowCols):
+			return below.Distinct(set.List())
+		case set.SubsetOf(cols):
+			return s.Distinct(set.List())
+		}
+		return rows
+	}
 	// A partial step may have thinned the rows, but only for a filter on the results.
 	if len(s.leaves) == 1 && len(s.bare)+len(s.equated)+len(s.conditions) == 0 && s.leaves[0].sampled != nil {
 		l.keepSample(s.leaves[0])
@@ -23,10 +44,26 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	return l.summary()
 }
 
-// describe returns the values of a call over the partitions.
-func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
+// sameInPartition reports whether a call gives all the rows of a partition one value.
+func sameInPartition(call *plan.WindowCall, ordered bool) bool {
+	fromFirst, toLast := true, !ordered
+	if f := call.Frame; f != nil {
+		fromFirst = f.Start == plan.Bound{Side: plan.Preceding} && f.Exclude == ""
+		toLast = f.End == plan.Bound{Side: plan.Following}
+	}
+	framed := call.Function().Kind != function.Window || call.Func == "last_value" || call.Func == "nth_value"
+	return fromFirst && (call.Func == "first_value" || framed && toLast)
+}
+
+// describe returns the values of a call over the partitions, each of which may have the same in all its rows.
+func (g *grouping) describe(call *plan.WindowCall, same bool) column {
 	s, width := g.input, call.Type.Width()
-	c, each := plainColumn(s.rows, width), math.Ceil(s.rows/g.groups)
+	values, each := s.rows, math.Ceil(s.rows/g.groups)
+	if same {
+		values = g.groups
+	}
+	whole := &plan.AggCall{Func: call.Func, Args: call.Args, Distinct: call.Distinct, Filter: call.Filter, Type: call.Type}
+	c := plainColumn(values, width)
 	switch name := call.Func; {
 	case call.Function().Ranks:
 		c = countingColumn(1, each, width)
@@ -37,19 +74,41 @@ func (g *grouping) describe(call *plan.WindowCall, ordered bool) column {
 		tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
 		return countingColumn(1, max(1, min(tiles, each)), width)
 	case name == "lag" || name == "lead":
-		c = newColumn(describe(call.Args[0], result{s}).ColumnEstimate)
-		if len(call.Args) < 3 {
+		if c = g.picked(whole, values); len(call.Args) < 3 {
 			c = c.padded(min(1, g.groups/s.rows)) // Each partition has a first row, and a last.
 		}
 		return c
-	case !ordered && call.Frame == nil:
-		c = plainColumn(g.groups, width)
-	default:
-		return c
+	case picksRow(whole):
+		c = g.picked(whole, values)
+	case call.Function().Selects && len(call.Args) == 1:
+		// The extremes are not spread as the values are.
+		if c = g.picked(whole, values); values == 1 && call.Filter == nil {
+			c.narrowToExtreme(plainName(whole))
+		}
+		c.shape = nil
 	}
-	if len(g.keys) > 0 {
-		c.aggregated = g.result(&plan.AggCall{Func: call.Func, Args: call.Args, Distinct: call.Distinct, Filter: call.Filter, Type: call.Type})
+	if len(g.keys) > 0 && (same || call.Function().Ranks) {
+		c.aggregated = g.result(whole)
 	}
+	return c
+}
+
+// picksRow reports whether a call returns its first argument in one of the rows,
+// and does not pick that row for being least or greatest in it.
+func picksRow(call *plan.AggCall) bool {
+	switch strings.TrimPrefix(plainName(call), function.TrinoPrefix) {
+	case "first_value", "last_value", "nth_value", "first", "last", "any_value", "arbitrary", "mode":
+		return true
+	case "arg_min", "arg_max", "argmin", "argmax", "min_by", "max_by", "arg_min_null", "arg_max_null", "arg_min_nulls_last", "arg_max_nulls_last":
+		return len(call.Args) == 2 // With a third it returns a list.
+	}
+	return false
+}
+
+// picked describes the first argument of a call in so many rows, drawn at random.
+func (g *grouping) picked(call *plan.AggCall, rows float64) column {
+	c := describe(call.Args[0], g)
+	c.Distinct, c.cells, c.literal, c.favoured = min(c.Distinct, rows), nil, nil, 0
 	return c
 }
 
