@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
+	"github.com/weir/weir/verify/sim"
 )
 
 func ExampleDialect() {
@@ -163,4 +164,12 @@ func FuzzParseTrino(f *testing.F) {
 			require.NotEmpty(t, text)
 		}
 	})
+}
+
+func TestAnOutputHidesAColumnOfARepeatedKey(t *testing.T) {
+	q, err := frontend.Trino.Parse("SELECT 7 - count(*) AS a FROM t WHERE a > 0 GROUP BY a IN (SELECT 3) ORDER BY a IN (SELECT 3)", sampleCatalog(t))
+	require.NoError(t, err)
+	got, err := sim.Evaluate(t.Context(), database(t, readFile(t, "testdata/schema.sql")), q)
+	require.NoError(t, err)
+	assert.Equal(t, "[(6) (3)]", fmt.Sprint(got.Rows))
 }

@@ -90,3 +90,7 @@ select id, sum(a) over (order by x range between '2.5' preceding and current row
 select id, (a, id) < any (select a, id from u), (a, id) >= all (select a, id from u), (a, id) <> any (select a, id from u) from t;
 select a + 1 from t union select a + 1 from u order by a + 1 desc;
 select t.id, u.id from t join u on list_sum([t.a, 1]) = list_sum([cast(u.a as integer), 1]);
+
+select case when a = 1 then (select id from u where u.a = t.a and id <> 3) end as k, count(*) from t
+group by case when a = 1 then (select id from u where u.a = t.a and id <> 3) end, case when a = 2 then (select id from u where u.a = t.a and id <> 3) end;
+select id, count(*) from t full join u using (id) group by rollup (coalesce(t.id, u.id));

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
+
+// groupByClause is the clause of a scope in which keys are bound.
+const groupByClause = "GROUP BY"
 
 // groupBy binds the keys and sets of GROUP BY. HAVING alone makes one group.
 func (b *binder) groupBy(sc *scope, s *pg.SelectStmt) {
@@ -142,13 +146,41 @@ func (b *binder) groupEntry(sc *scope, n *pg.Node) *item {
 }
 
 // keyOf returns the position of the key that is spelt like s, or -1.
-func (blk *block) keyOf(s *plan.Scalar) int { return slices.IndexFunc(blk.keys, s.Equal) }
+func (blk *block) keyOf(s *plan.Scalar) int {
+	return slices.IndexFunc(blk.keys, func(key *plan.Scalar) bool { return blk.alike(s, key) })
+}
+
+// alike is [plan.Scalar.Equal], but takes the USING column of a full join for its COALESCE.
+func (blk *block) alike(s, t *plan.Scalar) bool {
+	switch {
+	case len(blk.merged) == 0 || s.Col != 0 && t.Col != 0:
+		return s.Equal(t)
+	case blk.merged[s.Col] != nil || blk.merged[t.Col] != nil:
+		return (s.Func == plan.Coalesce || t.Func == plan.Coalesce) && slices.EqualFunc(blk.choices(nil, s), blk.choices(nil, t), (*plan.Scalar).Equal)
+	case s.Func == "":
+		return s.Equal(t)
+	}
+	return s.Func == t.Func && s.Type == t.Type && slices.EqualFunc(s.Args, t.Args, blk.alike)
+}
+
+// choices appends the values of which s is the first that is not NULL.
+func (blk *block) choices(list []*plan.Scalar, s *plan.Scalar) []*plan.Scalar {
+	if s = cmp.Or(blk.merged[s.Col], s); s.Func != plan.Coalesce {
+		return append(list, s)
+	}
+	for _, arg := range s.Args {
+		list = blk.choices(list, arg)
+	}
+	return list
+}
 
 // prefersAlias reports whether an alias hides the column of the same name: in
 // HAVING, if no key has the column.
 func (blk *block) prefersAlias(sc *scope, col props.ColID) bool {
 	return sc.grouped && sc.clause == "HAVING" && blk.grouping != nil &&
-		!slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool { return key.Cols().Has(col) })
+		!slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool {
+			return key.Cols().Has(col) || blk.merged[col] != nil && blk.alike(key, plan.Col(col, blk.merged[col].Type))
+		})
 }
 
 // input returns a column of FROM that is named at a place in the scope. After
@@ -163,6 +195,9 @@ func (b *binder) input(sc *scope, from *lower.Source, at int32) *plan.Scalar {
 	}
 	if blk.inputs == nil {
 		blk.inputs = map[props.ColID]int32{}
+	}
+	if blk.merged[s.Col] != nil && len(blk.keys) > 0 && blk.keyOf(s) < 0 {
+		b.terms += len(blk.choices(nil, s)) // Lifting spells it out.
 	}
 	blk.inputs[s.Col] = at
 	return s
@@ -190,6 +225,17 @@ func (sc *scope) lift(s *plan.Scalar) *plan.Scalar {
 	}
 	if key := blk.keyOf(s); key >= 0 {
 		return plan.Col(blk.grouping.Keys[key].Out, s.Type)
+	}
+	for _, k := range blk.subqueries {
+		if k.again != nil && k.value.Col == s.Col {
+			return k.again(sc)
+		}
+	}
+	if either := blk.merged[s.Col]; either != nil && len(blk.keys) > 0 {
+		for col := range either.Cols().All() {
+			blk.inputs[col] = blk.inputs[s.Col]
+		}
+		return sc.lift(either)
 	}
 	if _, ok := blk.inputs[s.Col]; ok && blk.ungrouped == 0 {
 		blk.ungrouped = s.Col
@@ -252,7 +298,7 @@ func (b *binder) groupingMask(sc *scope, args []*pg.Node) (*plan.Scalar, error) 
 		return nil, errors.New("GROUPING can be used only after GROUP BY")
 	}
 	raw := *sc
-	raw.grouped = false
+	raw.grouped, raw.clause = false, groupByClause
 	keys := make([]int, len(args))
 	for i, arg := range args {
 		if it := blk.alias(bareName(arg)); it != nil && it.key >= 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 func joinKind(t pg.JoinType) plan.JoinKind {
@@ -93,6 +94,10 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 			either := plan.Call(plan.Coalesce, equal.Args[0].Type, equal.Args...)
 			merged = append(merged, plan.Item{Col: b.columns.New(l.name, either.Type), Expr: either})
 			standIns[l.source] = &lower.Source{ID: merged[len(merged)-1].Col}
+			if sc.block.merged == nil {
+				sc.block.merged = map[props.ColID]*plan.Scalar{}
+			}
+			sc.block.merged[standIns[l.source].ID] = either
 		default:
 		}
 	}

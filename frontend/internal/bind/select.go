@@ -27,6 +27,10 @@ type block struct {
 	// grouping is set once the block is known to aggregate.
 	grouping *lower.Grouping
 	keys     []*plan.Scalar
+	// subqueries are those in the keys, unless they are volatile.
+	subqueries []*keySubquery
+	// merged has the COALESCE behind each USING column of a full join.
+	merged map[props.ColID]*plan.Scalar
 	// inputs are the columns of FROM that are named after grouping, and where.
 	inputs map[props.ColID]int32
 	// ungrouped is the first of those to be used outside any key or aggregate.
@@ -72,7 +76,7 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 
 	where := blk.scope(env, from.fields, "WHERE")
 	whereCondition := b.condition(where, s.WhereClause)
-	b.groupBy(blk.scope(env, from.fields, "GROUP BY"), s)
+	b.groupBy(blk.scope(env, from.fields, groupByClause), s)
 
 	list := blk.scope(env, from.fields, "SELECT")
 	list.grouped, list.windows = true, true

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -12,19 +13,95 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// subLink binds a subquery in an expression as an Apply in the scope's stage,
-// and returns the column that holds its result.
+// subLink binds a subquery in an expression.
 func (b *binder) subLink(sc *scope, n *pg.Node) (*plan.Scalar, error) {
+	s, err := b.subqueryColumn(sc, n)
+	return negatedIf(n.GetSubLink().SubLinkType == pg.SubLinkType_ALL_SUBLINK, s), err
+}
+
+// subqueryColumn returns the column with the result of a subquery, or for ALL its opposite.
+func (b *binder) subqueryColumn(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 	link := n.GetSubLink()
 	if err := sc.outsideLambda("a subquery"); err != nil {
 		return nil, err
 	}
-	var left []*plan.Scalar
-	if link.Testexpr != nil {
-		left = b.row(sc, link.Testexpr)
-		for i, s := range left {
-			left[i] = b.reusable(sc, sc.lift(s), 0)
+	if s := b.repeated(sc, n, func(k *keySubquery) bool { return b.spellsKey(sc, link.Testexpr, k.link.Testexpr) }); s != nil {
+		return s, nil
+	}
+	volatiles, terms := b.volatiles, b.terms
+	left := b.tested(sc, link)
+	if s := b.repeated(sc, n, func(k *keySubquery) bool { return slices.EqualFunc(left, k.left, sc.block.alike) }); s != nil {
+		return s, nil
+	}
+	s, err := b.applied(sc, n, slices.Clone(left))
+	if err == nil && sc.clause == groupByClause && b.volatiles == volatiles {
+		sc.block.subqueries = append(sc.block.subqueries, &keySubquery{link: link, left: left, value: s, terms: b.terms - terms})
+	}
+	return s, err
+}
+
+// keySubquery is a subquery in a key of GROUP BY. Where it is repeated it has the same
+// value, so that an expression around it can match the key.
+type keySubquery struct {
+	link  *pg.SubLink
+	left  []*plan.Scalar
+	value *plan.Scalar
+	// terms is what it counts against the limit on size.
+	terms int
+	// again binds its latest repetition over the groups, for a place where no key covers that.
+	again func(*scope) *plan.Scalar
+}
+
+// repeated returns the value of the key's subquery that n repeats, or nil. sameTest
+// compares what stands before IN, ANY or ALL.
+func (b *binder) repeated(sc *scope, n *pg.Node, sameTest func(*keySubquery) bool) *plan.Scalar {
+	if !sc.grouped && sc.clause != groupByClause {
+		return nil
+	}
+	link := n.GetSubLink()
+	b.terms += len(sc.block.subqueries) / 16
+	for _, k := range slices.Backward(sc.block.subqueries) {
+		if k.link.SubLinkType != link.SubLinkType || lastWord(k.link.OperName) != lastWord(link.OperName) ||
+			!sameTest(k) || !b.spellsKey(sc, link.Subselect, k.link.Subselect) {
+			continue
 		}
+		b.terms += k.terms
+		k.again = func(sc *scope) *plan.Scalar {
+			s, err := b.applied(sc, n, b.tested(sc, link))
+			if err != nil {
+				b.failf(location(n), "%v", err)
+				return placeholder()
+			}
+			return s
+		}
+		return k.value
+	}
+	return nil
+}
+
+// spellsKey reports whether n, which may be nil, means in the scope what key does in
+// GROUP BY. In Trino's ORDER BY, a name may be an output's.
+func (b *binder) spellsKey(sc *scope, n, key *pg.Node) bool {
+	if n == nil || key == nil {
+		return n == key
+	}
+	output := func(ref *pg.ColumnRef) bool { return sc.trinoOutput(nameOf(ref)) != nil }
+	return sameSyntax(n.ProtoReflect(), key.ProtoReflect()) && (!b.inTrino() || !syntaxHas(n.ProtoReflect(), output))
+}
+
+// tested binds what stands before IN, ANY or ALL.
+func (b *binder) tested(sc *scope, link *pg.SubLink) []*plan.Scalar {
+	if link.Testexpr == nil {
+		return nil
+	}
+	return b.row(sc, link.Testexpr)
+}
+
+// applied is subqueryColumn by a new Apply in the scope's stage.
+func (b *binder) applied(sc *scope, n *pg.Node, left []*plan.Scalar) (*plan.Scalar, error) {
+	link := n.GetSubLink()
+	for i, s := range left {
+		left[i] = b.reusable(sc, sc.lift(s), 0)
 	}
 	enclosing := sc.reads
 	sc.reads = props.ColSet{}
@@ -58,7 +135,7 @@ func (b *binder) subLink(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 		return nil, unsupported("this kind of subquery")
 	}
 	sc.stage.Apply(apply, r.node, reads, apply.Mark)
-	return negatedIf(link.SubLinkType == pg.SubLinkType_ALL_SUBLINK, b.columns.Ref(apply.Mark)), nil
+	return b.columns.Ref(apply.Mark), nil
 }
 
 // quantified returns the test of IN or ANY. That of ALL is the opposite one,
