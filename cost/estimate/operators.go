@@ -30,7 +30,7 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	g, calls := s.grouping(a, groups)
 	for i := range calls {
 		if picksRow(&calls[i]) {
-			results[i] = g.picked(&calls[i], groups).named(a.Calls[i].Col)
+			results[i] = g.picked(&calls[i], groups, calls[i].Function().SkipsNulls).named(a.Calls[i].Col)
 			results[i].selected = true
 		}
 		if len(a.Keys) > 0 {

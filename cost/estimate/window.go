@@ -63,7 +63,7 @@ func (g *grouping) describe(call *plan.WindowCall, same bool) column {
 		values = g.groups
 	}
 	whole := &plan.AggCall{Func: call.Func, Args: call.Args, Distinct: call.Distinct, Filter: call.Filter, Type: call.Type}
-	c := plainColumn(values, width)
+	c, skipsNulls := plainColumn(values, width), call.IgnoreNulls || call.Function().SkipsNulls
 	switch name := call.Func; {
 	case call.Function().Ranks:
 		c = countingColumn(1, each, width)
@@ -74,15 +74,15 @@ func (g *grouping) describe(call *plan.WindowCall, same bool) column {
 		tiles, _ := strconv.ParseFloat(call.Args[0].Value, 64) // NULL gives one value
 		return countingColumn(1, max(1, min(tiles, each)), width)
 	case name == "lag" || name == "lead":
-		if c = g.picked(whole, values); len(call.Args) < 3 {
+		if c = g.picked(whole, values, skipsNulls); len(call.Args) < 3 {
 			c = c.padded(min(1, g.groups/s.rows)) // Each partition has a first row, and a last.
 		}
 		return c
 	case picksRow(whole):
-		c = g.picked(whole, values)
+		c = g.picked(whole, values, skipsNulls)
 	case call.Function().Selects && len(call.Args) == 1:
 		// The extremes are not spread as the values are.
-		if c = g.picked(whole, values); values == 1 && call.Filter == nil {
+		if c = g.picked(whole, values, skipsNulls); values == 1 && call.Filter == nil {
 			c.narrowToExtreme(plainName(whole))
 		}
 		c.shape = nil
@@ -106,9 +106,15 @@ func picksRow(call *plan.AggCall) bool {
 }
 
 // picked describes the first argument of a call in so many rows, drawn at random.
-func (g *grouping) picked(call *plan.AggCall, rows float64) column {
+// A call that skips NULLs gives one only if it finds nothing else.
+func (g *grouping) picked(call *plan.AggCall, rows float64, skipsNulls bool) column {
 	c := describe(call.Args[0], g)
 	c.Distinct, c.cells, c.literal, c.favoured = min(c.Distinct, rows), nil, nil, 0
+	if skipsNulls && c.NullFraction > 0 && c.NullFraction < 1 {
+		present := c.present()
+		c.NullFraction = math.Pow(c.NullFraction, g.result(call).apart()(g.input.rows/g.groups))
+		c.truth *= c.present() / present
+	}
 	return c
 }
 
