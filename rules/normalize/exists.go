@@ -57,7 +57,7 @@ func countOf(n *plan.Node) *plan.Node {
 		if len(op.Keys) > 0 || len(op.Calls) != 1 {
 			return nil
 		}
-		if call := op.Calls[0]; call.Func == "count" && !call.Volatile() && !call.Filter.CanFail() && !slices.ContainsFunc(call.Args, canFail) {
+		if call := op.Calls[0]; call.Func == "count" && !isUnsafe(call) {
 			return n
 		}
 	}

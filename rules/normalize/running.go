@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -15,12 +16,13 @@ import (
 //	    =>   Filter from a (Window sum(b.v) FILTER (from b) by k, over the rows with a lower t (UnionAll(a, b)))
 //
 // If a and b are one table, the window runs over that table alone. The join can
-// be cheaper where few outer rows ask for it.
+// be cheaper where few outer rows ask for it. An aggregate over such a join is read as
+// a subquery first.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
 	// Each union has new columns for the results of all the subqueries before it.
 	before := c.Columns.Len()
 	tooWide := func() bool { return c.Columns.Len()-before > maxColumns/4 }
-	next := bottomUp(root, func(n *plan.Node) *plan.Node {
+	window := func(n *plan.Node) *plan.Node {
 		r := c.runningAt(n)
 		if r == nil || tooWide() {
 			return n
@@ -32,7 +34,8 @@ func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
 			return r.overUnion(n.Inputs[0])
 		}
 		return n
-	})
+	}
+	next := bottomUp(root, func(n *plan.Node) *plan.Node { return cmp.Or(c.runningJoin(n, window), window(n)) })
 	if next == root || tooWide() {
 		return root
 	}

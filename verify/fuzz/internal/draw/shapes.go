@@ -54,7 +54,7 @@ func (g *generator) siblings() relation {
 	return g.selected(append([]*text{g.leaf(outer, number)}, items...), phrase(" FROM %s%s", outer.text, where), outer.rows)
 }
 
-// running draws an aggregate over the rows before or after each outer row.
+// running draws an aggregate over the rows before or after each outer row, as a subquery or a join.
 func (g *generator) running() relation {
 	next := g.sameTable()
 	outer, inner := next(), next()
@@ -71,6 +71,10 @@ func (g *generator) running() relation {
 		g.sometimes(30, func() *text { return phrase(back, x, y) }),
 		g.sometimes(70, func() *text { return phrase(" AND %s = %s", inner.columns[key].text, outer.columns[key].text) }),
 		g.sometimes(30, func() *text { return phrase(" AND %s", g.predicate(inner)) }))
+	if g.percent(35) {
+		joined := phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s GROUP BY 1", outer.text, inner.text, where)
+		return g.selected([]*text{outer.columns[g.IntN(numeric)].text, g.aggregateCall(inner, number, raw(""), 5)}, joined, outer.rows)
+	}
 	value := phrase("(SELECT %s FROM %s WHERE %s)", g.aggregate(inner, number), inner.text, where)
 	rest := phrase(" FROM %s%s", outer.text, g.sometimes(30, func() *text { return phrase(" WHERE %s", g.predicate(outer)) }))
 	return g.selected([]*text{g.leaf(outer, number), value}, rest, outer.rows)
