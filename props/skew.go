@@ -30,7 +30,8 @@ func (e *Estimate) Heavy(c ColID) []HeavyValue {
 }
 
 // Heaviest returns the share of the rows that have the most common combination of
-// keys, which is taken to be as common as the rarest of its columns' heaviest values.
+// keys. That is taken to be as common as the rarest of its columns' heaviest values,
+// unless one column all but determines the others, as an id does a name.
 // NULL counts as a value unless nulls lets it be anywhere.
 func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 	heaviest := 1.0
@@ -38,10 +39,7 @@ func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 		if l.Constant.Has(c) {
 			continue // It tells no rows apart, whatever its statistics say.
 		}
-		most := 0.0
-		if values := l.Heavy(c); len(values) > 0 {
-			most = values[0].Share
-		}
+		most := l.heaviestValue(c)
 		if nulls != NullsAnywhere && !l.NotNull.Has(c) {
 			most = max(most, l.NullFraction(c))
 		}
@@ -49,7 +47,27 @@ func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 			break
 		}
 	}
+	if len(keys) < 2 || l.Values == nil {
+		return heaviest
+	}
+	const allBut = 0.8
+	widest := 0.0
+	for _, c := range keys {
+		widest = max(widest, l.Values.Column(c).Distinct)
+	}
+	for _, c := range keys {
+		if values := l.Values.Column(c).Distinct; values >= allBut*widest && l.heaviestValue(c) > heaviest && values >= allBut*l.Distinct(keys) {
+			heaviest = l.heaviestValue(c)
+		}
+	}
 	return heaviest
+}
+
+func (e *Estimate) heaviestValue(c ColID) float64 {
+	if values := e.Heavy(c); len(values) > 0 {
+		return values[0].Share
+	}
+	return 0
 }
 
 // NullFraction returns the share of the rows in which a column is NULL.

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -18,7 +19,12 @@ func (s *summary) Heavy(id props.ColID) []props.HeavyValue {
 		return l.heavy(id)
 	}
 	return s.heavy.get(id, func() []props.HeavyValue {
-		values := s.heavyBeforeThinning(id)
+		values := s.heavyOfInnerJoins(id)
+		for _, c := range s.conditions {
+			if p := c.probe; p != nil && p.kind == plan.Left && len(p.keys) == 1 && slices.ContainsFunc(s.members(id), func(m member) bool { return m.id == p.keys[0].Left }) {
+				values = c.repeating(values, s.values(id).Distinct)
+			}
+		}
 		if len(s.partials) == 0 || len(values) == 0 {
 			return values
 		}
@@ -34,7 +40,23 @@ func (s *summary) Heavy(id props.ColID) []props.HeavyValue {
 	})
 }
 
-func (s *summary) heavyBeforeThinning(id props.ColID) []props.HeavyValue {
+// repeating returns the heavy values of a left join's left key, given those that it had
+// and its distinct count. A row is repeated as often as the right input has its value.
+func (c *condition) repeating(own []props.HeavyValue, distinct float64) []props.HeavyValue {
+	right, key := c.probe.right, c.probe.keys[0].Right
+	values, growth := slices.Clone(own), max(1, c.matches+1-c.matched)
+	for _, v := range right.heavy(key) {
+		at := slices.IndexFunc(values, func(o props.HeavyValue) bool { return o.Value == v.Value })
+		if at < 0 {
+			at, values = len(values), append(values, props.HeavyValue{Value: v.Value, Share: 1 / max(1, distinct, right.values(key).Distinct)})
+		}
+		values[at].Share = min(1, values[at].Share*max(1, right.rows*v.Share*c.expected.passing)/growth)
+	}
+	slices.SortStableFunc(values, func(a, b props.HeavyValue) int { return cmp.Compare(b.Share, a.Share) })
+	return slices.DeleteFunc(values, func(v props.HeavyValue) bool { return v.Share < props.MinHeavyShare })
+}
+
+func (s *summary) heavyOfInnerJoins(id props.ColID) []props.HeavyValue {
 	m := s.member(id)
 	if m.leaf == nil {
 		return nil

@@ -197,6 +197,8 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			"SELECT author FROM posts WHERE kind = 'news'",
 			"SELECT author FROM posts JOIN badges ON member = author",
 			"SELECT city FROM members JOIN posts ON name = author",
+			"SELECT name FROM members LEFT JOIN posts ON name = author",
+			"SELECT member FROM badges LEFT JOIN posts ON member = author",
 			"SELECT coalesce(author, 'nobody') FROM posts",
 			"SELECT author FROM posts GROUP BY author, id",
 			"SELECT author FROM posts UNION ALL SELECT member FROM badges",
@@ -210,6 +212,15 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 			assert.Equal(t, value, heavy[0].Value, query)
 			assert.InEpsilon(t, rows/count(t, query), heavy[0].Share, 0.25, query)
 		}
+	})
+
+	t.Run("a hot key with what it determines", func(t *testing.T) {
+		const join = " FROM members LEFT JOIN posts ON name = author"
+		hottest := count(t, "FROM posts WHERE author = (SELECT mode(author) FROM posts)") / count(t, join)
+		root := optimize(t, cat, "SELECT name, rank"+join).Root
+		assert.InEpsilon(t, hottest, root.Inputs[0].Logical.Heaviest(root.Logical.Cols.List(), props.NullsTogether), 0.25)
+		root = optimize(t, cat, "SELECT name, id"+join).Root
+		assert.Less(t, root.Inputs[0].Logical.Heaviest(root.Logical.Cols.List(), props.NullsAnywhere), 0.01)
 	})
 
 	t.Run("NULL keys of groups", func(t *testing.T) {
