@@ -11,7 +11,7 @@ import (
 )
 
 // Rangeable reports whether the window can run Ranged: it has an order, and
-// each call needs no more of the other ranges than one value for each.
+// each call needs no more of the other ranges than one state for each.
 func (w *Window) Rangeable() bool {
 	for i := range w.Calls {
 		if !w.Calls[i].carries() {
@@ -62,7 +62,7 @@ func (w *Window) OverRanges(input *props.Logical) *Window {
 }
 
 // carries reports whether the call is a ranking, a step of one row, or a running
-// aggregate whose results on two shares of the rows merge into its result on both.
+// aggregate whose states on two shares of the rows merge into its state on both.
 func (c *WindowCall) carries() bool {
 	if c.Declared != nil || AnyVolatile(c.Scalars()...) {
 		return false
@@ -73,12 +73,18 @@ func (c *WindowCall) carries() bool {
 	case "ntile":
 		return len(c.Order) == 0 && wholeLiteral(c.Args[0]) > 0
 	case "lag", "lead":
-		return len(c.Order) == 0 && !c.IgnoreNulls && (len(c.Args) == 1 || len(c.Args) == 2 && wholeLiteral(c.Args[1]) == 1)
+		return len(c.Order) == 0 && !c.IgnoreNulls && (len(c.Args) == 1 || wholeLiteral(c.Args[1]) == 1) && (len(c.Args) < 3 || !c.Args[2].CanFail())
 	}
 	f := c.Frame
 	running := f == nil || f.Start == Bound{Side: Preceding} && f.End == Bound{Side: CurrentRow} && f.Exclude == ""
 	steps := c.Function().Steps
-	return running && !c.Distinct && len(c.Args) <= 1 && steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
+	merges := steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
+	return running && !c.Distinct && len(c.Args) <= 1 && (merges || c.averages())
+}
+
+// averages reports whether the call is a sum of numbers over their count.
+func (c *WindowCall) averages() bool {
+	return c.Function().Steps.State == function.SumAndCount && len(c.Args) == 1 && c.Args[0].Type.Numeric()
 }
 
 // wholeLiteral returns the value of an integer literal, or zero.
@@ -103,7 +109,7 @@ func (w *Window) requireRanges(site *search.Site, want *props.Required) {
 
 func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
 	if !w.Rangeable() || !w.unsettled().Empty() {
-		return props.Delivered{}, errors.New("only rankings, running sums, counts and extremes, and a lag or lead of one row in a column of the order can be computed over ranges")
+		return props.Delivered{}, errors.New("only rankings, running sums, counts, averages and extremes, and a lag or lead of one row in a column of the order can be computed over ranges")
 	}
 	return props.Delivered{}, search.Need(inputs, 0, w.rangedNeed())
 }
@@ -111,7 +117,13 @@ func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
 // carryWork returns what it takes to send each worker the totals of all the others.
 func (w *Window) carryWork(l Load) Work {
 	const valueBytes = 8
-	bytes := l.Workers * (RowOverhead + valueBytes*float64(len(w.Calls)+len(w.Partition)))
+	values := len(w.Calls) + len(w.Partition)
+	for i := range w.Calls {
+		if w.Calls[i].averages() {
+			values++
+		}
+	}
+	bytes := l.Workers * (RowOverhead + valueBytes*float64(values))
 	if len(w.Partition) > 0 {
 		bytes *= 2 // for the first partition and the last
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
 )
@@ -42,7 +43,11 @@ func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, in *plan.Node
 			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d", merge, column(c.Col), before, i))
 		} else if edge := edgeFor(c.Func); edge != "" {
 			totals.Calls, out = append(totals.Calls, plan.AggCall{Col: c.Col, Func: edge, Args: c.Args[:1], Order: w.Order, Type: c.Type}), out.With(c.Col)
-			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d", c.Func, column(c.Col), inTurn, i))
+			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d, %[1]s(true)%[3]s AS beside_%[4]d", c.Func, column(c.Col), inTurn, i))
+		} else if averages(&c) {
+			n := p.newCol()
+			totals.Calls = append(totals.Calls, plan.AggCall{Col: c.Col, Func: "sum", Args: c.Args, Filter: c.Filter}, plan.AggCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter})
+			out, items = out.With(c.Col, n), append(items, fmt.Sprintf("sum(%s)%s AS total_%d, coalesce(sum(%s)%[2]s, 0) AS count_%[3]d", column(c.Col), before, i, column(n)))
 		}
 	}
 	held := stream{}.then(text(func([]string) string {
@@ -67,6 +72,9 @@ func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, in *plan.Node
 func edgeFor(f plan.Func) plan.Func {
 	return map[plan.Func]plan.Func{"lag": "last", "lead": "first"}[f]
 }
+
+// averages reports whether a call carries a sum and a count.
+func averages(c *plan.WindowCall) bool { return c.Function().Steps.State == function.SumAndCount }
 
 // rangedWindow computes a window over the worker's own rows, and adds the totals
 // of the workers before it.
@@ -98,7 +106,12 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 		case edgeFor(c.Func) != "":
 			inside := p.newCol()
 			local.Calls, own = append(local.Calls, plan.WindowCall{Col: inside, Func: c.Func, Args: []*plan.Scalar{plan.Bool(true)}}), own.With(inside)
-			expr = fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END", column(inside), x, total)
+			expr = fmt.Sprintf("CASE WHEN %s OR beside_%d IS NULL THEN %s ELSE %s END", column(inside), i, x, total)
+		case averages(&c):
+			n := p.newCol()
+			local.Calls[i] = plan.WindowCall{Col: part, Func: "sum", Args: c.Args, Filter: c.Filter, Frame: c.Frame}
+			local.Calls, own = append(local.Calls, plan.WindowCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter, Frame: c.Frame}), own.With(n)
+			expr = quotient(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type)
 		case c.Function().Steps.Merge == "min": // DuckDB's least orders intervals otherwise than its min.
 			expr = fmt.Sprintf("CASE WHEN %s < %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		case c.Function().Steps.Merge == "max":
@@ -126,6 +139,17 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 		return "SELECT " + list(items) + " FROM (" + from[0] + ") JOIN " + p.totals[w] + " ON worker = " + t.worker + samePartition.String()
 	}), in.cols().Union(whole), rows.node)
 	return in.then(final, n.Logical.Cols, rows.node)
+}
+
+// quotient returns an expression for the average of values of type t. As in an aggregate's
+// steps, a sum of decimals is first made whole, so that the result is rounded once.
+func quotient(sum, count string, t catalog.Type) string {
+	const maxScale = 6
+	if t.Kind == catalog.Decimal && t.Scale <= maxScale {
+		unit := " * 1" + strings.Repeat("0", int(t.Scale))
+		sum, count = sum+unit, count+unit
+	}
+	return "CAST(" + sum + " AS DOUBLE) / CAST(" + count + " AS DOUBLE)"
 }
 
 // tileOf returns an expression for the tile of the row that has so many before it.
