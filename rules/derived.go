@@ -37,6 +37,20 @@ func projected(c *Context, g *memo.Group, pass props.ColSet, items []plan.Item) 
 	return c.Add(&plan.Project{Pass: pass, Items: items}, g)
 }
 
+// underProjection returns the projection that g was made for, and its input. If there is
+// none, it returns one that does nothing, and g.
+func underProjection(g *memo.Group) (*plan.Project, *memo.Group) {
+	if p, ok := written(g).Op.(*plan.Project); ok {
+		return p, written(g).Inputs[0]
+	}
+	return &plan.Project{Pass: g.Logical().Cols}, g
+}
+
+// mayFail reports whether an item of p can fail.
+func mayFail(p *plan.Project) bool {
+	return slices.ContainsFunc(p.Items, func(item plan.Item) bool { return item.Expr.CanFail() })
+}
+
 // omitting returns j with the columns of its inputs omitted, but for those in keep.
 func omitting(j plan.Join, keep props.ColSet, inputs ...*memo.Group) *plan.Join {
 	j.Omit = props.ColSet{}

@@ -20,10 +20,13 @@ import (
 var cases = flag.Int("cases", 60, "the number of random queries on which rules are forced")
 
 // optional are the rules that fire only on favourable estimates, or seldom win.
-var optional = []string{"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin"}
+var optional = []string{
+	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate",
+}
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.

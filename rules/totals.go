@@ -2,7 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
@@ -18,37 +20,49 @@ import (
 // with a hot partition, or over one table whose totals are few enough to broadcast.
 func joinTotals() Rule {
 	return On("JoinTotals", func(c *Context, w *plan.Window, in []*memo.Group) {
-		rows, totals := in[0].Logical(), totalsOf(w)
-		if totals == nil || c.Group().Logical().Volatile || varies(in[0]) || c.Settings.Workers == 1 || rows.Rows < leastDropped {
-			return
+		if join, totals := totalsJoin(c, w, in[0]); totals != nil {
+			emitIfAsStrong(c, omitting(join, c.Group().Logical().Cols, in[0], totals), in[0], totals)
 		}
-		few := readsOneTable(in[0]) && rows.Distinct(totals.Keys)*float64(c.Settings.Workers) < rows.Rows
-		if !few && !hasHotPartition(&c.Settings, rows, totals.Keys) {
-			return
-		}
-		join, results := plan.Join{Kind: plan.Inner}, c.Group().Logical().Cols.Minus(rows.Cols)
-		var renamed []plan.Item
-		for _, key := range totals.Keys {
-			other := twin(c, key, fmt.Sprint("of the totals for ", w.Calls[0].Col))
-			renamed = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(key)})
-			join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: other, NullSafe: !rows.NotNull.Has(key)})
-		}
-		right := projected(c, c.Add(totals, in[0]), results, renamed)
-		emitIfAsStrong(c, omitting(join, c.Group().Logical().Cols, in[0], right), in[0], right)
 	})
 }
 
+// totalsJoin returns the join that stands for w over in, and its right input. That is
+// nil if there is none, or JoinTotals is not for such a window.
+func totalsJoin(c *Context, w *plan.Window, in *memo.Group) (join plan.Join, right *memo.Group) {
+	totals := totalsOf(w)
+	if totals == nil || c.Settings.Workers == 1 {
+		return join, nil
+	}
+	source := belowWindows(in, totals.Uses())
+	rows := source.Logical()
+	if rows.Volatile || varies(source) || rows.Rows < leastDropped {
+		return join, nil
+	}
+	few := readsOneTable(source) && rows.Distinct(totals.Keys)*float64(c.Settings.Workers) < rows.Rows
+	if !few && !hasHotPartition(&c.Settings, rows, totals.Keys) {
+		return join, nil
+	}
+	join.Kind = plan.Inner
+	var renamed []plan.Item
+	for _, key := range totals.Keys {
+		other := twin(c, key, fmt.Sprint("of the totals for ", w.Calls[0].Col))
+		renamed = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(key)})
+		join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: other, NullSafe: !rows.NotNull.Has(key)})
+	}
+	results := withoutDistinct(c, totals, source)
+	return join, projected(c, results, results.Logical().Cols.Without(totals.Keys...), renamed)
+}
+
 // totalsOf returns the aggregate that gives each partition's results, or nil unless
-// every call of w reads its whole partition and has a partial step.
+// every call of w reads its whole partition and, but for its DISTINCT, has a partial step.
 func totalsOf(w *plan.Window) *plan.Aggregate {
 	totals := &plan.Aggregate{Keys: props.Cols(w.Partition...).List()}
 	for _, c := range w.Calls {
-		whole := len(w.Order) == 0
-		if f := c.Frame; f != nil {
-			whole = f.Start == plan.Bound{Side: plan.Preceding} && f.End == plan.Bound{Side: plan.Following} && f.Exclude == ""
+		f, call := c.Function(), plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Filter: c.Filter, Order: c.Order, Type: c.Type, Declared: c.Declared}
+		if _, steps := call.StateType(); !readsPartition(w, &c) || !steps || call.Volatile() || c.IgnoreNulls || f.Kind != function.Aggregate || f.Order == function.Follows {
+			return nil
 		}
-		call := plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Order: c.Order, Type: c.Type, Declared: c.Declared}
-		if _, steps := call.StateType(); !whole || !steps || c.IgnoreNulls || c.Function().Kind != function.Aggregate || c.Function().Order == function.Follows {
+		if call.Distinct = c.Distinct; c.Distinct && (len(c.Args) != 1 || c.Filter != nil) {
 			return nil
 		}
 		totals.Calls = append(totals.Calls, call)
@@ -57,6 +71,52 @@ func totalsOf(w *plan.Window) *plan.Aggregate {
 		return nil
 	}
 	return totals
+}
+
+// readsPartition reports whether the frame of a call of w is the whole partition.
+func readsPartition(w *plan.Window, call *plan.WindowCall) bool {
+	if f := call.Frame; f != nil {
+		return f.Start == plan.Bound{Side: plan.Preceding} && f.End == plan.Bound{Side: plan.Following} && f.Exclude == ""
+	}
+	return len(w.Order) == 0
+}
+
+// withoutDistinct returns a over g in a form that has steps. If all its calls are DISTINCT
+// on one value, they read rows without repeats. Otherwise each DISTINCT call reads the
+// rows that are marked as the first of their value.
+func withoutDistinct(c *Context, a *plan.Aggregate, g *memo.Group) *memo.Group {
+	plain := &plan.Aggregate{Keys: a.Keys, Calls: slices.Clone(a.Calls)}
+	var items []plan.Item
+	for i, call := range a.Calls {
+		if call.Distinct {
+			plain.Calls[i].Args = []*plan.Scalar{c.Columns.Ref(computed(c, call.Args[0], g.Logical().Cols, &items))}
+			plain.Calls[i].Distinct = false
+		}
+	}
+	g = projected(c, g, g.Logical().Cols, items)
+	alike := !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !call.Distinct }) &&
+		!slices.ContainsFunc(plain.Calls, func(call plan.AggCall) bool { return call.Uses() != plain.Calls[0].Uses() })
+	if alike {
+		return c.Add(plain, c.Add(&plan.Aggregate{Keys: plain.Uses().List()}, g))
+	}
+	for i, call := range plain.Calls {
+		if a.Calls[i].Distinct {
+			marker := c.Columns.Keyed("first", fmt.Sprint("for ", call.Col), catalog.Boolean.Type())
+			g = c.Add(&plan.MarkDistinct{Keys: call.Uses().With(a.Keys...).List(), Marker: marker}, g)
+			plain.Calls[i].Filter = c.Columns.Ref(marker)
+		}
+	}
+	return c.Add(plain, g)
+}
+
+// belowWindows returns the rows of g without the windows that add none of cols.
+func belowWindows(g *memo.Group, cols props.ColSet) *memo.Group {
+	_, below := underProjection(g)
+	e := written(below)
+	if _, ok := e.Op.(*plan.Window); ok && cols.SubsetOf(e.Inputs[0].Logical().Cols) {
+		return belowWindows(e.Inputs[0], cols)
+	}
+	return g
 }
 
 // readsOneTable reports whether g only filters and projects a table.

@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"math"
-	"strconv"
+	"cmp"
+	"slices"
 	"strings"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
@@ -20,6 +19,7 @@ import (
 // A row's rank among some rows is never higher than among all. Every call of
 // the window must read only the rows up to its own, as a lag or a running sum does.
 // The row numbers of a single partition may also take a top-N, which can go further down.
+// The rows that equal their partition's least or greatest value are those of rank 1.
 func limitRanks() Rule {
 	return On("LimitRanks", func(c *Context, f *plan.Filter, in []*memo.Group) {
 		e := written(in[0])
@@ -28,7 +28,7 @@ func limitRanks() Rule {
 			return
 		}
 		below := written(e.Inputs[0]).Op
-		limit := rankLimit(w, f.Conjuncts)
+		limit := cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts))
 		if _, limited := below.(*plan.GroupLimit); limited || limit == nil || limits(below, limit.Count) {
 			return
 		}
@@ -59,6 +59,31 @@ func rankLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
 		limit.Func = "rank"
 	}
 	return limit
+}
+
+// extremeLimit returns the limit to the rows that have the least or the greatest value
+// of a column, if that is all that w computes and conjuncts keep no others. Else it is nil.
+func extremeLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
+	if len(w.Calls) != 1 {
+		return nil
+	}
+	call := &w.Calls[0]
+	if call.Func != "min" && call.Func != "max" || call.Declared != nil || len(call.Args) != 1 || call.Filter != nil || !readsPartition(w, call) {
+		return nil
+	}
+	value := call.Args[0]
+	reaches := func(s *plan.Scalar) bool {
+		side := slices.IndexFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Col == call.Col })
+		if side < 0 || len(s.Args) != 2 || s.Args[1-side].Col != value.Col {
+			return false
+		}
+		atLeast := (side == 1) == (call.Func == "max")
+		return s.Func == plan.Eq || s.Func == plan.NotDistinct || s.Func == plan.Ge && atLeast || s.Func == plan.Le && !atLeast
+	}
+	if value.Col == 0 || !sortsAsCompared(value.Type) || !slices.ContainsFunc(conjuncts, reaches) {
+		return nil
+	}
+	return &plan.GroupLimit{Partition: w.Partition, Order: props.Ordering{{Col: value.Col, Descending: call.Func == "max"}}, Count: 1, Func: "rank"}
 }
 
 // extent is how far into its partition a window function looks from a row.
@@ -101,43 +126,4 @@ func rowsNeeded(call *plan.WindowCall) extent {
 func atLeastZero(s *plan.Scalar) bool {
 	n, ok := number(s)
 	return ok && n >= 0
-}
-
-// number returns the value of a numeric literal.
-func number(s *plan.Scalar) (float64, bool) {
-	n, err := strconv.ParseFloat(s.Value, 64)
-	return n, err == nil && s.Type.Numeric() && math.Abs(n) < noBound
-}
-
-// noBound is beyond any rank that is worth a limit.
-const noBound = 1 << 40
-
-// upperBound returns a value that no rank in col exceeds where s is true, or noBound.
-func upperBound(s *plan.Scalar, col props.ColID) int64 {
-	bound := int64(noBound)
-	switch s.Func {
-	case plan.And:
-		for _, arg := range s.Args {
-			bound = min(bound, upperBound(arg, col))
-		}
-	case plan.Or, plan.In:
-		bound = 0
-		for _, term := range alternatives(s) {
-			bound = max(bound, upperBound(term, col))
-		}
-	case plan.Eq, plan.Le, plan.Lt, plan.Ge, plan.Gt:
-		rank, literal, rising := s.Args[0], s.Args[1], s.Func != plan.Ge && s.Func != plan.Gt
-		if rank.IsLiteral() {
-			rank, literal, rising = literal, rank, s.Func != plan.Le && s.Func != plan.Lt
-		}
-		if rank.Func == plan.Cast && !rank.CanFail() && rank.Type.Kind != catalog.Real {
-			rank = rank.Args[0]
-		}
-		if n, ok := number(literal); ok && rising && rank.Col == col {
-			if bound = int64(n); literal.Type.Integral() && (s.Func == plan.Lt || s.Func == plan.Gt) {
-				bound--
-			}
-		}
-	}
-	return bound
 }

@@ -13,6 +13,9 @@ import (
 
 func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	groups := s.groups(a.Keys)
+	if a.Step == plan.Final {
+		groups = min(groups, s.rows) // A limit may have dropped the states of the others.
+	}
 	rows := groups
 	if a.Step.Partial() {
 		rows = s.partialGroups(a.Keys, groups, shares)

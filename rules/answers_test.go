@@ -1,0 +1,103 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/duck"
+	"github.com/weir/weir/internal/plantest"
+	"github.com/weir/weir/verify/sim"
+)
+
+// Half of the 600 rows have k = 7, and some have no k. Where k = 3 every v and f is NULL.
+// The catalog has ten thousand rows for each, and as many in the empty table.
+const (
+	awkwardData = `
+CREATE TABLE t AS SELECT i AS id, k, CASE WHEN k IS DISTINCT FROM 3 AND i % 5 > 0 THEN i * 7919 % 41 END AS v,
+	CASE WHEN k IS DISTINCT FROM 3 THEN ['nan', '-nan', '0', '-0', 'inf', '-inf', '1.5', NULL, '-2'][1 + i * 31 % 101 % 9]::DOUBLE END AS f,
+	0.1::DECIMAL(9, 2) AS d, 9223372036854775807 - i AS big
+FROM (SELECT i, CASE WHEN i % 2 = 0 THEN 7 ELSE nullif(i % 61, 5) END AS k FROM range(600) r(i));
+CREATE TABLE empty AS FROM t LIMIT 0;`
+	awkwardTable = `"rows": 6e6, "columns": [
+	{"name": "id", "type": "bigint", "distinct": 6e6},
+	{"name": "k", "type": "bigint", "distinct": 1e4, "common_values": [7], "common_shares": [0.5]},
+	{"name": "v", "type": "bigint", "distinct": 1e5},
+	{"name": "f", "type": "double", "distinct": 1e5},
+	{"name": "d", "type": "decimal(9,2)", "distinct": 1e5},
+	{"name": "big", "type": "bigint", "distinct": 6e6}]`
+)
+
+// requireAnswers checks that the plan of each query shows some text, and gives DuckDB's answer.
+func requireAnswers(t *testing.T, shows string, queries ...string) {
+	t.Helper()
+	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", ` + awkwardTable + `}, {"name": "empty", ` + awkwardTable + `}]}`))
+	require.NoError(t, err)
+	db, err := duck.Open(t.Context())
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), awkwardData)
+	require.NoError(t, err)
+	for _, query := range queries {
+		p := plantest.Result(t, tables, plantest.Memo, "workers=8", query).Plan
+		assert.Contains(t, plantest.Shape(t, p), shows, query)
+		want, err := sim.Query(t.Context(), db, query)
+		require.NoError(t, err, query)
+		got, err := sim.Run(t.Context(), db, p, sim.Options{})
+		require.NoError(t, err, query)
+		assert.NoError(t, sim.Compare(got.Answer, want), query)
+	}
+}
+
+func TestOnlyTheFirstGroupsAreMoved(t *testing.T) {
+	requireAnswers(t, "GroupLimit dense_rank",
+		"SELECT v, count(*), avg(id), sum(big) FROM t GROUP BY v ORDER BY v NULLS FIRST LIMIT 3",
+		"SELECT v AS w, k, count(*) FROM t GROUP BY k, v ORDER BY w DESC, k LIMIT 9 OFFSET 4",
+		"SELECT count(*), sum(id) FROM t GROUP BY f ORDER BY f DESC LIMIT 4",
+		"SELECT count(*), sum(id) FROM t GROUP BY f ORDER BY f LIMIT 3",
+		"SELECT v FROM t UNION SELECT k FROM t ORDER BY 1 DESC LIMIT 25",
+		"SELECT v, k, count(*) FROM t GROUP BY ROLLUP (v, k) ORDER BY 1 NULLS FIRST, 2 NULLS FIRST LIMIT 6",
+		"SELECT v, count(*) FROM empty GROUP BY v ORDER BY v LIMIT 3",
+		// Whichever groups are picked, each has all its rows.
+		"SELECT count(*) FROM (SELECT v, count(*) n FROM t GROUP BY v LIMIT 7) g WHERE n = (SELECT count(*) FROM t WHERE v IS NOT DISTINCT FROM g.v)",
+		"SELECT count(*) FROM (SELECT k // 8 AS j, v, count(*) n FROM t GROUP BY 1, 2 ORDER BY j LIMIT 7) g WHERE n = (SELECT count(*) FROM t WHERE k // 8 = j AND v IS NOT DISTINCT FROM g.v)",
+		// A group that lost states on its way would divide by zero.
+		"SELECT v, CAST(1 / (count(*) > 9)::int AS int) FROM t GROUP BY v ORDER BY v LIMIT 2",
+	)
+}
+
+func TestOnlyTheFirstRowsOfAPartitionAreMoved(t *testing.T) {
+	const ranked = " FROM (SELECT *, rank() OVER (PARTITION BY k ORDER BY v DESC) r FROM t) ranked"
+	requireAnswers(t, "GroupLimit rank",
+		"SELECT k, sum(CASE WHEN r = 1 THEN id END), count(*) FILTER (WHERE r = 3)"+ranked+" GROUP BY k",
+		"SELECT k, count(*) FILTER (WHERE r = 2 AND f > 0)"+ranked+" GROUP BY k",
+		"SELECT count(*) FILTER (WHERE r = 1) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY v) r FROM empty) ranked",
+		"SELECT id"+ranked+" WHERE CASE WHEN r = 1 THEN 'Y' ELSE 'N' END = 'Y'",
+		"SELECT id, n FROM (SELECT id, rank() OVER (PARTITION BY k ORDER BY v) r, count(*) OVER (PARTITION BY k) n FROM t) x WHERE r = 1 AND n > 4 AND id > 99",
+		"SELECT id FROM (SELECT *, max(f) OVER (PARTITION BY k) m FROM t) x WHERE f = m",
+		"SELECT id FROM (SELECT *, min(f) OVER (PARTITION BY k) m FROM t) x WHERE m >= f",
+		"SELECT id, m FROM (SELECT *, max(v) OVER (PARTITION BY k) m FROM t) x WHERE v IS NOT DISTINCT FROM m",
+	)
+}
+
+func TestDistinctTotalsAreJoined(t *testing.T) {
+	requireAnswers(t, "Join",
+		"SELECT id, count(DISTINCT f) OVER (PARTITION BY k) FROM t",
+		"SELECT id, count(DISTINCT v % 3) OVER w, sum(DISTINCT v % 3) OVER w FROM t WINDOW w AS (PARTITION BY k)",
+		"SELECT id, count(DISTINCT k) OVER w, avg(DISTINCT v) OVER w, count(*) OVER w FROM t WINDOW w AS (PARTITION BY k)",
+		"SELECT id, count(DISTINCT v) OVER () FROM empty",
+	)
+}
+
+func TestAveragesAndDefaultsAreCarriedOverRanges(t *testing.T) {
+	requireAnswers(t, "over ranges of",
+		"SELECT id, avg(v) OVER w, avg(f) OVER w, avg(big) FILTER (WHERE v > 9) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY v NULLS FIRST)",
+		"SELECT id, avg(v) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) FROM empty",
+		// The average of equal decimals is exact.
+		"SELECT id, d = avg(d) OVER (PARTITION BY k ORDER BY id) FROM t",
+		// A neighbour's NULL is not replaced by the default.
+		"SELECT id, lag(v, 1, -1) OVER w, lead(v, 1, k) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY v, id)",
+	)
+}
