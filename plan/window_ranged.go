@@ -48,12 +48,28 @@ func (w *Window) unsettled() (cols props.ColSet) {
 	return cols.Minus(w.Order.Cols()).Without(w.Partition...)
 }
 
-// OverRanges returns the window computed over ranges, or nil if it cannot be. For a lag
-// or a lead no two rows of the input may tie. The order then gains the columns that it
-// reads, so that the plan shows itself right without the input's keys.
+// settles reports whether the order can gain the unsettled columns though rows tie: those
+// that still tie then give a lag or a lead the very same value, and no call loses peers.
+func (w *Window) settles() bool {
+	gains := !w.unsettled().Empty()
+	return !slices.ContainsFunc(w.Calls, func(c WindowCall) bool {
+		return c.readsNeighbour() && c.Args[0].likeness() != identical || gains && c.readsPeers()
+	})
+}
+
+// readsPeers reports whether it matters to a call that carries which rows tie.
+func (c *WindowCall) readsPeers() bool {
+	if f := c.Function(); f.Kind == function.Window {
+		return f.Order != function.Follows
+	}
+	return c.Frame == nil || c.Frame.Unit != Rows
+}
+
+// OverRanges returns the window computed over ranges, or nil if it cannot be. The order
+// gains the columns that a lag or a lead reads, so that workers agree on the value at
+// the edge of a range. Where rows tie, that is one of the orders that the query allows.
 func (w *Window) OverRanges(input *props.Logical) *Window {
-	steps := slices.ContainsFunc(w.Calls, func(c WindowCall) bool { return c.readsNeighbour() })
-	if !w.Rangeable() || steps && !input.Unique(w.Order.Cols().With(w.Partition...)) {
+	if !w.Rangeable() || !w.settles() && !input.Unique(w.Order.Cols().With(w.Partition...)) {
 		return nil
 	}
 	ranged := *w

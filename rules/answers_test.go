@@ -101,3 +101,20 @@ func TestAveragesAndDefaultsAreCarriedOverRanges(t *testing.T) {
 		"SELECT id, lag(v, 1, -1) OVER w, lead(v, 1, k) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY v, id)",
 	)
 }
+
+// Each answer is the same in any order of the rows that tie.
+func TestALagIsCarriedOverRangesThoughRowsTie(t *testing.T) {
+	requireAnswers(t, "over ranges of",
+		"SELECT count(gap), sum(gap * r) FROM (SELECT v - lag(v) OVER w gap, rank() OVER w r FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x",
+		// Every row but a partition's first follows one other, and no two follow the same.
+		"SELECT count(p), count(DISTINCT p), count(*) FILTER (WHERE p = id) FROM (SELECT id, lag(id) OVER (PARTITION BY k ORDER BY v) p FROM t) x",
+		"SELECT count(*) FROM (SELECT id, lead(id) OVER w q, row_number() OVER w r FROM t WINDOW w AS (ORDER BY v)) x WHERE q IS NULL AND r = 600",
+	)
+	// To sort on id as well would part the peers.
+	requireAnswers(t, "order by (v)",
+		"SELECT r, count(p) FROM (SELECT lag(id) OVER w p, rank() OVER w r FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x GROUP BY r",
+		"SELECT n, v, count(p) FROM (SELECT v, lag(id) OVER w p, count(*) OVER w n FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x GROUP BY n, v",
+	)
+	// Workers could not agree on which of 0.0 and -0.0 is at the edge.
+	requireAnswers(t, "order by (f)", "SELECT count(p) FROM (SELECT lag(f) OVER (PARTITION BY k ORDER BY f) p FROM t) x")
+}
