@@ -17,8 +17,8 @@ import (
 //	    =>   TopN n by a, b (Aggregate final (GroupLimit dense_rank <= n by a, b (Aggregate partial (x))))
 //
 // A group that is among the first of all is so on each worker, and keeps all its
-// states. A later one may lose some. So the order takes in every key, lest such a
-// group tie with a whole one, and a projection waits until the limit has dropped it.
+// states. A later one may lose some, so both limits have one order, and a projection
+// waits until that group is dropped. With every key in the order, no ties are sent.
 func limitGroups() Rule {
 	return On("LimitGroups", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		p, groups := underProjection(in[0])
