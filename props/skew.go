@@ -12,6 +12,10 @@ type HeavyValue struct {
 // MinHeavyShare is the least share of the rows that makes a value heavy.
 const MinHeavyShare = 1.0 / 256
 
+// Determining is the share of the combinations of some columns that one of them must
+// have by itself, to be taken to determine the others.
+const Determining = 0.8
+
 // SkewEstimates is implemented by [ValueEstimates] that know of heavy values.
 type SkewEstimates interface {
 	// Heavy lists the known values of a column that have at least
@@ -50,13 +54,12 @@ func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 	if len(keys) < 2 || l.Values == nil {
 		return heaviest
 	}
-	const allBut = 0.8
 	widest := 0.0
 	for _, c := range keys {
 		widest = max(widest, l.Values.Column(c).Distinct)
 	}
 	for _, c := range keys {
-		if values := l.Values.Column(c).Distinct; values >= allBut*widest && l.heaviestValue(c) > heaviest && values >= allBut*l.Distinct(keys) {
+		if values := l.Values.Column(c).Distinct; values >= Determining*widest && l.heaviestValue(c) > heaviest && values >= Determining*l.Distinct(keys) {
 			heaviest = l.heaviestValue(c)
 		}
 	}

@@ -155,8 +155,10 @@ func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 	for query, ranged := range map[string]bool{
 		steps: true,
 		ranks: true,
-		// Among ties, two workers need not agree on the row at the edge.
-		"SELECT lag(v) OVER (PARTITION BY tier // 7 ORDER BY v) FROM users":         false,
+		"SELECT id, min(id) OVER w, count(v) OVER w, avg(v) OVER w FROM users WINDOW w AS (PARTITION BY tier // 7 ORDER BY v GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)": true,
+		"SELECT id, min(id) OVER (PARTITION BY tier // 7 ORDER BY v GROUPS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) FROM users":                                               false,
+		// Whichever of the rows that tie is at the edge, it has the same value.
+		"SELECT lag(v) OVER (PARTITION BY tier // 7 ORDER BY v) FROM users":         true,
 		"SELECT id, lag(v, 2) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
 		// Lists of the least values do not merge as the least values do.
 		"SELECT id, min(v, 3) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,

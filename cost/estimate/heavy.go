@@ -232,7 +232,9 @@ func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	groups := make([]float64, len(s.partials))
 	for i, p := range s.partials {
 		if others := s.besides(p.keys, id); len(others) < len(p.keys) {
-			groups[i] = p.perGroup * p.input.Distinct(others)
+			if groups[i] = p.perGroup; p.input.Distinct([]props.ColID{id}) < props.Determining*p.input.Distinct(p.keys) {
+				groups[i] *= p.input.Distinct(others)
+			}
 		}
 	}
 	return func(share float64) float64 {
