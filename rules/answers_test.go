@@ -118,3 +118,16 @@ func TestALagIsCarriedOverRangesThoughRowsTie(t *testing.T) {
 	// Workers could not agree on which of 0.0 and -0.0 is at the edge.
 	requireAnswers(t, "order by (f)", "SELECT count(p) FROM (SELECT lag(f) OVER (PARTITION BY k ORDER BY f) p FROM t) x")
 }
+
+func TestEachInputOfAManyToManyJoinIsGrouped(t *testing.T) {
+	const star = " FROM t a JOIN t b ON a.k = b.k LEFT JOIN (SELECT * FROM t WHERE id < 300 AND k <> 7) c ON c.k = a.k"
+	requireAnswers(t, "rows := ",
+		"SELECT count(*), count(a.v), count(c.v), sum(a.big), sum(b.d), sum(c.v), max(b.f), min(c.id)"+star,
+		"SELECT a.k, sum(coalesce(c.k, 1)), count(*) FILTER (WHERE c.k IS NULL), count(*) FILTER (WHERE b.v > 9), sum(b.v) FILTER (WHERE b.id > 99)"+star+" GROUP BY 1",
+		"SELECT count(*), count(a.v), sum(b.v) FROM t a JOIN empty b ON a.k = b.k",
+	)
+	requireAnswers(t, "expr := ",
+		"SELECT a.id % 3, max(b.v), min(a.v) FROM t a JOIN t b ON a.k = b.k AND a.id % 3 < b.id % 4 GROUP BY 1",
+		"SELECT b.id % 2, b.v IS NULL, count(*) FROM t a LEFT JOIN t b ON a.k = b.k AND a.id % 3 < b.id % 4 GROUP BY 1, 2",
+	)
+}

@@ -22,11 +22,11 @@ var cases = flag.Int("cases", 60, "the number of random queries on which rules a
 // optional are the rules that fire only on favourable estimates, or seldom win.
 var optional = []string{
 	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
-	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs",
 }
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.
@@ -57,7 +57,7 @@ func TestForcedRulesKeepTheAnswer(t *testing.T) {
 	}
 }
 
-// optimist expects every aggregate and semi join to drop nearly all rows.
+// optimist expects every aggregate and semi join to drop rows, and every other join to repeat them.
 type optimist struct{}
 
 func (optimist) Estimate(op plan.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
@@ -74,6 +74,8 @@ func (optimist) Estimate(op plan.Operator, out *props.Logical, inputs []*props.L
 	case *plan.Join:
 		if op.Kind == plan.Semi {
 			rows = inputs[0].Rows / 2
+		} else if op.Kind.Outputs(1) {
+			rows += 2e7
 		}
 	}
 	return props.Estimate{Rows: rows, Width: 8, Values: optimist{}}

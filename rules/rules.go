@@ -26,6 +26,7 @@ func Default() []Rule {
 		splitAggregate(),
 		aggregateThroughUnion(),
 		aggregateEarly(),
+		aggregateInputs(),
 		skipIntermediate(),
 		splitLimit(),
 		limitEarly(),

@@ -12,6 +12,8 @@ import (
 // countsAsExists stops counting the rows of a subquery whose count is only told from zero:
 //
 //	(SELECT count(x) FROM b WHERE p) > 0   =>   EXISTS (SELECT 1 FROM b WHERE p AND x IS NOT NULL)
+//
+// It can cost more, where the count would be taken once for many outer rows, or beside another.
 func countsAsExists(c *Context, root *plan.Node) *plan.Node {
 	mark := func(count props.ColID) props.ColID {
 		return c.Columns.Keyed("exists", fmt.Sprint("for the count ", count), catalog.Boolean.Type())

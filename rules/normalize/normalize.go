@@ -40,7 +40,7 @@ func Rules() []Rule {
 		alternative(whole("ShareRepeats", shareRepeats)),
 		alternative(whole("InlineCTEs", inlineCTEs)),
 		local("FoldConstants", foldConstants),
-		whole("CountsAsExists", countsAsExists),
+		alternative(whole("CountsAsExists", countsAsExists)),
 		whole("GuardSubqueries", guardSubqueries),
 		local("UnnestSubqueries", unnest),
 		whole("InlineParameters", inlineParameters),

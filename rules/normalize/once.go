@@ -101,11 +101,12 @@ func ofPartition(w *plan.Window, c plan.WindowCall) (call plan.AggCall, ok bool)
 		toEnd = f.End == plan.Bound{Side: plan.Following}
 		fromStart = f.Start == plan.Bound{Side: plan.Preceding} && f.Exclude == "" && (toEnd || f.End.Side == plan.CurrentRow)
 	}
-	call = plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Order: c.Order, Type: c.Type, Declared: c.Declared}
+	call = plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Type: c.Type, Declared: c.Declared}
 	switch f := c.Function(); {
+	case len(c.Order) > 0: // A quantile's own order means one thing in a window, and another in an aggregate.
 	case f.Kind == function.Aggregate:
-		ok = toEnd && !c.IgnoreNulls && (f.Order != function.Follows || !c.Distinct && len(c.Order) == 0)
-	case len(c.Order) > 0 || c.Declared != nil:
+		ok = toEnd && !c.IgnoreNulls && (f.Order != function.Follows || !c.Distinct)
+	case c.Declared != nil:
 	case f.Bare() == "first_value" && c.IgnoreNulls:
 		call.Func, ok = "any_value", toEnd
 	case f.Bare() == "first_value":

@@ -19,13 +19,12 @@ const maxSeparate = 6
 // and so need not pair every row of b with every row of c.
 func separateCalls(c *Context, n *plan.Node) *plan.Node {
 	a, ok := n.Op.(*plan.Aggregate)
-	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || !readsSet(a) {
+	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
 		return n
 	}
 	in := n.Inputs[0]
 	families := bySource(a.Calls, in)
-	if len(those(families, func(calls []plan.AggCall) bool { return slices.ContainsFunc(calls, isDistinct) })) < 2 ||
-		len(families) > maxSeparate || !multiplies(in) || in.Logical.Volatile || plan.VariationWithin(in) != plan.Invariant {
+	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) || in.Logical.Volatile || plan.VariationWithin(in) != plan.Invariant {
 		return n
 	}
 	out := plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: families[0]}, in)
@@ -45,11 +44,14 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 
 func isDistinct(call plan.AggCall) bool { return call.Distinct && !ignoresRepeats(&call) }
 
-// bySource divides calls by the relations of in that they read.
+// bySource divides calls by the relations of in that they read. Those that count repeats stay together.
 func bySource(calls []plan.AggCall, in *plan.Node) (families [][]plan.AggCall) {
 	var seen [][]*plan.Node
 	for _, call := range calls {
-		own := sources(in, call.Uses())
+		own := []*plan.Node{in}
+		if call.Distinct || ignoresRepeats(&call) {
+			own = sources(in, call.Uses())
+		}
 		at := slices.IndexFunc(seen, func(other []*plan.Node) bool { return slices.Equal(own, other) })
 		if at < 0 {
 			at, seen, families = len(seen), append(seen, own), append(families, nil)

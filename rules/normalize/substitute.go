@@ -12,17 +12,21 @@ type substitution struct {
 	with func(call *plan.Scalar) *plan.Scalar
 }
 
-// narrow drops the columns that the plan also reads in another way.
+// narrow keeps the columns that the plan reads in that way and no other.
 func (s *substitution) narrow(root *plan.Node) {
+	var read props.ColSet
 	for n := range root.All() {
-		if _, says := n.Op.(plan.Reader); !says {
+		if is[*plan.With](n) {
+			s.cols = s.cols.Minus(n.Inputs[0].Logical.Cols) // Its consumers read them under other ids.
+		} else if _, says := n.Op.(plan.Reader); !says {
 			for _, in := range n.Inputs {
 				s.cols = s.cols.Minus(in.Logical.Cols)
 			}
-		} else if uses(n).Intersects(s.cols) {
-			s.cols = s.cols.Minus(uses(s.node(n)))
+		} else if own := uses(n).Intersect(s.cols); !own.Empty() {
+			s.cols, read = s.cols.Minus(uses(s.node(n))), read.Union(own)
 		}
 	}
+	s.cols = s.cols.Intersect(read)
 }
 
 func (s *substitution) node(n *plan.Node) *plan.Node {

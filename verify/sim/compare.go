@@ -93,10 +93,7 @@ func pairOff(got, want []Row, inexact []int, slack []float64) (extra, missing []
 	const lookahead = 1000
 	byValue := func(a, b Row) int {
 		for _, i := range inexact {
-			x, _ := approximate(a[i])
-			y, _ := approximate(b[i])
-			// Low digits are left out, so that rounding seldom decides the order.
-			if c := cmp.Compare(float32(x), float32(y)); c != 0 {
+			if c := compareNumbers(a[i], b[i]); c != 0 {
 				return c
 			}
 		}
@@ -116,16 +113,39 @@ func pairOff(got, want []Row, inexact []int, slack []float64) (extra, missing []
 	return extra, want
 }
 
-// inexactColumns returns the columns that may hold floating-point numbers.
+// compareNumbers orders two values that are alike but for their numbers. Low digits are
+// left out, so that rounding seldom decides.
+func compareNumbers(a, b any) int {
+	if inA := parts(a); inA != nil {
+		return slices.CompareFunc(inA, parts(b), compareNumbers)
+	}
+	x, _ := approximate(a)
+	y, _ := approximate(b)
+	return cmp.Compare(float32(x), float32(y))
+}
+
+// parts returns the elements of a list, or the names and values of a struct or a map.
+func parts(v any) (list Row) {
+	switch v := v.(type) {
+	case Row:
+		return v
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			list = append(list, name, v[name])
+		}
+	}
+	return list
+}
+
+func holdsFloat(v any) bool { return tolerance(v) > 0 || slices.ContainsFunc(parts(v), holdsFloat) }
+
+// inexactColumns returns the columns that hold floating-point numbers.
 func inexactColumns(tables ...[]Row) []int {
 	var inexact []int
 	for _, r := range slices.Concat(tables...) {
 		for i, v := range r {
-			switch v.(type) {
-			case float32, float64, Row, map[string]any:
-				if !slices.Contains(inexact, i) {
-					inexact = append(inexact, i)
-				}
+			if !slices.Contains(inexact, i) && holdsFloat(v) {
+				inexact = append(inexact, i)
 			}
 		}
 	}
@@ -133,17 +153,30 @@ func inexactColumns(tables ...[]Row) []int {
 	return inexact
 }
 
+// exactKey spells all of a row but the numbers in its inexact columns.
 func exactKey(r Row, inexact []int) string {
 	var key strings.Builder
 	for i, v := range r {
-		if n, ok := v.(json.Number); ok {
-			v = plainNumber(n)
-		}
-		if !slices.Contains(inexact, i) {
-			fmt.Fprint(&key, v, "\x00")
-		}
+		spell(&key, v, !slices.Contains(inexact, i))
 	}
 	return key.String()
+}
+
+func spell(key *strings.Builder, v any, numbers bool) {
+	switch v := v.(type) {
+	case Row, map[string]any:
+		for _, part := range parts(v) {
+			spell(key, part, numbers)
+		}
+	case json.Number:
+		if numbers {
+			fmt.Fprint(key, plainNumber(v))
+		}
+	case float32, float64:
+	default:
+		fmt.Fprint(key, v)
+	}
+	key.WriteByte(0)
 }
 
 func sameRow(a, b Row, slack []float64) bool {

@@ -2,8 +2,10 @@ package sim_test
 
 import (
 	"encoding/json"
+	"strconv"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weir/weir/internal/duck"
@@ -56,4 +58,20 @@ func TestRowsAsJSON(t *testing.T) {
 	text, err := json.Marshal(a.Rows[0])
 	require.NoError(t, err)
 	require.Equal(t, `[1.50,2361183241434822606848,"Infinity","2020-02-29","2020-02-29T01:02:03.5","P14M1DT1.5S",["2020-01-01",null],{"x":true}]`, string(text))
+}
+
+func TestManyRowsThatDifferOnlyInNestedValuesArePairedOff(t *testing.T) {
+	for _, nested := range []func(i int) any{
+		func(i int) any { return sim.Row{json.Number(strconv.Itoa(i))} },
+		func(i int) any { return sim.Row{"x", float64(i)} },
+		func(i int) any { return map[string]any{"name": strconv.Itoa(i), "size": 0.5} },
+	} {
+		got, want := &sim.Answer{}, &sim.Answer{}
+		for i := range 3000 {
+			got.Rows, want.Rows = append(got.Rows, sim.Row{nested(i)}), append(want.Rows, sim.Row{nested(2999 - i)})
+		}
+		require.NoError(t, sim.Compare(got, want))
+		got.Rows[7] = got.Rows[8]
+		assert.ErrorContains(t, sim.Compare(got, want), "1 unexpected")
+	}
 }

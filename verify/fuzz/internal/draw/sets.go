@@ -16,15 +16,16 @@ func (g *generator) countAgainstZero() relation {
 	return g.selected([]*text{g.leaf(outer, number), phrase("CAST(%s AS integer)", test)}, phrase(" FROM %s", outer.text), outer.rows)
 }
 
-// distinctOverFanOut draws DISTINCT calls over a table that is joined to two others.
-func (g *generator) distinctOverFanOut() relation {
+// overFanOut draws calls, DISTINCT or not, over a table that is joined to two others.
+func (g *generator) overFanOut() relation {
 	hub := g.flatTable()
 	from, items := hub.text, []*text{hub.columns[g.IntN(numeric)].text}
+	distinct := pick(g.dice, 0, 80)
 	for range 2 {
 		s := g.flatTable()
 		residual := g.sometimes(40, func() *text { return phrase(" AND %s", g.inequality(hub.columns, s.columns)) })
 		from = phrase("%s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s%s", from, s.text, g.equality(hub.columns, s.columns), residual)
-		items = append(items, g.aggregateCall(pick(g.dice, s, s, s, hub), number, raw(""), 100))
+		items = append(items, g.aggregateCall(pick(g.dice, s, s, s, hub), number, raw(""), distinct))
 	}
 	if g.percent(25) {
 		return g.selected(items[1:], phrase(" FROM %s", from), 1)
