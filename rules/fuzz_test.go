@@ -34,6 +34,7 @@ func TestForcedRulesKeepTheAnswer(t *testing.T) {
 	var lock sync.Mutex
 	fired := map[string]int{}
 	fuzz.Test(t, *cases, func(s settings.Settings) *weir.Optimizer {
+		s.Pruning = settings.Off // The model's prices change as rules fire, so no bound would hold.
 		o := weir.New(s)
 		model := &partisan{CostModel: o.Model, rewritten: map[*props.Logical]bool{}, made: map[*props.Logical]bool{}}
 		o.Estimator, o.Model = optimist{}, model

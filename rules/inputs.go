@@ -60,9 +60,20 @@ func largestRelation(g *memo.Group) (rows float64) {
 func hasJoin(g *memo.Group) bool {
 	switch op := written(g).Op.(type) {
 	case *plan.Project:
-		return hasJoin(written(g).Inputs[0]) && !slices.ContainsFunc(op.Items, func(item plan.Item) bool { return !item.Expr.RespectsEquality() })
+		in := written(g).Inputs[0]
+		return hasJoin(in) && !slices.ContainsFunc(op.Items, func(item plan.Item) bool { return !item.Expr.RespectsEquality() || omits(in, item.Col) })
 	case *plan.Join:
 		return op.Kind != plan.Full && !tellsEqualsApart(op)
+	}
+	return false
+}
+
+// omits reports whether an input of the joins and projections at the top of g has a column
+// that g lacks. A projection above may then define it anew.
+func omits(g *memo.Group, col props.ColID) bool {
+	switch e := written(g); e.Op.(type) {
+	case *plan.Join, *plan.Project:
+		return slices.ContainsFunc(e.Inputs, func(in *memo.Group) bool { return in.Logical().Cols.Has(col) || omits(in, col) })
 	}
 	return false
 }
