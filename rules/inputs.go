@@ -32,8 +32,13 @@ func aggregateInputs() Rule {
 		}
 		r := &regrouping{Context: c, calls: slices.Clone(a.Calls), owners: make([]props.ColID, len(a.Calls))}
 		r.counting = slices.ContainsFunc(a.Calls, countsRepeats)
-		joined := r.below(in[0], props.Cols(a.Keys...), false)
-		if r.steps < 2 {
+		keys := props.Cols(a.Keys...)
+		joined := r.below(in[0], keys, false)
+		// If two keys became one value, the groups would be partitioned in terms that their own group cannot read.
+		merges := func(key props.ColID) bool {
+			return !joined.Logical().Equal.Of(key).Intersect(keys).SubsetOf(rows.Equal.Of(key).With(key))
+		}
+		if r.steps < 2 || slices.ContainsFunc(a.Keys, merges) {
 			return
 		}
 		top, results := r.merged(a.Keys)

@@ -26,10 +26,10 @@ func Target(o *weir.Optimizer) error {
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
 	for _, name := range []string{
 		"AggregateEarly", "LimitRanks", // SQL cannot ask for a step that runs within each partition alone.
-		"ReduceGroupingKeys",         // Spark sorts, rather than hashes, to keep any_value of a string.
-		"PushLenientPredicates",      // Spark has no TRY.
-		"WindowSubqueries",           // Nor has it frames of GROUPS.
-		"GroupWindows", "PickFirsts", // Nor ordered aggregates, or sort keys.
+		"ReduceGroupingKeys",                            // Spark sorts, rather than hashes, to keep any_value of a string.
+		"PushLenientPredicates",                         // Spark has no TRY.
+		"WindowSubqueries",                              // Nor has it frames of GROUPS.
+		"GroupWindows", "PickFirsts", "WindowFirstRows", // Nor ordered aggregates, or sort keys.
 		"MergingGather", "BucketHash",
 	} {
 		_ = o.Disable(name) // fails only if the part is gone already

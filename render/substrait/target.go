@@ -15,7 +15,7 @@ func Target(o *weir.Optimizer) {
 		*means = cmp.Or(*means, settings.Off)
 	}
 	// Substrait has no TRY, no frames of GROUPS, no first value of a group, and no sort keys.
-	for _, name := range []string{"PushLenientPredicates", "WindowSubqueries", "GroupWindows", "PickFirsts"} {
+	for _, name := range []string{"PushLenientPredicates", "WindowSubqueries", "GroupWindows", "PickFirsts", "WindowFirstRows"} {
 		_ = o.Disable(name) // fails only if the part is gone already
 	}
 }

@@ -27,7 +27,7 @@ func Target(o *weir.Optimizer) error {
 	s.FoldBuckets, s.MaxBroadcastSize = settings.Off, cmp.Or(s.MaxBroadcastSize, maxBroadcast)
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
-	for _, name := range []string{"MergeJoin", "LimitRanks", "PoolMatches", "GroupWindows", "PickFirsts"} {
+	for _, name := range []string{"MergeJoin", "LimitRanks", "PoolMatches", "GroupWindows", "PickFirsts", "WindowFirstRows"} {
 		_ = o.Disable(name) // fails only if the part is gone already
 	}
 	o.Rules = slices.Clone(o.Rules)

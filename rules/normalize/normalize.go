@@ -46,6 +46,7 @@ func Rules() []Rule {
 		whole("InlineParameters", inlineParameters),
 		whole("PushPredicates", pushPredicates),
 		alternative(whole("WindowSubqueries", windowSubqueries)),
+		alternative(whole("WindowFirstRows", windowFirstRows)),
 		{Name: "Decorrelate", Rewrite: decorrelate},
 		alternative(whole("MergeSiblings", mergeSiblings)),
 		alternative(whole("MergeSelfJoins", mergeSelfJoins)),

@@ -19,6 +19,14 @@ import (
 // be cheaper where few outer rows ask for it. An aggregate over such a join is read as
 // a subquery first.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
+	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+		return cmp.Or(c.runningJoin(n, window), window(n))
+	})
+}
+
+// windowed replaces each node for which rewrite returns another. It gives rewrite a function
+// that turns an Apply into a window, or returns it as it is.
+func (c *Context) windowed(root *plan.Node, rewrite func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node) *plan.Node {
 	// Each union has new columns for the results of all the subqueries before it.
 	before := c.Columns.Len()
 	tooWide := func() bool { return c.Columns.Len()-before > maxColumns/4 }
@@ -35,7 +43,7 @@ func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
 		}
 		return n
 	}
-	next := bottomUp(root, func(n *plan.Node) *plan.Node { return cmp.Or(c.runningJoin(n, window), window(n)) })
+	next := bottomUp(root, func(n *plan.Node) *plan.Node { return cmp.Or(rewrite(n, window), n) })
 	if next == root || tooWide() {
 		return root
 	}

@@ -3,7 +3,6 @@ package normalize
 import (
 	"slices"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 )
 
@@ -66,8 +65,7 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 	}
 	var matched []*plan.Scalar
 	if j.kind == plan.Inner {
-		count := plan.AggCall{Col: c.Columns.New("matches", catalog.BigInt.Type()), Func: "count", Type: catalog.BigInt.Type()}
-		lower.Calls, matched = append(lower.Calls, count), []*plan.Scalar{plan.Test(plan.Gt, c.Columns.Ref(count.Col), plan.Int(0))}
+		matched = append(matched, c.anyRow(lower))
 	}
 	apply := plan.NewNode(&plan.Apply{Kind: plan.Inner}, j.left, plan.NewNode(lower, plan.NewNode(&plan.Filter{Conjuncts: j.on}, j.right)))
 	rows := window(apply)

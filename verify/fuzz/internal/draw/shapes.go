@@ -76,6 +76,9 @@ func (g *generator) running() relation {
 		return g.selected([]*text{outer.columns[g.IntN(numeric)].text, g.aggregateCall(inner, number, raw(""), 5)}, joined, outer.rows)
 	}
 	value := phrase("(SELECT %s FROM %s WHERE %s)", g.aggregate(inner, number), inner.text, where)
+	if g.percent(25) {
+		value = phrase("(SELECT %s FROM %s WHERE %s ORDER BY %s%s, 1 LIMIT 1)", inner.columns[g.IntN(numeric)].text, inner.text, where, x, g.direction())
+	}
 	rest := phrase(" FROM %s%s", outer.text, g.sometimes(30, func() *text { return phrase(" WHERE %s", g.predicate(outer)) }))
 	return g.selected([]*text{g.leaf(outer, number), value}, rest, outer.rows)
 }
