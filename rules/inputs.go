@@ -220,19 +220,19 @@ func (r *regrouping) merged(keys []props.ColID) (top *plan.Aggregate, counts []p
 		if !countsRepeats(*call) {
 			continue
 		}
-		value, wide := plan.Int(1), call.Type
+		wide := call.Type
+		factors := slices.DeleteFunc(slices.Clone(r.sizes), func(size *plan.Scalar) bool { return size.Cols().Has(r.owners[i]) })
 		if call.Func == "sum" {
-			value = call.Args[0]
+			factors = slices.Insert(factors, 0, call.Args[0])
 		} else if len(call.Args) > 0 {
 			call.Filter = plan.AllOf(append(plan.Conjuncts(call.Filter), plan.Test(plan.Not, plan.Test(plan.IsNull, call.Args[0])))...)
 		}
+		value := factors[0]
 		if value.Type != wide {
 			value = plan.Call(plan.Cast, wide, value)
 		}
-		for _, size := range r.sizes {
-			if !size.Cols().Has(r.owners[i]) {
-				value = plan.Call(plan.Mul, wide, value, size)
-			}
+		for _, size := range factors[1:] {
+			value = plan.Call(plan.Mul, wide, value, size)
 		}
 		call.Func, call.Args = "sum", []*plan.Scalar{value}
 		if wide.Kind == catalog.BigInt {
