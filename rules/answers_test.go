@@ -119,6 +119,13 @@ func TestALagIsCarriedOverRangesThoughRowsTie(t *testing.T) {
 	requireAnswers(t, "order by (f)", "SELECT count(p) FROM (SELECT lag(f) OVER (PARTITION BY k ORDER BY f) p FROM t) x")
 }
 
+func TestAnAverageOfDecimalsInStepsIsRoundedOnce(t *testing.T) {
+	requireAnswers(t, "* 100",
+		"SELECT count(*) FROM (SELECT a.id FROM t a JOIN t b ON b.id < a.id GROUP BY a.id HAVING avg(b.d) >= 0.1) g",
+		"SELECT v, count(DISTINCT k) FROM t GROUP BY v HAVING avg(d) >= 0.1",
+	)
+}
+
 func TestEachInputOfAManyToManyJoinIsGrouped(t *testing.T) {
 	const star = " FROM t a JOIN t b ON a.k = b.k LEFT JOIN (SELECT * FROM t WHERE id < 300 AND k <> 7) c ON c.k = a.k"
 	requireAnswers(t, "rows := ",

@@ -21,7 +21,7 @@ func (s *summary) sharedFanout() (total factor) {
 	var fans []fan
 	for _, c := range s.conditions {
 		p := c.probe
-		if p == nil || p.kind != plan.Left || len(p.keys) != 1 || c.expected.size <= 1+slack {
+		if p == nil || p.kind != plan.Left || len(p.keys) != 1 || c.expected.size <= 1+slack || s.keepsUnmatched(p) {
 			continue
 		}
 		if own := p.right.find(p.keys[0].Right); own != nil && own.shape.uneven() && s.members(p.keys[0].Left) != nil {
@@ -39,13 +39,37 @@ func (s *summary) sharedFanout() (total factor) {
 		for ; len(fans) > 0 && fans[0].left.id == key; fans = fans[1:] {
 			if f := fans[0]; len(all) < mostShaped && !slices.ContainsFunc(all, func(m member) bool { return m.id == f.right.id }) {
 				apart += s.alsoEqual(key, withMember(own, f.right))
-				all, share = withMember(all, f.right), share*f.matches/f.factor.value()
+				all, share = withMember(all, f.right), share*f.matches/f.factor.value()*f.hottestKept()
 				most = max(most, share*((s.alsoEqual(key, all)-apart).value()-1))
 			}
 		}
 		total += factorOf(1 + most)
 	}
 	return total
+}
+
+// keepsUnmatched reports whether a condition asks for the rows that p pads, or an anti
+// join on its key for rows without a match. The hot keys are not among those.
+func (s *summary) keepsUnmatched(p *probe) bool {
+	onKey := func(k plan.JoinKey) bool {
+		return slices.ContainsFunc(s.members(k.Left), func(m member) bool { return m.id == p.keys[0].Left })
+	}
+	return slices.ContainsFunc(s.conditions, func(c *condition) bool {
+		if c.probe != nil {
+			return c.probe.kind == plan.Anti && slices.ContainsFunc(c.probe.keys, onKey)
+		}
+		return c.filter.Func == plan.IsNull && p.right.find(c.filter.Args[0].Col) != nil
+	})
+}
+
+// hottestKept returns the chance that the left rows have the commonest key of a left join's
+// right input. They lack it if the samples find that share of the matches missing.
+func (c *condition) hottestKept() float64 {
+	heavy, expected := c.probe.right.heavy(c.probe.keys[0].Right), c.expected.matches*c.expected.passing
+	if len(heavy) == 0 || c.matches >= expected {
+		return 1
+	}
+	return max(0, 1-(1-c.matches/expected)/heavy[0].Share)
 }
 
 func withMember(members []member, m member) []member {

@@ -126,6 +126,8 @@ func TestTrapsReadBack(t *testing.T) {
 	db := database(t, "SELECT 1")
 	require.NoError(t, dataset.Load(t.Context(), db, traps+"data", cat.Tables...))
 	readBackEach(t, db, cat, 3, statements(t, traps+"cases/*.sql"))
+	// The later steps merge the results of a whole aggregate below the join.
+	readsBack(t, db, cat, "SELECT a.s, count_if(b.v > 50) FROM a JOIN b ON a.j = b.j GROUP BY 1")
 }
 
 func TestBenchmarksReadBack(t *testing.T) {

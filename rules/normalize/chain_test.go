@@ -53,3 +53,16 @@ func TestChainsOfSubqueriesKeepTheirAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestNestedAggregatesAreNotCopiedAtEveryLevel(t *testing.T) {
+	text := "SELECT k, v FROM a"
+	for range 8 {
+		text = "SELECT x.k, count(DISTINCT b.v) + count(*) + count(DISTINCT x.v) AS v FROM (" + text + ") x JOIN b ON x.v = b.k GROUP BY x.k"
+	}
+	forms, err := normalize.Forms(t.Context(), parse(t, text), settings.Default(), normalize.Rules())
+	require.NoError(t, err)
+	require.Greater(t, len(forms), 1)
+	for _, form := range forms {
+		assert.Less(t, len(slices.Collect(form.Root.All())), 300)
+	}
+}

@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weir/weir/catalog"
@@ -149,10 +150,23 @@ func (c *Context) restack(call plan.AggCall, lower, upper *plan.Aggregate) []pla
 	case f.Steps.State == function.SumAndCount:
 		t := sumType(call.Args[0].Type)
 		sum := twice("sum", "sum", t, c.Columns.New("sum", t))
-		return []plan.Item{{Col: call.Col, Expr: plan.Call(plan.Div, call.Type, sum, count("count"))}}
+		return []plan.Item{{Col: call.Col, Expr: mean(sum, count("count"))}}
 	}
 	twice(call.Func, plan.Func(f.Steps.Merge), call.Type, call.Col)
 	return nil
+}
+
+// mean divides an exact sum by a count. As in the steps of an average, a decimal with few
+// places is first made whole, so that the quotient is rounded once.
+func mean(sum, count *plan.Scalar) *plan.Scalar {
+	const mostPlaces = 6
+	double := catalog.Double.Type()
+	if places := int(sum.Type.Scale); places > 0 && places <= mostPlaces {
+		unit := math.Pow10(places)
+		sum = plan.Call(plan.Cast, double, plan.Call(plan.Mul, sum.Type, sum, plan.Int(int64(unit))))
+		count = plan.Call(plan.Mul, double, plan.Call(plan.Cast, double, count), doubleLiteral(unit))
+	}
+	return plan.Call(plan.Div, double, sum, count)
 }
 
 // sumType returns the type of the sum of an exact type.

@@ -7,8 +7,9 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// maxSeparate bounds the copies of a join that one aggregate makes.
-const maxSeparate = 6
+// These bound the copies of a join that one aggregate makes, and the operators in each.
+// Nested aggregates would otherwise multiply them.
+const maxSeparate, maxSeparated = 6, 32
 
 // separateCalls aggregates apart the DISTINCT calls on different tables of a join:
 //
@@ -22,7 +23,10 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
 		return n
 	}
-	in := n.Inputs[0]
+	in, size := n.Inputs[0], 0
+	if contains(in, func(*plan.Node) bool { size++; return size > maxSeparated }) {
+		return n
+	}
 	families := bySource(a.Calls, in)
 	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) || in.Logical.Volatile || plan.VariationWithin(in) != plan.Invariant {
 		return n

@@ -145,11 +145,14 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 // steps, a sum of decimals is first made whole, so that the result is rounded once.
 func quotient(sum, count string, t catalog.Type) string {
 	const maxScale = 6
-	if t.Kind == catalog.Decimal && t.Scale <= maxScale {
-		unit := " * 1" + strings.Repeat("0", int(t.Scale))
-		sum, count = sum+unit, count+unit
+	divided := func(unit string) string {
+		return "CAST(" + sum + unit + " AS DOUBLE) / CAST(" + count + unit + " AS DOUBLE)"
 	}
-	return "CAST(" + sum + " AS DOUBLE) / CAST(" + count + " AS DOUBLE)"
+	if t.Kind != catalog.Decimal || t.Scale > maxScale {
+		return divided("")
+	}
+	// A larger sum has no places left in a double, and might overflow.
+	return "CASE WHEN abs(" + sum + ") < 1e20 THEN " + divided(" * 1"+strings.Repeat("0", int(t.Scale))) + " ELSE " + divided("") + " END"
 }
 
 // tileOf returns an expression for the tile of the row that has so many before it.

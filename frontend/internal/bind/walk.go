@@ -23,21 +23,33 @@ func syntaxHas[T any](m protoreflect.Message, test func(T) bool) bool {
 
 // sameSyntax reports whether two syntax trees differ only in their places in the text.
 func sameSyntax(a, b protoreflect.Message) bool {
-	same := a.Descriptor() == b.Descriptor()
-	for i, fields := 0, a.Descriptor().Fields(); same && i < fields.Len(); i++ {
-		field := fields.Get(i)
-		switch x, y := a.Get(field), b.Get(field); {
-		case field.Name() == "location" || !a.Has(field) && !b.Has(field):
-		case field.Message() == nil || a.Has(field) != b.Has(field):
-			same = a.Has(field) == b.Has(field) && x.Equal(y)
-		case field.IsList():
-			same = x.List().Len() == y.List().Len()
-			for k := 0; same && k < x.List().Len(); k++ {
-				same = sameSyntax(x.List().Get(k).Message(), y.List().Get(k).Message())
-			}
-		default:
-			same = sameSyntax(x.Message(), y.Message())
+	same, unmatched := a.Descriptor() == b.Descriptor(), 0
+	a.Range(func(field protoreflect.FieldDescriptor, x protoreflect.Value) bool {
+		if same && field.Name() != "location" {
+			same = b.Has(field) && sameField(field, x, b.Get(field))
+			unmatched--
 		}
+		return same
+	})
+	b.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+		if field.Name() != "location" {
+			unmatched++
+		}
+		return same
+	})
+	return same && unmatched == 0
+}
+
+func sameField(field protoreflect.FieldDescriptor, x, y protoreflect.Value) bool {
+	switch {
+	case field.Message() == nil:
+		return x.Equal(y)
+	case !field.IsList():
+		return sameSyntax(x.Message(), y.Message())
+	}
+	same := x.List().Len() == y.List().Len()
+	for i := 0; same && i < x.List().Len(); i++ {
+		same = sameSyntax(x.List().Get(i).Message(), y.List().Get(i).Message())
 	}
 	return same
 }
