@@ -39,7 +39,7 @@ func (s *summary) sharedFanout() (total factor) {
 		for ; len(fans) > 0 && fans[0].left.id == key; fans = fans[1:] {
 			if f := fans[0]; len(all) < mostShaped && !slices.ContainsFunc(all, func(m member) bool { return m.id == f.right.id }) {
 				apart += s.alsoEqual(key, withMember(own, f.right))
-				all, share = withMember(all, f.right), share*f.matches/f.factor.value()*f.hottestKept()
+				all, share = withMember(all, f.right), share*f.matches/f.factor.value()*f.hottestKept(own)
 				most = max(most, share*((s.alsoEqual(key, all)-apart).value()-1))
 			}
 		}
@@ -62,11 +62,11 @@ func (s *summary) keepsUnmatched(p *probe) bool {
 	})
 }
 
-// hottestKept returns the chance that the left rows have the commonest key of a left join's
-// right input. They lack it if the samples find that share of the matches missing.
-func (c *condition) hottestKept() float64 {
+// hottestKept returns the chance that filters on the left keys' tables keep the commonest
+// key of a left join's right input. They do not if the samples find that share of the matches missing.
+func (c *condition) hottestKept(left []member) float64 {
 	heavy, expected := c.probe.right.heavy(c.probe.keys[0].Right), c.expected.matches*c.expected.passing
-	if len(heavy) == 0 || c.matches >= expected {
+	if len(heavy) == 0 || c.matches >= expected || !slices.ContainsFunc(left, func(m member) bool { return len(m.leaf.filters) > 0 }) {
 		return 1
 	}
 	return max(0, 1-(1-c.matches/expected)/heavy[0].Share)

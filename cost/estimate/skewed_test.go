@@ -101,7 +101,7 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		{"negated pattern", "SELECT 1 FROM members WHERE name NOT LIKE 'm1%'", true},
 		{"function of a column", "SELECT 1 FROM members WHERE year(left_on) = 2021", true},
 		{"two left joins on a hot key", "SELECT 1 FROM members LEFT JOIN posts ON name = author LEFT JOIN badges ON name = member", true},
-		{"the rows that one of them pads", "SELECT 1 FROM members LEFT JOIN posts ON name = author LEFT JOIN badges ON name = member WHERE author IS NULL", true},
+		{"the rows that one of them pads", "SELECT 1 FROM members LEFT JOIN posts ON name = author LEFT JOIN badges ON name = member WHERE author IS NULL", false},
 		{"hot keys on both sides", "SELECT 1 FROM posts a JOIN posts b USING (author)", true},
 		{"correlated columns", "SELECT 1 FROM members WHERE city = 'c3' AND region = 'r0'", false},
 		{"expression over columns", "SELECT 1 FROM posts WHERE score - day * 10 > 5", false},

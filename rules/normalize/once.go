@@ -9,7 +9,8 @@ import (
 )
 
 // The rewrites in this file apply where it matters only which rows an operator returns,
-// and not how often, as below DISTINCT or in an EXISTS.
+// and not how often, as below DISTINCT. They would hold in an EXISTS too, but its join is
+// mostly reduced by the outer keys, and a second form of it is slow to plan.
 
 // setRewrite returns what can stand for n as a set of rows with the columns need, or nil.
 type setRewrite func(c *Context, n *plan.Node, need props.ColSet) *plan.Node
@@ -37,11 +38,8 @@ func forSets(name string, fits func(*plan.Node) bool, rewrite setRewrite) Rule {
 	})
 }
 
-// takesSet reports whether repeats in n's last input make no difference.
+// takesSet reports whether n is an aggregate to which repeats make no difference.
 func takesSet(n *plan.Node) bool {
-	if j, ok := n.Op.(*plan.Join); ok {
-		return !j.Kind.Outputs(1)
-	}
 	a, ok := n.Op.(*plan.Aggregate)
 	return ok && readsSet(a)
 }

@@ -26,7 +26,9 @@ type pruner struct {
 	shared map[props.SharedID]props.ColSet
 	// asSet is set if it matters only which rows the node returns, and not how often.
 	asSet bool
-	// onSet, if set, may replace such a node.
+	// inSubquery is set if that is for a semi, anti or mark join, and not an aggregate.
+	inSubquery bool
+	// onSet, if set, may replace a node that an aggregate reads as a set.
 	onSet func(n *plan.Node, need props.ColSet) *plan.Node
 }
 
@@ -39,7 +41,7 @@ func (p pruner) exactly(n *plan.Node, need props.ColSet) *plan.Node {
 
 // prune returns n with the columns need, and any that would take a projection to drop.
 func (p pruner) prune(n *plan.Node, need props.ColSet) *plan.Node {
-	if p.asSet && p.onSet != nil {
+	if p.asSet && !p.inSubquery && p.onSet != nil {
 		n = p.onSet(n, need)
 	}
 	p.asSet = p.asSet && keepsSets(n.Op)
@@ -86,7 +88,7 @@ func (p pruner) operator(op plan.Pruner, n *plan.Node, need props.ColSet) *plan.
 	if groups && len(a.Keys)+len(a.Calls) == 0 {
 		return plan.NewNode(&plan.Values{Rows: [][]*plan.Scalar{{}}})
 	}
-	p.asSet = groups && readsSet(a)
+	p.asSet, p.inSubquery = groups && readsSet(a), false
 	inputs, changed := mapped(n.Inputs, func(in *plan.Node) *plan.Node { return p.exactly(in, reads) })
 	if p.asSet {
 		if rows := ungrouped(a, inputs[0]); rows != nil {
@@ -111,7 +113,7 @@ func (p pruner) join(j plan.Join, n *plan.Node, need props.ColSet) *plan.Node {
 	read := need.Union(j.Uses())
 	left = p.exactly(left, read)
 	probed := !j.Kind.Outputs(1) && keepsSets(&j)
-	p.asSet = p.asSet || probed
+	p.asSet, p.inSubquery = p.asSet || probed, p.inSubquery || probed
 	if right = p.exactly(right, read); probed && right.Logical.Cols.Empty() && !right.Logical.AtMostOneRow() {
 		right = plan.NewNode(&plan.Limit{Count: 1}, right)
 	}

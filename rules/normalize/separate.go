@@ -84,8 +84,10 @@ func sources(n *plan.Node, cols props.ColSet) (found []*plan.Node) {
 
 // multiplies reports whether one of the joins at the top of n can repeat rows of both its inputs.
 func multiplies(n *plan.Node) bool {
-	if j, ok := n.Op.(*plan.Join); ok && j.Kind.Outputs(0) && j.Kind.Outputs(1) &&
-		!n.Inputs[0].Logical.Unique(props.Cols(j.KeyCols(0)...)) && !n.Inputs[1].Logical.Unique(props.Cols(j.KeyCols(1)...)) {
+	switch j, ok := n.Op.(*plan.Join); {
+	case ok && !j.Kind.Outputs(1):
+		return multiplies(n.Inputs[0])
+	case ok && !n.Inputs[0].Logical.Unique(props.Cols(j.KeyCols(0)...)) && !n.Inputs[1].Logical.Unique(props.Cols(j.KeyCols(1)...)):
 		return true
 	}
 	return onSpine(n) && slices.ContainsFunc(n.Inputs, multiplies)
