@@ -21,10 +21,10 @@ func (s *summary) sharedFanout() (total factor) {
 	var fans []fan
 	for _, c := range s.conditions {
 		p := c.probe
-		if p == nil || p.kind != plan.Left || len(p.keys) != 1 || c.expected.size <= 1+slack || s.keepsUnmatched(p) {
+		if p == nil || p.kind != plan.Left || len(p.keys) != 1 || c.expected.size <= 1+slack {
 			continue
 		}
-		if own := p.right.find(p.keys[0].Right); own != nil && own.shape.uneven() && s.members(p.keys[0].Left) != nil {
+		if own := p.right.find(p.keys[0].Right); own != nil && own.shape.uneven() && s.members(p.keys[0].Left) != nil && !s.keepsUnmatched(p) {
 			fans = append(fans, fan{c, s.members(p.keys[0].Left)[0], member{own, p.right}})
 		}
 	}

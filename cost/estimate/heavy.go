@@ -19,9 +19,10 @@ func (s *summary) Heavy(id props.ColID) []props.HeavyValue {
 		return l.heavy(id)
 	}
 	return s.heavy.get(id, func() []props.HeavyValue {
-		values := s.heavyOfInnerJoins(id)
+		values, class := s.heavyOfInnerJoins(id), s.classOf(id)
 		for _, c := range s.conditions {
-			if p := c.probe; p != nil && p.kind == plan.Left && len(p.keys) == 1 && slices.ContainsFunc(s.members(id), func(m member) bool { return m.id == p.keys[0].Left }) {
+			if p := c.probe; p != nil && p.kind == plan.Left && len(p.keys) == 1 &&
+				(p.keys[0].Left == id || class != nil && class == s.classOf(p.keys[0].Left)) && len(p.right.heavy(p.keys[0].Right)) > 0 {
 				values = c.repeating(values, s.values(id).Distinct)
 			}
 		}
