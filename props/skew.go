@@ -12,9 +12,9 @@ type HeavyValue struct {
 // MinHeavyShare is the least share of the rows that makes a value heavy.
 const MinHeavyShare = 1.0 / 256
 
-// Determining is the share of the combinations of some columns that one of them must
+// determining is the share of the combinations of some columns that one of them must
 // have by itself, to be taken to determine the others.
-const Determining = 0.8
+const determining = 0.8
 
 // SkewEstimates is implemented by [ValueEstimates] that know of heavy values.
 type SkewEstimates interface {
@@ -59,7 +59,7 @@ func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 		widest = max(widest, l.Values.Column(c).Distinct)
 	}
 	for _, c := range keys {
-		if values := l.Values.Column(c).Distinct; values >= Determining*widest && l.heaviestValue(c) > heaviest && values >= Determining*l.Distinct(keys) {
+		if values := l.Values.Column(c).Distinct; values >= determining*widest && l.heaviestValue(c) > heaviest && values >= determining*l.Distinct(keys) {
 			heaviest = l.heaviestValue(c)
 		}
 	}

@@ -233,9 +233,9 @@ func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	groups := make([]float64, len(s.partials))
 	for i, p := range s.partials {
 		if others := s.besides(p.keys, id); len(others) < len(p.keys) {
-			if groups[i] = p.perGroup; p.input.Distinct([]props.ColID{id}) < props.Determining*p.input.Distinct(p.keys) {
-				groups[i] *= p.input.Distinct(others)
-			}
+			// Each of the column's other values has a group, and this one at most the rest.
+			rest := max(1, 1+p.input.Distinct(p.keys)-p.input.Distinct([]props.ColID{id}))
+			groups[i] = p.perGroup * min(rest, p.input.Distinct(others))
 		}
 	}
 	return func(share float64) float64 {

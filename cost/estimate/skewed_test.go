@@ -261,6 +261,18 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		assert.Equal(t, 1, partials)
 	})
 
+	t.Run("so it does beside a key that the hot one determines", func(t *testing.T) {
+		const query = "SELECT name, rank, max(greatest(score, rank)) FROM members LEFT JOIN posts ON name = author GROUP BY name, rank"
+		partials := 0
+		for n := range optimize(t, cat, query).Root.All() {
+			if a, ok := n.Op.(*plan.Aggregate); ok && a.Step == plan.Partial {
+				partials++
+				assert.Less(t, n.Logical.Heaviest(a.Keys, props.NullsAnywhere), 0.01)
+			}
+		}
+		assert.Equal(t, 1, partials)
+	})
+
 	t.Run("a runtime filter keeps more of the rows than of their groups", func(t *testing.T) {
 		const query = `SELECT id FROM members JOIN (SELECT id, author, row_number() OVER (PARTITION BY author ORDER BY score, id) AS n FROM posts)
 			ON name = author AND n = 1 WHERE rank > 400`
