@@ -262,12 +262,13 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 	})
 
 	t.Run("so it does beside a key that the hot one determines", func(t *testing.T) {
-		const query = "SELECT name, rank, max(greatest(score, rank)) FROM members LEFT JOIN posts ON name = author GROUP BY name, rank"
+		const query = `SELECT name, left_on, max(greatest(score, rank)) FROM (SELECT lower(name) AS name, left_on, rank FROM members) m
+			LEFT JOIN posts ON name = author GROUP BY name, left_on`
 		partials := 0
-		for n := range optimize(t, cat, query).Root.All() {
-			if a, ok := n.Op.(*plan.Aggregate); ok && a.Step == plan.Partial {
+		for _, g := range optimize(t, cat, query).Search.Memo.Groups() {
+			if a, ok := g.Exprs()[0].Op.(*plan.Aggregate); ok && a.Step == plan.Partial {
 				partials++
-				assert.Less(t, n.Logical.Heaviest(a.Keys, props.NullsAnywhere), 0.01)
+				assert.Less(t, g.Logical().Heaviest(a.Keys, props.NullsAnywhere), 0.01)
 			}
 		}
 		assert.Equal(t, 1, partials)
