@@ -109,12 +109,18 @@ func withoutDistinct(c *Context, a *plan.Aggregate, g *memo.Group) *memo.Group {
 	return c.Add(plain, g)
 }
 
-// belowWindows returns the rows of g without the windows that add none of cols.
+// belowWindows returns the rows of g without the windows that add none of cols. It leaves
+// a long chain of them alone, since each link would get a join of its own.
 func belowWindows(g *memo.Group, cols props.ColSet) *memo.Group {
-	_, below := underProjection(g)
-	e := written(below)
-	if _, ok := e.Op.(*plan.Window); ok && cols.SubsetOf(e.Inputs[0].Logical().Cols) {
-		return belowWindows(e.Inputs[0], cols)
+	const mostWindows = 8
+	rows := g
+	for range mostWindows + 1 {
+		_, below := underProjection(rows)
+		e := written(below)
+		if _, ok := e.Op.(*plan.Window); !ok || !cols.SubsetOf(e.Inputs[0].Logical().Cols) {
+			return rows
+		}
+		rows = e.Inputs[0]
 	}
 	return g
 }
