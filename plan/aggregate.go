@@ -74,6 +74,16 @@ func (c *AggCall) Uses() props.ColSet {
 // Volatile reports whether an argument or the filter is volatile.
 func (c *AggCall) Volatile() bool { return AnyVolatile(c.Args...) || AnyVolatile(c.Filter) }
 
+// CanFail reports whether an argument or the filter can.
+func (c *AggCall) CanFail() bool {
+	return c.Filter.CanFail() || slices.ContainsFunc(c.Args, (*Scalar).CanFail)
+}
+
+// SkipsPadding reports whether a row counts for nothing if all the columns that the call reads are NULL.
+func (c *AggCall) SkipsPadding() bool {
+	return len(c.Args) > 0 && c.Function().SkipsNulls && !c.Args[0].NullOn().Empty()
+}
+
 func (c *AggCall) format(names props.Namer) string {
 	args := formatList(c.Args, ", ", names)
 	switch {

@@ -90,6 +90,15 @@ func (c *WindowCall) Scalars() []*Scalar {
 	return list
 }
 
+// Spans reports whether the frame of one of w's calls starts with the first row of the
+// partition and excludes none, and whether it ends with the last.
+func (w *Window) Spans(c *WindowCall) (fromFirst, toLast bool) {
+	if f := c.Frame; f != nil {
+		return f.Start == Bound{Side: Preceding} && f.Exclude == "", f.End == Bound{Side: Following}
+	}
+	return true, len(w.Order) == 0
+}
+
 // breaksTies reports whether the result depends on the order among peers.
 func (c *WindowCall) breaksTies() bool {
 	switch f := c.Function(); f.Order {

@@ -159,8 +159,7 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 	switch op := op.(type) {
 	case *plan.Join:
 		if !op.Kind.Outputs(side) || op.Kind == plan.Full || tellsEqualsApart(op) || slices.ContainsFunc(calls, func(call plan.AggCall) bool {
-			return !call.Uses().SubsetOf(available) || !call.Function().Infallible || call.Filter.CanFail() || slices.ContainsFunc(call.Args, (*plan.Scalar).CanFail) ||
-				op.Kind.Pads(side) && (len(call.Args) == 0 || !call.Function().SkipsNulls || call.Args[0].NullOn().Empty())
+			return !call.Uses().SubsetOf(available) || !call.Function().Infallible || call.CanFail() || op.Kind.Pads(side) && !call.SkipsPadding()
 		}) {
 			return nil
 		}

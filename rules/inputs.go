@@ -87,8 +87,7 @@ func countsRepeats(call plan.AggCall) bool { return !call.Function().IgnoresRepe
 
 // weighable reports whether a call can be computed from groups of rows and their sizes.
 func weighable(call plan.AggCall) bool {
-	if _, steps := call.StateType(); !steps || call.Function().Steps.State != function.Result || call.Volatile() ||
-		call.Filter.CanFail() || slices.ContainsFunc(call.Args, (*plan.Scalar).CanFail) {
+	if _, steps := call.StateType(); !steps || call.Function().Steps.State != function.Result || call.Volatile() || call.CanFail() {
 		return false
 	}
 	return !countsRepeats(call) || call.Func == "count" || call.Func == "sum" && call.Args[0].Type.Numeric()
@@ -178,8 +177,7 @@ func (r *regrouping) grouped(g *memo.Group, keys props.ColSet, padded bool) *mem
 	rows, a := g.Logical(), &plan.Aggregate{Early: true}
 	var own []int
 	for i, call := range r.calls {
-		skipsPadding := len(call.Args) > 0 && call.Function().SkipsNulls && !call.Args[0].NullOn().Empty()
-		if r.owners[i] != 0 || call.Uses().Empty() || !call.Uses().SubsetOf(rows.Cols) || padded && !skipsPadding {
+		if r.owners[i] != 0 || call.Uses().Empty() || !call.Uses().SubsetOf(rows.Cols) || padded && !call.SkipsPadding() {
 			keys = keys.Union(call.Uses())
 			continue
 		}

@@ -75,10 +75,8 @@ func totalsOf(w *plan.Window) *plan.Aggregate {
 
 // readsPartition reports whether the frame of a call of w is the whole partition.
 func readsPartition(w *plan.Window, call *plan.WindowCall) bool {
-	if f := call.Frame; f != nil {
-		return f.Start == plan.Bound{Side: plan.Preceding} && f.End == plan.Bound{Side: plan.Following} && f.Exclude == ""
-	}
-	return len(w.Order) == 0
+	fromFirst, toLast := w.Spans(call)
+	return fromFirst && toLast
 }
 
 // withoutDistinct returns a over g in a form that has steps. If all its calls are DISTINCT

@@ -16,7 +16,7 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	var uniform props.ColSet
 	for i := range w.Calls {
 		call := &w.Calls[i]
-		same := sameInPartition(call, len(w.Order) > 0)
+		same := sameInPartition(w, call)
 		if results[i] = g.describe(call, same).named(call.Col); same {
 			uniform = uniform.With(call.Col)
 		}
@@ -45,12 +45,8 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 }
 
 // sameInPartition reports whether a call gives all the rows of a partition one value.
-func sameInPartition(call *plan.WindowCall, ordered bool) bool {
-	fromFirst, toLast := true, !ordered
-	if f := call.Frame; f != nil {
-		fromFirst = f.Start == plan.Bound{Side: plan.Preceding} && f.Exclude == ""
-		toLast = f.End == plan.Bound{Side: plan.Following}
-	}
+func sameInPartition(w *plan.Window, call *plan.WindowCall) bool {
+	fromFirst, toLast := w.Spans(call)
 	framed := call.Function().Kind != function.Window || call.Func == "last_value" || call.Func == "nth_value"
 	return fromFirst && (call.Func == "first_value" || framed && toLast)
 }

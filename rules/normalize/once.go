@@ -57,11 +57,13 @@ func hasResidual(n *plan.Node) bool {
 // That takes join orders away. Where there are only keys, an early aggregate does as well.
 func matchOnce(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
 	op, j := n.Op.(*plan.Join), c.open(n)
+	if j.canFail() || !keepsSets(op) {
+		return nil
+	}
 	for side, in := range n.Inputs {
-		if need.Intersects(in.Logical.Cols) || in.Logical.Unique(props.Cols(op.KeyCols(side)...)) || j.canFail() || !keepsSets(op) {
-			continue
+		if !need.Intersects(in.Logical.Cols) && !in.Logical.Unique(props.Cols(op.KeyCols(side)...)) {
+			return join{kind: plan.Semi, left: n.Inputs[1-side], right: in, on: j.on}.node()
 		}
-		return join{kind: plan.Semi, left: n.Inputs[1-side], right: in, on: j.on}.node()
 	}
 	return nil
 }
@@ -94,11 +96,8 @@ func groupWindows(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
 
 // ofPartition returns the aggregate that a call of w is, if it has one value in each partition.
 func ofPartition(w *plan.Window, c plan.WindowCall) (call plan.AggCall, ok bool) {
-	fromStart, toEnd := true, len(w.Order) == 0
-	if f := c.Frame; f != nil {
-		toEnd = f.End == plan.Bound{Side: plan.Following}
-		fromStart = f.Start == plan.Bound{Side: plan.Preceding} && f.Exclude == "" && (toEnd || f.End.Side == plan.CurrentRow)
-	}
+	fromStart, toEnd := w.Spans(&c)
+	hasFirst := fromStart && (toEnd || c.Frame == nil || c.Frame.End.Side == plan.CurrentRow)
 	call = plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Type: c.Type, Declared: c.Declared}
 	switch f := c.Function(); {
 	case len(c.Order) > 0: // A quantile's own order means one thing in a window, and another in an aggregate.
@@ -115,5 +114,5 @@ func ofPartition(w *plan.Window, c plan.WindowCall) (call plan.AggCall, ok bool)
 	if call.Function().Order == function.Follows {
 		call.Order = w.Order
 	}
-	return call, ok && fromStart && !call.Volatile()
+	return call, ok && hasFirst && !call.Volatile()
 }

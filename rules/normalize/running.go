@@ -264,7 +264,7 @@ func (r *running) overScan(scan *plan.Scan) *plan.Node {
 	}
 	calls := slices.Clone(r.calls)
 	for i := range calls {
-		if calls[i], ok = b.call(calls[i], names); !ok || calls[i].Filter.CanFail() || slices.ContainsFunc(calls[i].Args, canFail) {
+		if calls[i], ok = b.call(calls[i], names); !ok || calls[i].CanFail() {
 			return nil
 		}
 	}

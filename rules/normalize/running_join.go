@@ -45,8 +45,7 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 	}
 	ofLeft := func(call plan.AggCall) bool { return ignoresRepeats(&call) && call.Uses().SubsetOf(own) }
 	fits := func(call plan.AggCall) bool {
-		skipsPadding := len(call.Args) > 0 && call.Function().SkipsNulls && !call.Args[0].NullOn().Empty()
-		return ofLeft(call) || !call.Distinct && restacks(&call) && call.Uses().SubsetOf(other) && (j.kind == plan.Inner || skipsPadding)
+		return ofLeft(call) || !call.Distinct && restacks(&call) && call.Uses().SubsetOf(other) && (j.kind == plan.Inner || call.SkipsPadding())
 	}
 	if !own.HasAll(a.Keys) || len(those(a.Calls, fits)) < len(a.Calls) || slices.ContainsFunc(a.Calls, isUnsafe) || j.canFail() {
 		return nil
@@ -76,6 +75,4 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 }
 
 // isUnsafe reports whether it matters on which rows a call's arguments are computed.
-func isUnsafe(call plan.AggCall) bool {
-	return call.Volatile() || call.Filter.CanFail() || slices.ContainsFunc(call.Args, canFail)
-}
+func isUnsafe(call plan.AggCall) bool { return call.Volatile() || call.CanFail() }

@@ -5,7 +5,7 @@ package draw
 
 // firsts draws one of them.
 func (g *generator) firsts() relation {
-	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried)(scope{relation: g.table(), flat: true})
+	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried)(g.flatTable())
 }
 
 func (g *generator) numericColumn(s scope) *text { return s.columns[g.IntN(numeric)].text }

@@ -11,7 +11,7 @@ func fragile(x, where *text) *text {
 
 // guardedValue draws a subquery that must run only where its CASE reaches it.
 func (g *generator) guardedValue(s scope) *text {
-	outer, inner := scope{relation: relation{columns: s.visible()}, flat: true}, scope{relation: g.table(), flat: true}
+	outer, inner := scope{relation: relation{columns: s.visible()}, flat: true}, g.flatTable()
 	guard := phrase("(%s %s %s)", g.leaf(outer, number), raw("%s", g.comparator()), g.literal(whole))
 	x, y := fragile(g.leaf(outer, number), guard), g.leaf(inner, number)
 	subquery := pick(g.dice,
@@ -25,7 +25,7 @@ func (g *generator) guardedValue(s scope) *text {
 // guardedRows draws a subquery whose rows have passed a join, a HAVING or an IN
 // before a condition and a column that would fail on the others.
 func (g *generator) guardedRows() relation {
-	from, other := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	from, other := g.flatTable(), g.flatTable()
 	key, value, match := g.leaf(from, number), g.leaf(from, number), g.leaf(other, number)
 	test := " " + g.comparator() + " " + pick(g.dice, "1", "2", "3")
 	// The planner cannot tell from this form which keys are left.

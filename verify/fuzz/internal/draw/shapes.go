@@ -85,14 +85,14 @@ func (g *generator) running() relation {
 
 // topOfOuterJoin draws the first rows of a left join. Those that tie are alike.
 func (g *generator) topOfOuterJoin() relation {
-	left, right := scope{relation: g.table(), flat: true}, g.table()
+	left, right := g.flatTable(), g.table()
 	rest := phrase(" FROM %s LEFT JOIN %s ON %s ORDER BY 1%s%s", left.text, right.text, g.matching(left.columns, right.columns), g.direction(), g.limit())
 	return g.selected([]*text{g.value(left, number)}, rest, left.rows)
 }
 
 // pageOfGroups draws the first groups of a left join, by LIMIT or by row numbers. No two tie.
 func (g *generator) pageOfGroups() relation {
-	left, right := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	left, right := g.flatTable(), g.flatTable()
 	first, keys := left.columns[g.IntN(numeric)].text, left.key
 	if g.percent(30) {
 		keys = []*text{left.columns[g.IntN(numeric)].text}
@@ -108,7 +108,7 @@ func (g *generator) pageOfGroups() relation {
 
 // distinctOverOuterJoin draws groups that read nothing of a left join's right side.
 func (g *generator) distinctOverOuterJoin() relation {
-	left, right := scope{relation: g.table(), flat: true}, g.table()
+	left, right := g.flatTable(), g.table()
 	result := phrase(pick(g.dice, "min(%s)", "count(DISTINCT %s)", "count(%s)"), g.leaf(left, number))
 	key := left.columns[g.IntN(numeric)].text
 	rest := phrase(" FROM %s LEFT JOIN %s ON %s GROUP BY %s, %s", left.text, right.text, g.matching(left.columns, right.columns), key, pick(g.dice, key, list(", ", left.key...)))
@@ -117,7 +117,7 @@ func (g *generator) distinctOverOuterJoin() relation {
 
 // quantifiedByInequality draws ANY or ALL of a table's column, as a condition or a value.
 func (g *generator) quantifiedByInequality() relation {
-	outer, inner := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	outer, inner := g.flatTable(), g.flatTable()
 	where := g.sometimes(70, func() *text {
 		return phrase(" WHERE %s", pick(g.dice, g.predicate(inner), g.equality(inner.columns, outer.columns)))
 	})
@@ -132,7 +132,7 @@ func (g *generator) quantifiedByInequality() relation {
 
 // testOfEitherTable draws a join whose rows pass by one table's columns or by the other's.
 func (g *generator) testOfEitherTable() relation {
-	left, right := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	left, right := g.flatTable(), g.flatTable()
 	test := func(s scope) *text { return pick(g.dice, g.predicate(s), phrase("%s = 2", g.leaf(s, number))) }
 	rest := phrase(" FROM %s JOIN %s ON %s WHERE %s OR %s", left.text, right.text, g.equality(left.columns, right.columns), test(left), test(right))
 	return g.selected([]*text{g.leaf(left, number), g.leaf(right, number)}, rest, 3*left.rows)
@@ -163,7 +163,7 @@ func (g *generator) filteredFullJoin() relation {
 
 // manyDistinct draws several DISTINCT calls beside any other.
 func (g *generator) manyDistinct() relation {
-	s := scope{relation: g.table(), flat: true}
+	s := g.flatTable()
 	items := []*text{g.aggregate(s, number), g.aggregateCall(s, number, raw(""), 100), g.aggregateCall(s, number, raw(""), 100)}
 	if g.percent(40) {
 		return g.selected(items, phrase(" FROM %s", s.text), 1)
@@ -193,7 +193,7 @@ func (g *generator) doubling() relation {
 
 // besideRank draws a window call on the first rows of each partition.
 func (g *generator) besideRank() relation {
-	s := scope{relation: g.table(), flat: true}
+	s := g.flatTable()
 	rank, order := pick(g.dice, "rank", "dense_rank"), []*text{phrase("%s%s", g.leaf(s, number), g.direction())}
 	call := phrase(pick(g.dice, "sum", "count", "min")+"(%s) OVER (w%s)", g.leaf(s, number), g.frame("RANGE"))
 	if s.unique && g.percent(60) {
@@ -207,7 +207,7 @@ func (g *generator) besideRank() relation {
 
 // testedByInequality draws an EXISTS or an IN whose subquery is correlated by an inequality.
 func (g *generator) testedByInequality() relation {
-	outer, inner := scope{relation: g.table(), flat: true}, scope{relation: g.table(), flat: true}
+	outer, inner := g.flatTable(), g.flatTable()
 	where := phrase("%s%s", g.inequality(inner.columns, outer.columns), g.sometimes(70, func() *text { return phrase(" AND %s", g.equality(inner.columns, outer.columns)) }))
 	test := phrase(pick(g.dice, "", "NOT ")+"EXISTS (SELECT 1 FROM %s WHERE %s)", inner.text, where)
 	if g.percent(30) {
@@ -219,7 +219,7 @@ func (g *generator) testedByInequality() relation {
 
 // repeated draws a join of an aggregation with itself, spelt out twice.
 func (g *generator) repeated() relation {
-	s, outputs := scope{relation: g.table(), flat: true}, []column{g.output(number), g.output(number)}
+	s, outputs := g.flatTable(), []column{g.output(number), g.output(number)}
 	where := g.sometimes(50, func() *text { return phrase(" WHERE %s", g.predicate(s)) })
 	grouped := query{phrase("(SELECT %s AS %s, %s AS %s FROM %s%s GROUP BY 1)",
 		s.columns[g.IntN(numeric)].text, outputs[0].text, g.aggregate(s, number), outputs[1].text, s.text, where), outputs, keyValues}
