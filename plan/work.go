@@ -80,13 +80,26 @@ func (j *HashJoin) Work(l Load) Work {
 		// The workers wait for each other, and send at most a bit for each build row.
 		w.CPU, w.Network = w.CPU+StageCost/4, w.Network+build.Rows/8
 	}
-	if len(j.Keys) > 0 {
-		return w
-	}
-	if _, hashed := j.NullAwareKey(probe.Of.Cols); !hashed && (j.Kind.Outputs(1) || len(j.Filter) > 0 || j.Test != nil) {
-		w.CPU += min(probe.Rows*build.Rows, math.MaxFloat64/(2*EvaluateCost)) * EvaluateCost
-	}
+	w.CPU += min(j.tested(l), math.MaxFloat64/(2*EvaluateCost)) * EvaluateCost
 	return w
+}
+
+// tested returns the pairs of rows that a worker tries one by one. With keys, one for each row
+// that it reads is part of the hashing.
+func (j *HashJoin) tested(l Load) float64 {
+	probe, build := l.First, l.Second
+	residual := len(j.Filter) > 0 || j.Test != nil
+	if len(j.Keys) == 0 {
+		if _, hashed := j.NullAwareKey(probe.Of.Cols); hashed || !residual && !j.Kind.Outputs(1) {
+			return 0
+		}
+		return probe.Rows * build.Rows
+	}
+	if !residual || probe.Rows == 0 || build.Rows == 0 {
+		return 0
+	}
+	share := min(probe.Rows/probe.Of.Rows, build.Rows/build.Of.Rows)
+	return share * max(0, j.Pairs(probe.Of, build.Of)-probe.Of.Rows-build.Of.Rows)
 }
 
 // Work implements [Costed].

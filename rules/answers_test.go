@@ -12,14 +12,16 @@ import (
 	"github.com/weir/weir/verify/sim"
 )
 
-// Half of the 600 rows have k = 7, and some have no k. Where k = 3 every v and f is NULL.
+// Half of the 600 rows have k = 7, and some have no k. Where k = 3 every v and f is NULL. The times lie around 1970.
 // The catalog has ten thousand rows for each, and as many in the empty table.
 const (
 	awkwardData = `
 CREATE TABLE t AS SELECT i AS id, k, CASE WHEN k IS DISTINCT FROM 3 AND i % 5 > 0 THEN i * 7919 % 41 END AS v,
 	CASE WHEN k IS DISTINCT FROM 3 THEN ['nan', '-nan', '0', '-0', 'inf', '-inf', '1.5', NULL, '-2'][1 + i * 31 % 101 % 9]::DOUBLE END AS f,
-	0.1::DECIMAL(9, 2) AS d, 9223372036854775807 - i AS big
-FROM (SELECT i, CASE WHEN i % 2 = 0 THEN 7 ELSE nullif(i % 61, 5) END AS k FROM range(600) r(i));
+	0.1::DECIMAL(9, 2) AS d, 9223372036854775807 - i AS big, ts, ts::DATE AS day,
+	CASE i % 50 WHEN 1 THEN 'infinity' WHEN 2 THEN '-infinity' ELSE ts END AS until
+FROM (SELECT i, CASE WHEN i % 2 = 0 THEN 7 ELSE nullif(i % 61, 5) END AS k,
+	CASE WHEN i % 9 > 0 THEN TIMESTAMP '1969-12-01' + to_minutes(i * i % 3001 * 30 + i % 3) END AS ts FROM range(600) r(i));
 CREATE TABLE empty AS FROM t LIMIT 0;`
 	awkwardTable = `"rows": 6e6, "columns": [
 	{"name": "id", "type": "bigint", "distinct": 6e6},
@@ -27,7 +29,10 @@ CREATE TABLE empty AS FROM t LIMIT 0;`
 	{"name": "v", "type": "bigint", "distinct": 1e5},
 	{"name": "f", "type": "double", "distinct": 1e5},
 	{"name": "d", "type": "decimal(9,2)", "distinct": 1e5},
-	{"name": "big", "type": "bigint", "distinct": 6e6}]`
+	{"name": "big", "type": "bigint", "distinct": 6e6},
+	{"name": "ts", "type": "timestamp", "distinct": 1e5},
+	{"name": "day", "type": "date", "distinct": 1e4},
+	{"name": "until", "type": "timestamp", "distinct": 1e5}]`
 )
 
 // requireAnswers checks that the plan of each query shows some text, and gives DuckDB's answer.
@@ -136,5 +141,65 @@ func TestEachInputOfAManyToManyJoinIsGrouped(t *testing.T) {
 	requireAnswers(t, "expr := ",
 		"SELECT a.id % 3, max(b.v), min(a.v) FROM t a JOIN t b ON a.k = b.k AND a.id % 3 < b.id % 4 GROUP BY 1",
 		"SELECT b.id % 2, b.v IS NULL, count(*) FROM t a LEFT JOIN t b ON a.k = b.k AND a.id % 3 < b.id % 4 GROUP BY 1, 2",
+	)
+}
+
+func TestABandIsJoinedOnItsBins(t *testing.T) {
+	const earlier = "(SELECT b.v FROM t b WHERE b.ts < a.ts AND b.ts >= a.ts - INTERVAL 1 HOUR)"
+	queries := []string{
+		"SELECT id FROM t a WHERE EXISTS " + earlier,
+		"SELECT id FROM t a WHERE NOT EXISTS " + earlier,
+		"SELECT id, v IN " + earlier + " FROM t a",
+		"SELECT a.id, b.id FROM t a RIGHT JOIN empty b ON b.v BETWEEN a.v AND a.v + 1",
+	}
+	for _, near := range []string{
+		"b.v BETWEEN a.id - 3 AND a.id + 2",
+		"b.id - 300 > a.v - 20 AND 2 * a.v + 570 >= b.id * 2",
+		"abs(b.big - a.big) <= 2",
+		"b.v * 0.1 BETWEEN a.v * 0.1 - 0.3 AND a.v * 0.1 - 0.1",
+		"b.f BETWEEN a.f - 1.5 AND a.f",
+		"abs(a.f - b.f) < 2 AND a.k = b.k",
+		"b.until BETWEEN a.until - INTERVAL 90 MINUTE AND a.until",
+		"b.ts > a.ts + INTERVAL 1 MONTH AND b.ts <= a.ts + INTERVAL 32 DAY",
+		"b.ts >= a.day AND b.ts < a.day + 2",
+		"b.day - a.day BETWEEN -1 AND 1",
+		"b.ts >= a.ts AND b.ts - a.ts <= INTERVAL '1 hour'",
+		"date_diff('hour', a.ts, b.ts) = 1",
+		"date_diff('day', a.ts, b.ts) BETWEEN 0 AND 1 AND a.k = b.k",
+		"abs(epoch(a.ts - b.ts) / 60) <= 30",
+		"b.v BETWEEN a.v AND a.v + 1 AND b.day BETWEEN a.day AND a.day + 1",
+	} {
+		queries = append(queries, "SELECT a.id, b.id FROM t a JOIN t b ON "+near, "SELECT a.id, b.id FROM t a LEFT JOIN t b ON "+near)
+	}
+	requireAnswers(t, "bin := ", queries...)
+	// NaN passes both terms, whatever the other value is.
+	requireAnswers(t, "NestedLoopJoin", "SELECT a.id, b.id FROM t a JOIN t b ON a.f - b.f >= -1 AND b.f - a.f >= -1")
+}
+
+func TestABandOfTimesIsAWindow(t *testing.T) {
+	const total = "SELECT id, (SELECT sum(b.id) FROM t b WHERE b.k = a.k AND "
+	requireAnswers(t, "RANGE BETWEEN",
+		total+"b.until BETWEEN a.until - INTERVAL 90 MINUTE AND a.until) FROM t a",
+		total+"b.ts BETWEEN a.ts AND a.ts + INTERVAL 1 WEEK) FROM t a",
+		total+"b.day > a.day - 3 AND b.day <= a.day) FROM t a",
+		total+"b.day > a.day AND b.day <= a.day + INTERVAL 2 DAY) FROM t a",
+		total+"b.day >= a.day - 2 AND b.day < a.day) FROM t a",
+	)
+	requireAnswers(t, "bin := ",
+		total+"b.ts > a.ts - INTERVAL 1 HOUR AND b.ts <= a.ts) FROM t a",
+		total+"b.ts BETWEEN a.ts - INTERVAL 1 MONTH AND a.ts) FROM t a",
+		total+"b.day BETWEEN a.day - INTERVAL 36 HOUR AND a.day) FROM t a",
+	)
+}
+
+func TestAMedianIsSentEachValueOnce(t *testing.T) {
+	requireAnswers(t, "generate_series",
+		"SELECT median(v), count(*), avg(id), max(f), sum(big) FILTER (WHERE k = 7) FROM t",
+		"SELECT median(v), count(*), count(v), sum(id) FROM empty",
+		"SELECT k = 7, quantile_cont(v, 0.9) FILTER (WHERE id > 99), quantile_disc(v % 7, [0.1, 0.5]), stddev_pop(v) FROM t GROUP BY 1",
+		"SELECT k IS NULL, percentile_disc(0.25) WITHIN GROUP (ORDER BY day), count(*) FROM t GROUP BY 1",
+		"SELECT quantile_disc(f, 0.2), quantile_disc(f, 0.99) FROM t",
+		"SELECT mode(k), mad(k), median(k) FILTER (WHERE false) FROM t",
+		"SELECT k = 7, median(v), count(*) FROM t GROUP BY ROLLUP (1)",
 	)
 }

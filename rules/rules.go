@@ -38,6 +38,7 @@ func Default() []Rule {
 		expandDistinct(),
 		matchExtremes(),
 		splitOrJoin(),
+		binRanges(),
 		distinctMatches(),
 		reduceBySemiJoin(),
 		hashJoin(),

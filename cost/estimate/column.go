@@ -121,6 +121,9 @@ func (c column) named(id props.ColID) column {
 // present returns the share of the rows that are not NULL.
 func (c *column) present() float64 { return 1 - c.NullFraction }
 
+// single reports whether the column is known to have one value.
+func (c *column) single() bool { return c.Bounded && c.Min == c.Max }
+
 // padded returns the column with NULL put in a share of its rows.
 func (c column) padded(share float64) column {
 	c.NullFraction += c.present() * share

@@ -143,7 +143,7 @@ func (c *condition) weighed(s *summary) *condition {
 		return &out
 	}
 	out.pair = c.probe.samples(s)
-	out.expected, out.source = c.probe.expect(s, out.pair != nil && out.pair.hits >= tellingHits)
+	out.expected, out.source = c.probe.expect(s, out.pair)
 	out.expected = c.probe.lookedInside(out.expected, s)
 	out.settle(s, out.pair)
 	return &out
@@ -203,8 +203,8 @@ func (c *condition) unmatched() float64 {
 var noLeaf = &leaf{rows: maxRows}
 
 // expect returns what the rows of left find by single columns' statistics, and the
-// source that the estimate has if samples correct it, or if they do not.
-func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Source) {
+// source that the estimate has once their join of samples, which may be nil, has corrected it.
+func (p *probe) expect(left *summary, j *joined) (f finds, source props.Source) {
 	var agree, repeats factor
 	var links []link
 	cols := make([]props.ColID, 0, len(p.keys))
@@ -233,18 +233,17 @@ func (p *probe) expect(left *summary, sampled bool) (f finds, source props.Sourc
 		}
 	}
 	chance := min(1, (agree + bestCorrection(p.right, links)).value())
-	var passing factor
 	for _, s := range p.filter {
-		passing, source = passing+factorOf(selectivity(s, pair{left, p.right})), max(source, sourceOf(s, pair{left, p.right}))
+		source = max(source, sourceOf(s, pair{left, p.right}))
 	}
 	groups := p.right.distinct(cols)
 	// A row agrees with at most one group.
-	f = finds{found: min(1, groups*chance/repeats.value()), size: p.right.rows / groups, matches: chance * p.right.rows, passing: passing.value()}
+	f = finds{found: min(1, groups*chance/repeats.value()), size: p.right.rows / groups, matches: chance * p.right.rows, passing: p.passing(left, j)}
 	if groups*chance > 1 && repeats == 0 && !p.right.hasUneven(cols) || p.right.keyedBy(cols) {
 		f.matches = f.found * f.size
 	}
 	how := props.FromUniform
-	if sampled {
+	if j != nil && j.hits >= tellingHits {
 		how = props.FromSample
 	} else if p.right.keyedBy(cols) {
 		how = props.FromKey

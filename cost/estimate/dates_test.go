@@ -55,3 +55,19 @@ func TestAFunctionThatCannotBeComputedIsAGuess(t *testing.T) {
 	const matched = "SELECT 1 FROM events WHERE reverse(visit::text) IN (SELECT reverse(visit::text) FROM events)"
 	assert.InEpsilon(t, 100_000, optimize(t, cat, matched).Root.Logical.Rows, 0.1)
 }
+
+func TestBandsOfTime(t *testing.T) {
+	db, cat := analyzed(t, clicks, "events", "campaigns")
+	for _, sql := range []string{
+		"SELECT 1 FROM campaigns JOIN events ON ts BETWEEN start AND start + interval '10 minutes'",
+		"SELECT 1 FROM campaigns JOIN events ON abs(epoch(ts) - epoch(start)) < 600",
+		"SELECT 1 FROM campaigns LEFT JOIN events ON ts >= start AND ts - start < interval '1 hour'",
+		"SELECT 1 FROM events WHERE EXISTS (SELECT 1 FROM campaigns WHERE ts >= start AND ts < start + interval '6 hours')",
+		"SELECT 1 FROM generate_series(date '2024-07-01', date '2024-12-01', interval '1 week') g(d) LEFT JOIN events ON ts >= d AND ts < d + interval '1 day'",
+		// The events of a visit are minutes apart, which only the samples show.
+		"SELECT 1 FROM events a LEFT JOIN events b ON a.visit = b.visit AND b.ts BETWEEN a.ts AND a.ts + interval '1 day'",
+	} {
+		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
+		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
+	}
+}

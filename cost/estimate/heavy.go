@@ -286,7 +286,7 @@ func (s *summary) groupedShape(c *column, keys []props.ColID, groups float64) *s
 	}
 	combinations := s.fewerKeys(others, groups)
 	for i := range common {
-		common[i].Share = drawn(combinations, common[i].Share*s.rows) / groups
+		common[i].Share = surviving(combinations, s.rows, common[i].Share*s.rows) / groups
 		total += common[i].Share
 	}
 	for i := range common {

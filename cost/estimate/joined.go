@@ -298,15 +298,17 @@ func (j *joined) weigh(conditions []*condition, s *summary) factor {
 		return known.factor
 	}
 	var tests []program
+	var tested []*condition
 	var tried, untried factor
 	for _, c := range conditions {
 		if p := j.program(c.filter, s); p != nil {
-			tests, tried = append(tests, p), tried+c.factor
+			tests, tested, tried = append(tests, p), append(tested, c), tried+c.factor
 		} else {
 			untried += c.factor
 		}
 	}
-	return j.conditions.add(measuredCondition{filters, j.passing(tests, tried) + untried}).factor
+	near := s.nearness(tested)
+	return j.conditions.add(measuredCondition{filters, j.passing(tests, tried+near) - near + untried}).factor
 }
 
 // program compiles an expression over the tuples.

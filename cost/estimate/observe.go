@@ -158,7 +158,7 @@ func (t *tree) covering(s *summary, c *condition) *joined {
 
 // known reports whether a member is the one value of a subquery, and statistics tell which.
 func (m member) known() bool {
-	return m.leaf != nil && m.leaf.rows < 1+slack && !m.leaf.joinable() && m.Bounded && m.Min == m.Max
+	return m.leaf != nil && m.leaf.rows < 1+slack && !m.leaf.joinable() && m.single()
 }
 
 func (s *summary) joinsByKey(l *leaf) bool {

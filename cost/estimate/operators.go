@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/weir/weir/catalog"
@@ -194,48 +193,6 @@ func (s *summary) summedDistinct(lists [][]props.ColID, most int) (total float64
 		}
 	}
 	return total
-}
-
-func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {
-	fanout := 1.0
-	for _, a := range u.Arrays {
-		fanout = max(fanout, s.length(a))
-	}
-	if u.Left {
-		fanout = max(1, fanout)
-	}
-	rows := clampRows(s.rows * fanout)
-	var added []column
-	for _, a := range u.Arrays {
-		if a.Col != 0 && a.Expr.Constant() {
-			added = append(added, plainColumn(fanout, a.Expr.Type.Elem().Width()).named(a.Col))
-		} else if a.Col != 0 {
-			added = append(added, guessColumn(rows, a.Expr.Type.Elem().Width()).named(a.Col))
-		}
-	}
-	if u.Ordinality != 0 {
-		added = append(added, countingColumn(1, math.Ceil(fanout), catalog.BigInt.Type().Width()).named(u.Ordinality))
-	}
-	l := s.collapse(cols, added...).sourced(props.FromGuess)
-	l.rows, l.population, l.combinedRows, l.key = rows, max(rows, l.population*fanout), rows, nil
-	l.combinations = func(wanted []props.ColID) float64 {
-		if !cols.HasAll(wanted) {
-			return rows
-		}
-		return s.Distinct(wanted)
-	}
-	return l.summary()
-}
-
-// length returns how many elements an array has. A series of times has one for each step.
-func (s *summary) length(array plan.Item) float64 {
-	if e := array.Expr; e.Function().Length != nil && len(e.Args) == 3 && dated(e.Args[0].Type) && e.Args[2].Type.Kind == catalog.Interval {
-		from, to, step := describe(e.Args[0], result{s}), describe(e.Args[1], result{s}), describe(e.Args[2], result{s})
-		if from.Bounded && to.Bounded && step.Bounded && from.Min == from.Max && to.Min == to.Max && step.Min == step.Max && step.Min != 0 {
-			return math.Floor((to.Min-from.Min)/step.Min+slack) + 1
-		}
-	}
-	return (&plan.Unnest{Arrays: []plan.Item{array}}).Fanout()
 }
 
 func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summary {

@@ -19,6 +19,7 @@ import (
 //	× a correction for leaves that meet on several columns
 //	× a correction for keys whose ranges barely overlap
 //	× the factor of each other condition
+//	× a correction for conditions that hold two values near each other
 //	× a correction for left joins that share an uneven key
 //	× what the joins of the leaves' samples correct of all that
 //
@@ -133,7 +134,7 @@ func (s *summary) finish() *summary {
 
 // total returns the row count before thinning, and without bounds.
 func (s *summary) total() factor {
-	total := s.product + s.composite + s.containedByJoins() + s.sharedFanout() + s.observed + s.scale + s.injected
+	total := s.product + s.composite + s.containedByJoins() + s.sharedFanout() + s.nearness(s.conditions) + s.observed + s.scale + s.injected
 	for _, c := range s.conditions {
 		total += c.factor
 	}

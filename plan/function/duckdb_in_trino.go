@@ -24,6 +24,9 @@ func inTrino(name string) Text {
 		return averageInTrino
 	case "length", "len":
 		return ofFirstKind(map[catalog.TypeKind]string{catalog.Varchar: "length($1)", catalog.Array: "cardinality($1)"})
+	case "epoch":
+		const ofLocalTime = "to_unixtime(with_timezone(CAST($1 AS TIMESTAMP(6)), 'UTC'))"
+		return ofFirstKind(map[catalog.TypeKind]string{catalog.Date: ofLocalTime, catalog.Timestamp: ofLocalTime, catalog.TimestampTZ: "to_unixtime($1)"})
 	case "contains":
 		return ofFirstKind(map[catalog.TypeKind]string{catalog.Varchar: "(strpos($1, $2) > 0)"})
 	case "substring", "substr":

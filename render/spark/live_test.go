@@ -88,6 +88,8 @@ func TestSparkMeansTheSame(t *testing.T) {
 		"shared": "WITH w AS MATERIALIZED (SELECT a.k, sum(r.v) AS t FROM a JOIN r ON a.j = r.j GROUP BY a.k) SELECT k FROM w WHERE t = (SELECT max(t) FROM w)",
 		"exists": "SELECT id, EXISTS (SELECT 1 FROM b WHERE v > 3), v < ANY (SELECT v FROM b) FROM a WHERE j >= ALL (SELECT j FROM b WHERE j < 3)",
 		"page":   "SELECT a.id, count(b.v) FROM a LEFT JOIN b ON a.k = b.k OR a.k IS NULL AND b.k IS NULL GROUP BY a.id, a.v ORDER BY a.v, a.id LIMIT 5",
+		"bands": `SELECT a.id, b.id FROM a LEFT JOIN b ON b.v * 0.5 BETWEEN a.v * 0.5 - 1 AND a.v * 0.5 UNION ALL SELECT a.id, NULL FROM (SELECT id, date '1969-12-01' + v::int AS d FROM a) a
+			WHERE EXISTS (SELECT 1 FROM (SELECT date '1969-12-01' + v::int AS d FROM b) b WHERE b.d > a.d AND b.d < a.d + interval '36' hour)`,
 		"rollup": "SELECT k, j, count(*) FROM z GROUP BY ROLLUP (k, j)",
 		"values": "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
 	} {

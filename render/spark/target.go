@@ -6,6 +6,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/render/internal/portable"
 	"github.com/weir/weir/render/internal/twostep"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/normalize"
@@ -24,16 +25,13 @@ func Target(o *weir.Optimizer) error {
 	s.FoldBuckets = settings.Off
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
-	for _, name := range []string{
+	portable.Narrow(o,
 		"AggregateEarly", "LimitRanks", // SQL cannot ask for a step that runs within each partition alone.
-		"ReduceGroupingKeys",                            // Spark sorts, rather than hashes, to keep any_value of a string.
-		"PushLenientPredicates",                         // Spark has no TRY.
-		"WindowSubqueries",                              // Nor has it frames of GROUPS.
-		"GroupWindows", "PickFirsts", "WindowFirstRows", // Nor ordered aggregates, or sort keys.
+		"ReduceGroupingKeys",    // Spark sorts, rather than hashes, to keep any_value of a string.
+		"PushLenientPredicates", // Spark has no TRY.
+		"WindowSubqueries",      // Nor has it frames of GROUPS.
 		"MergingGather", "BucketHash",
-	} {
-		_ = o.Disable(name) // fails only if the part is gone already
-	}
+	)
 	o.Rules = slices.Clone(o.Rules)
 	for i, r := range o.Rules {
 		switch {

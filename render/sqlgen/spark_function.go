@@ -131,6 +131,8 @@ func sparkDatePart(name string) string {
 		return "(dayofweek(%s) - 1)"
 	case "isodow":
 		return "(weekday(%s) + 1)"
+	case "epoch":
+		return "(unix_micros(CAST(%s AS TIMESTAMP)) / 1e6)"
 	}
 	return ""
 }

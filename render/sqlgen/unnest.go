@@ -8,13 +8,18 @@ import (
 	"github.com/weir/weir/render/internal/sql"
 )
 
-// unnest relies on DuckDB's zipping the UNNEST calls of one select list.
+// unnest relies on DuckDB's zipping the UNNEST calls of one select list. For Spark it
+// takes only a plain list of values.
 func (w *writer) unnest(u *plan.Unnest, b *sql.Block) *sql.Block {
-	if w.Dialect != DuckDB {
-		return &sql.Block{Whole: w.failf("UNNEST has no translation for Spark")}
-	}
 	items, lengths := sql.Each(b.Cols.List(), Column), []string{"0"}
 	for _, a := range u.Arrays {
+		if w.Dialect != DuckDB {
+			if len(u.Arrays) > 1 || u.Ordinality != 0 || u.Left || a.Expr.Func != "list_value" || len(a.Expr.Args) == 0 {
+				return &sql.Block{Whole: w.failf("UNNEST has no translation for Spark")}
+			}
+			items = append(items, "explode(array("+sql.List(sql.Each(a.Expr.Args, w.scalar))+")) AS "+Column(a.Col))
+			continue
+		}
 		array := w.scalar(a.Expr)
 		items, lengths = append(items, "unnest("+array+") AS "+Column(a.Col)), append(lengths, "len("+array+")")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/render/internal/portable"
 	"github.com/weir/weir/settings"
 )
 
@@ -14,8 +15,6 @@ func Target(o *weir.Optimizer) {
 	for _, means := range []*settings.Switch{&s.RuntimeFilters, &s.SkewPartitioning, &s.RangePartitioning} {
 		*means = cmp.Or(*means, settings.Off)
 	}
-	// Substrait has no TRY, no frames of GROUPS, no first value of a group, and no sort keys.
-	for _, name := range []string{"PushLenientPredicates", "WindowSubqueries", "GroupWindows", "PickFirsts", "WindowFirstRows"} {
-		_ = o.Disable(name) // fails only if the part is gone already
-	}
+	// Substrait has no TRY, no frames of GROUPS and no UNNEST.
+	portable.Narrow(o, "PushLenientPredicates", "WindowSubqueries", "BinRanges")
 }

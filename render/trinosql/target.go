@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir"
+	"github.com/weir/weir/render/internal/portable"
 	"github.com/weir/weir/render/internal/twostep"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/normalize"
@@ -27,9 +28,7 @@ func Target(o *weir.Optimizer) error {
 	s.FoldBuckets, s.MaxBroadcastSize = settings.Off, cmp.Or(s.MaxBroadcastSize, maxBroadcast)
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
-	for _, name := range []string{"MergeJoin", "LimitRanks", "PoolMatches", "GroupWindows", "PickFirsts", "WindowFirstRows"} {
-		_ = o.Disable(name) // fails only if the part is gone already
-	}
+	portable.Narrow(o, "MergeJoin", "LimitRanks", "PoolMatches")
 	o.Rules = slices.Clone(o.Rules)
 	for i, r := range o.Rules {
 		switch {

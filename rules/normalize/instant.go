@@ -58,11 +58,16 @@ func shift(instant, by *plan.Scalar, sign int64, t catalog.Type) *plan.Scalar {
 	case "month":
 		return instantLiteral(addMonths(at, int(n)), t)
 	}
-	seconds, ok := map[string]int64{"week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60, "second": 1}[unit]
-	if !ok {
+	seconds := secondsIn(unit)
+	if seconds == 0 {
 		return nil
 	}
 	return instantLiteral(time.Unix(at.Unix()+n*seconds, int64(at.Nanosecond())).UTC(), t)
+}
+
+// secondsIn returns the length of a unit, or zero if that is not fixed.
+func secondsIn(unit string) int64 {
+	return map[string]int64{"week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60, "second": 1}[unit]
 }
 
 // addMonths ends on the last day of a month that is too short, as SQL does.

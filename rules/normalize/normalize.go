@@ -64,6 +64,7 @@ func Rules() []Rule {
 		alternative(forSets("GroupWindows", is[*plan.Window], groupWindows)),
 		alternative(whole("PickFirsts", pickFirsts)),
 		local("GuardCalls", guardCalls),
+		alternative(local("TallyValues", tallyValues)),
 		local("SplitDistinctAggregates", splitDistinct),
 		whole("PushFields", pushFields),
 		whole("PruneColumns", pruneColumns),

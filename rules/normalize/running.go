@@ -2,9 +2,12 @@ package normalize
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -126,39 +129,50 @@ func (r *running) bound(bounds []inequality) bool {
 	end := bounds[0]
 	r.inner, r.outer, r.descending = append(r.inner, end.inner), append(r.outer, end.outer), end.f == plan.Gt || end.f == plan.Ge
 	strict, start := end.f == plan.Lt || end.f == plan.Gt, plan.Bound{Side: plan.Preceding}
-	previous := plan.Bound{Side: plan.Preceding, Offset: plan.Int(1)}
 	if len(bounds) == 1 {
 		if strict {
-			r.frame = &plan.Frame{Unit: plan.Groups, Start: start, End: previous}
+			r.frame = &plan.Frame{Unit: plan.Groups, Start: start, End: plan.Bound{Side: plan.Preceding, Offset: plan.Int(1)}}
 		}
 		return true
 	}
-	reach := r.reach(end, bounds[1])
-	r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding, Offset: plan.Int(reach)}, End: plan.Bound{Side: plan.CurrentRow}}
+	far, near := r.reach(end, bounds[1])
+	r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding, Offset: far}, End: plan.Bound{Side: plan.CurrentRow}}
 	if strict {
-		r.frame.End = previous
+		r.frame.End = plan.Bound{Side: plan.Preceding, Offset: near}
 	}
-	return reach > 0
+	return far != nil && (!strict || near != nil)
 }
 
-// reach returns how far back from end the bound start lies, among whole numbers,
-// or zero if that is not fixed.
-func (r *running) reach(end, start inequality) int64 {
+// reach returns how far back from end the bound start lies, or nil if that is not fixed, and how
+// far the value before end does. Timestamps have no such value that every engine agrees on.
+func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
 	back, inclusive, exclusive := plan.Sub, plan.Ge, plan.Gt
 	if r.descending {
 		back, inclusive, exclusive = plan.Add, plan.Le, plan.Lt
 	}
-	if !end.inner.Type.Integral() || !start.inner.Equal(end.inner) || start.outer.Func != back || !start.outer.Args[0].Equal(end.outer) {
-		return 0
+	if start.inner.Func == plan.Cast && start.inner.Type.Kind == catalog.Timestamp && start.inner.Args[0].Type.Kind == catalog.Date {
+		start.inner = start.inner.Args[0] // A date less an interval is a timestamp.
 	}
-	switch reach, err := strconv.ParseInt(start.outer.Args[1].Value, 10, 32); {
-	case err != nil:
-	case start.f == inclusive:
-		return reach
-	case start.f == exclusive:
-		return reach - 1
+	if !start.inner.Equal(end.inner) || start.outer.Func != back || !start.outer.Args[0].Equal(end.outer) || start.f != inclusive && start.f != exclusive {
+		return nil, nil
 	}
-	return 0
+	by, t := start.outer.Args[1], end.inner.Type
+	count, unit, _ := strings.Cut(by.Value, " ")
+	n, err := strconv.ParseInt(count, 10, 32)
+	if start.f == exclusive {
+		n--
+	}
+	days := func(n int64) *plan.Scalar { return plan.Literal(fmt.Sprint(n, " day"), catalog.Interval.Type()) }
+	switch {
+	case err != nil || n <= 0:
+	case t.Integral():
+		return plan.Int(n), plan.Int(1)
+	case t.Kind == catalog.Date && (by.Type.Integral() || unit == "day"):
+		return days(n), days(1)
+	case t.Kind == catalog.Timestamp && start.f == inclusive && secondsIn(unit) > 0:
+		return by, nil
+	}
+	return nil, nil
 }
 
 // window returns in with the calls computed over its rows that pass a filter.

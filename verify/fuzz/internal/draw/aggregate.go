@@ -39,7 +39,7 @@ func (g *generator) aggregateCall(s scope, want class, over *text, distinct int)
 		{1, func() *text { return phrase("max_by(%[1]s, %[1]s)%[2]s%[3]s", g.leaf(s, want), g.filter(s), over) }},
 		{when(numeric, 1), func() *text { return g.guardedCall(s, over) }},
 		{when(numeric, 1), func() *text { return of(whole, "bit_or", "bit_xor") }},
-		{when(want == number && distinct > 0, 1), func() *text { return rounded(of(whole, "median")) }},
+		{when(want == number && distinct > 0, 2), func() *text { return rounded(of(whole, "median")) }},
 		{8, func() *text { return of(want, "min", "max") }},
 		{when(want == truth, 12), func() *text { return of(truth, "bool_and", "bool_or") }},
 		{when(want == word && distinct > 0, 3), func() *text {

@@ -10,7 +10,7 @@ func (g *generator) shaped() relation {
 	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
 		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling, g.lookedUpAgain, g.lookedUpAgain,
-		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts)()
+		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts, g.nearEachOther, g.nearEachOther)()
 }
 
 // sameTable returns a function that draws the same table each time, under a new alias.
@@ -215,6 +215,23 @@ func (g *generator) testedByInequality() relation {
 	}
 	rest := phrase(" FROM %s WHERE %s%s", outer.text, test, g.sometimes(25, func() *text { return phrase(" OR %s > 3", g.leaf(outer, number)) }))
 	return g.selected([]*text{g.leaf(outer, number)}, rest, outer.rows)
+}
+
+// nearEachOther draws a join or an EXISTS that holds a value of each table within a band.
+func (g *generator) nearEachOther() relation {
+	outer, inner, class := g.flatTable(), g.flatTable(), pick(g.dice, number, number, day)
+	forms := []string{"%[1]s BETWEEN %[2]s - 1 AND %[2]s + 2", "abs(%s - %s) < 1.5", "%[1]s > %[2]s + 1 AND %[1]s - %[2]s <= 3"}
+	if class == day {
+		forms = []string{"%[1]s BETWEEN %[2]s - INTERVAL 1 DAY AND %[2]s", "%[1]s > %[2]s AND date_diff('day', %[2]s, %[1]s) < 3"}
+	}
+	near := phrase(pick(g.dice, forms...), g.leaf(inner, class), g.leaf(outer, class))
+	near = phrase("%s%s", near, g.sometimes(30, func() *text { return phrase(" AND %s", g.equality(inner.columns, outer.columns)) }))
+	if g.percent(40) {
+		rest := phrase(" FROM %s WHERE "+pick(g.dice, "", "NOT ")+"EXISTS (SELECT 1 FROM %s WHERE %s)", outer.text, inner.text, near)
+		return g.selected([]*text{g.leaf(outer, number)}, rest, outer.rows)
+	}
+	rest := phrase(" FROM %s "+pick(g.dice, "", "LEFT ", "RIGHT ")+"JOIN %s ON %s", outer.text, inner.text, near)
+	return g.selected([]*text{g.leaf(outer, number), g.leaf(inner, number)}, rest, outer.rows*inner.rows)
 }
 
 // repeated draws a join of an aggregation with itself, spelt out twice.

@@ -1,0 +1,109 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/near"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// nearness corrects the factors of some of the summary's conditions for the bands among them.
+// One that reads a class may be spelt in several ways, and is left out.
+func (s *summary) nearness(conditions []*condition) (change factor) {
+	var filters []*plan.Scalar
+	for _, c := range conditions {
+		if c.filter != nil {
+			filters = append(filters, c.filter)
+		}
+	}
+	for _, b := range near.Bands(filters) {
+		a, other := s.member(b.A.Cols().First()), s.member(b.B.Cols().First())
+		if a.leaf == nil || other.leaf == nil || s.classOf(a.id) != nil || s.classOf(other.id) != nil {
+			continue
+		}
+		change += narrowing(b, s, a.leaf == other.leaf || slices.ContainsFunc(s.equated, func(key binding) bool {
+			return a.leaf.find(key.id) != nil && slices.ContainsFunc(key.class.members, func(m member) bool { return m.leaf == other.leaf })
+		}))
+	}
+	return change
+}
+
+// passing returns the share of the matches of a probe's keys that pass its other terms.
+// Bands are tried on its join of samples, which may be nil.
+func (p *probe) passing(left *summary, j *joined) float64 {
+	in, bands := pair{left, p.right}, near.Bands(p.filter)
+	var share factor
+	for _, s := range p.filter {
+		share += factorOf(selectivity(s, in))
+	}
+	for _, b := range bands {
+		prior := narrowing(b, in, len(p.keys) > 0)
+		share += prior
+		if j == nil || !j.holds(plan.ColsOf(b.Terms)) {
+			continue
+		}
+		var tests []program
+		for _, term := range b.Terms {
+			tests, prior = append(tests, j.program(term, in)), prior+factorOf(max(selectivity(term, in), leastShare))
+		}
+		if !slices.ContainsFunc(tests, func(p program) bool { return p == nil }) {
+			share += j.passing(tests, prior) - prior
+		}
+	}
+	return share.value()
+}
+
+// holds reports whether the leaves of the join have all the columns.
+func (j *joined) holds(cols props.ColSet) bool {
+	return !slices.ContainsFunc(cols.List(), func(id props.ColID) bool { return j.holder(id) == nil })
+}
+
+// narrowing returns how much less a band keeps than its terms would if they were independent:
+// each end of a time window keeps half the pairs, and both keep next to none. Rows that
+// are related, as the events of one user, lie closer than others, and get the root of that.
+func narrowing(b near.Band, in scope, related bool) factor {
+	share, ok := bandShare(b, describe(b.A, in), describe(b.B, in))
+	if !ok {
+		return 0
+	}
+	change := factorOf(max(share, leastShare))
+	for _, term := range b.Terms {
+		change -= factorOf(max(selectivity(term, in), leastShare))
+	}
+	if related {
+		change /= 2
+	}
+	return min(0, change)
+}
+
+// bandShare returns the share of the pairs of two independent columns that lie in a band.
+func bandShare(b near.Band, measured, around column) (share float64, ok bool) {
+	if !measured.Bounded || around.Bounded && around.Domain > measured.Domain {
+		b, measured, around = b.Reversed(), around, measured
+	}
+	if !measured.Bounded {
+		return 0, false
+	}
+	present := measured.present() * around.present()
+	if !around.Bounded {
+		around, b.Min, b.Max = measured, (b.Min-b.Max)/2, (b.Max-b.Min)/2
+	}
+	const points = 16
+	for i := range points {
+		at := around.quantile((float64(i) + 0.5) / points)
+		share += measured.shareBeyond(at+b.Max, false, true) - measured.shareBeyond(at+b.Min, false, false)
+	}
+	return present * max(share/points, leastUnmatched/measured.Domain), true
+}
+
+// quantile returns about the value of a bounded column below which a share of its values lie.
+func (c *column) quantile(share float64) float64 {
+	if s := c.shape; s != nil && s.scale != stats.Text && s.last-s.first > 2 {
+		bucket, within := math.Modf(s.first + share*(s.last-s.first))
+		return s.bounds[int(bucket)].Number*(1-within) + s.bounds[int(bucket)+1].Number*within
+	}
+	return c.Min + share*(c.Max-c.Min)
+}
