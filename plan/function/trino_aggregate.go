@@ -77,9 +77,16 @@ func (l *trinoList) sums() {
 }
 
 func (l *trinoList) extremes() {
+	// ranked returns an argument as a key by which NaN comes last in either direction.
+	ranked := func(t *translator, key int, direction string) string {
+		if direction == "'ASC'" || !floating(t.Args[key].Type) {
+			return t.arg(key)
+		}
+		return t.sql("CASE WHEN isnan($1) THEN ''::BLOB WHEN $1 IS NOT NULL THEN create_sort_key($1, 'ASC NULLS LAST') END", t.arg(key))
+	}
 	// first lists the values of the n rows whose keys come first.
 	first := func(t *translator, key, n int, direction string) string {
-		pairs := t.sql("list_filter($1, lambda $p: $p[1] IS NOT NULL)", t.Aggregate("list", "row("+t.arg(key)+", "+t.arg(0)+")"))
+		pairs := t.sql("list_filter($1, lambda $p: $p[1] IS NOT NULL)", t.Aggregate("list", "row("+ranked(t, key, direction)+", "+t.arg(0)+")"))
 		return t.sql("CASE WHEN len($1) > 0 THEN list_transform(list_sort($1, $2)[1:$3], lambda $p: $p[2]) END", pairs, direction, t.Quote(t.literal(n, "a count"))+"::BIGINT")
 	}
 	for name, direction := range map[string]string{"min": "'ASC'", "max": "'DESC'"} {
@@ -99,7 +106,7 @@ func (l *trinoList) extremes() {
 			if len(t.Args) == 3 {
 				return first(t, 1, 2, direction)
 			}
-			return t.Aggregate("arg_"+name+"_null", t.arg(0), t.arg(1))
+			return t.Aggregate("arg_"+name+"_null", t.arg(0), ranked(t, 1, direction))
 		}))
 	}
 }
@@ -140,7 +147,7 @@ func (l *trinoList) collections() {
 	}))
 	l.add("listagg", Function{Kind: Aggregate, Signatures: "(varchar) varchar; (varchar, varchar) varchar", Order: Follows, OnEmpty: EmptyNull, SkipsNulls: true,
 		DuckDB: ByArity("", "@string_agg($1, '')", "@string_agg($1, $2)"),
-		Trino:  func(c *Call) (string, error) { return c.Expand("nullif(array_join(@array_agg($1), $2), '')") }})
+		Trino:  ByArity("", "IF(@count($1) > 0, array_join(@array_agg($1), ''))", "IF(@count($1) > 0, array_join(@array_agg($1), $2))")})
 }
 
 // sketches lists the approximate aggregates. Two are run exactly, which is within their promise.

@@ -150,6 +150,9 @@ func (w *writer) groupingSets(a *plan.Aggregate, e *plan.Expand, in *plan.Node) 
 	return b
 }
 
+// lacksFilter reports whether a call has a FILTER that a NULL argument cannot stand in for.
+func lacksFilter(c plan.WindowCall) bool { return c.Filter != nil && !c.Function().SkipsNulls }
+
 func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 	s := w.in(b)
 	order := orderBy(op.Order, func(c props.ColID) string { return w.ref(b, c) })
@@ -160,10 +163,9 @@ func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 			w.failf("Trino has neither DISTINCT nor ORDER BY in the call of a window function")
 		case c.Frame != nil && c.Frame.Exclude != "":
 			w.failf("Trino has no EXCLUDE in a window frame")
-		case c.Filter == nil:
-		case !f.SkipsNulls:
+		case lacksFilter(c):
 			w.failf("Trino has no FILTER for the window function %s", f.Bare())
-		default:
+		case c.Filter != nil:
 			args := append(slices.Clone(c.Args), plan.Int(1))[:max(1, len(c.Args))]
 			args[0] = plan.Call(plan.Case, args[0].Type, c.Filter, args[0], plan.Null(args[0].Type))
 			c.Args = args

@@ -33,39 +33,16 @@ func (m model) Cost(step *search.Step) float64 {
 		dealt.Op, dealt.Placement = &plan.Exchange{Routing: plan.Routing{Kind: plan.RoundRobin}}, props.Placement{}
 		cost += m.CostModel.Cost(&dealt)
 	}
-	if j, ok := step.Op.(*plan.HashJoin); ok && len(j.Keys) > 0 && len(j.Filter) > 0 {
-		cost += m.settings.Weights.CPU * plan.EvaluateCost * m.pairs(j, step)
-	}
 	return cost
-}
-
-// pairs returns how many pairs of rows the busiest worker puts to a join's filter.
-// Trino tests all that agree on the keys, even once it has found a match.
-func (m model) pairs(j *plan.HashJoin, step *search.Step) float64 {
-	probe, build := step.Inputs[0], step.Inputs[1]
-	if probe.Unique(props.Cols(j.KeyCols(0)...)) || build.Unique(props.Cols(j.KeyCols(1)...)) {
-		return 0
-	}
-	share := 1 / max(probe.Distinct(j.KeyCols(0)), build.Distinct(j.KeyCols(1)))
-	if len(j.Keys) == 1 {
-		others := build.Heavy(j.Keys[0].Right)
-		for _, v := range probe.Heavy(j.Keys[0].Left) {
-			if at := slices.IndexFunc(others, func(w props.HeavyValue) bool { return w.Value == v.Value }); at >= 0 {
-				share += v.Share * others[at].Share
-			}
-		}
-	}
-	if step.Placement.Place == props.Spread {
-		share /= float64(m.settings.Workers)
-	}
-	const most = 1e200 // keeps a plan's cost finite
-	return min(probe.Rows*share*build.Rows, most)
 }
 
 func (m model) impossible(step *search.Step) bool {
 	if remote, ok := step.Op.(plan.Remote); ok {
 		// Trino partitions for IN only if the session has it partition every join.
 		return remote.Route().Nulls == props.NullsEverywhere && m.settings.JoinDistribution != settings.Partitioned
+	}
+	if w, ok := step.Op.(*plan.Window); ok {
+		return slices.ContainsFunc(w.Calls, lacksFilter)
 	}
 	switch j, ok := step.Op.(*plan.HashJoin); {
 	case step.Placement.Place == props.EveryWorker:

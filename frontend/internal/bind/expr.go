@@ -62,6 +62,12 @@ func (b *binder) condition(sc *scope, n *pg.Node) *plan.Scalar {
 	return s
 }
 
+// clauseCondition is condition for that of a WHERE, a HAVING or a join.
+func (b *binder) clauseCondition(sc *scope, n *pg.Node) *plan.Scalar {
+	sc.condition = n
+	return b.condition(sc, n)
+}
+
 func (b *binder) scalar(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 	switch v := n.GetNode().(type) {
 	case *pg.Node_ColumnRef:

@@ -32,7 +32,7 @@ func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
 	right, lateral := b.beside(env, blk, left, j.Rarg)
 	width := len(left.fields)
 	sc := blk.scope(env, append(left.fields, right.fields...), "a join condition")
-	condition := b.condition(sc, j.Quals)
+	condition := b.clauseCondition(sc, j.Quals)
 	var merged []plan.Item
 	if j.IsNatural || len(j.UsingClause) > 0 {
 		condition, merged = b.using(sc, width, j)

@@ -49,6 +49,8 @@ type scope struct {
 	fields []field
 	// clause names the place in messages.
 	clause string
+	// condition is the whole clause, if it is one that keeps or drops rows.
+	condition *pg.Node
 	// stage receives the expression's subqueries.
 	stage *lower.Stage
 	// grouped is set where expressions come after any aggregation of the block.

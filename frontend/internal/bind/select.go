@@ -75,7 +75,7 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 	blk.items = b.items(from.fields, s)
 
 	where := blk.scope(env, from.fields, "WHERE")
-	whereCondition := b.condition(where, s.WhereClause)
+	whereCondition := b.clauseCondition(where, s.WhereClause)
 	b.groupBy(blk.scope(env, from.fields, groupByClause), s)
 
 	list := blk.scope(env, from.fields, "SELECT")
@@ -84,7 +84,7 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 
 	having := blk.scope(env, from.fields, "HAVING")
 	having.grouped = true
-	havingCondition := having.lift(b.condition(having, s.HavingClause))
+	havingCondition := having.lift(b.clauseCondition(having, s.HavingClause))
 
 	list.clause = "ORDER BY"
 	order := b.sortTargets(list, r.fields, s.SortClause)

@@ -158,7 +158,7 @@ func (b *binder) quantified(sc *scope, link *pg.SubLink, left []*plan.Scalar, r 
 	switch {
 	case len(left) == 1 || f == plan.Eq:
 		if b.inTrino() {
-			return trinoQuantified(f, left, right, correlated)
+			return trinoQuantified(f, left, right, correlated || link.SubLinkType == pg.SubLinkType_ANY_SUBLINK && isConjunct(link, sc.condition))
 		}
 		return typing.Pairwise(f, left, right)
 	case f == plan.Ne:
@@ -166,6 +166,14 @@ func (b *binder) quantified(sc *scope, link *pg.SubLink, left []*plan.Scalar, r 
 		return negatedIf(true, equal), err
 	}
 	return b.rowOrder(sc, f, left, right)
+}
+
+// isConjunct reports whether a condition, which may be nil, is a subquery or an AND that has it.
+func isConjunct(link *pg.SubLink, condition *pg.Node) bool {
+	if and := condition.GetBoolExpr(); and.GetBoolop() == pg.BoolExprType_AND_EXPR {
+		return slices.ContainsFunc(and.Args, func(term *pg.Node) bool { return isConjunct(link, term) })
+	}
+	return condition.GetSubLink() == link
 }
 
 // collected returns one row with the array of a query's one column, in its order.

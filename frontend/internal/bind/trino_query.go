@@ -142,9 +142,9 @@ func (a *alikeColumns) firstOfEach(columns *plan.Columns, n *plan.Node) *plan.No
 }
 
 // trinoQuantified returns the test of IN or ANY between a value, or the members of a row, and a subquery's columns.
-// A row's test is never NULL, and its NULL members match unless the subquery is correlated.
-func trinoQuantified(f plan.Func, left, right []*plan.Scalar, correlated bool) (*plan.Scalar, error) {
-	if len(left) > 1 && !correlated {
+// A row's test is never NULL, and its NULL members match unless Trino makes a join of it.
+func trinoQuantified(f plan.Func, left, right []*plan.Scalar, joined bool) (*plan.Scalar, error) {
+	if len(left) > 1 && !joined {
 		f = plan.NotDistinct
 	}
 	if len(left) != len(right) {
@@ -162,7 +162,7 @@ func trinoQuantified(f plan.Func, left, right []*plan.Scalar, correlated bool) (
 			}
 		}
 	}
-	if len(left) > 1 && correlated {
+	if len(left) > 1 && joined {
 		return plan.Test(plan.Coalesce, plan.AllOf(terms...), plan.Bool(false)), nil
 	}
 	return plan.AllOf(terms...), nil

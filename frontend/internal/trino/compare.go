@@ -124,8 +124,21 @@ func In(value *plan.Scalar, list []*plan.Scalar) (*plan.Scalar, error) {
 			return nil, err
 		}
 	}
+	if value.Type.Nested() && !value.Constant() && isLookedUp(list) {
+		same, _ := Compare(plan.Eq, value, value) // It was compared with the list.
+		terms = append(terms, plan.AllOf(plan.Test(plan.IsNull, same), plan.Null(catalog.Boolean.Type())))
+	}
 	return plan.AnyOf(terms...), nil
 }
+
+// isLookedUp reports whether a list has several constants without a NULL in them, and nothing that
+// varies. Trino then gives NULL for a row or an array with a NULL member, even if another member differs.
+func isLookedUp(list []*plan.Scalar) bool {
+	whole := slices.DeleteFunc(slices.Clone(list), holdsNull)
+	return plan.ColsOf(list).Empty() && slices.ContainsFunc(whole, func(s *plan.Scalar) bool { return !s.Equal(whole[0]) })
+}
+
+func holdsNull(s *plan.Scalar) bool { return s.Null || slices.ContainsFunc(s.Args, holdsNull) }
 
 // Condition returns s as a boolean, which nothing else converts to.
 func Condition(s *plan.Scalar) (*plan.Scalar, error) {

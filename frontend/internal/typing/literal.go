@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -148,7 +149,8 @@ func convertsToAny(t catalog.Type) bool {
 
 var (
 	dateSyntax     = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
-	intervalSyntax = regexp.MustCompile(`^(-?\d{1,9}) +(year|month|week|day|hour|minute|second)s?$`)
+	intervalSyntax = regexp.MustCompile(`^(-?\d{1,9}) *([a-z]+)$`)
+	clockSyntax    = regexp.MustCompile(`^(-?)(\d{1,4}):([0-5]\d):([0-5]\d)$`)
 )
 
 // respell returns the usual spelling of a value of type t, if text is plainly one.
@@ -171,8 +173,23 @@ func respell(text string, t catalog.Type) (string, bool) {
 		at, err := time.Parse("2006-1-2 15:04:05", text)
 		return at.Format(time.DateTime + ".999999"), err == nil && at.Year() > 0 && at.Nanosecond()%1000 == 0
 	case t.Kind == catalog.Interval:
-		if m := intervalSyntax.FindStringSubmatch(strings.ToLower(text)); m != nil {
-			return m[1] + " " + m[2], true
+		return ofOneUnit(strings.ToLower(text))
+	}
+	return "", false
+}
+
+// ofOneUnit spells an interval such as "30 mins", "2h" or "01:30:00" as a number of one unit.
+func ofOneUnit(text string) (string, bool) {
+	if m := clockSyntax.FindStringSubmatch(text); m != nil {
+		span, err := time.ParseDuration(m[1] + m[2] + "h" + m[3] + "m" + m[4] + "s")
+		return fmt.Sprint(int64(span/time.Second), " second"), err == nil
+	}
+	m := intervalSyntax.FindStringSubmatch(text)
+	for _, spellings := range []string{
+		"year years yr yrs y", "month months mon mons", "week weeks w", "day days d", "hour hours hr hrs h", "minute minutes min mins m", "second seconds sec secs s",
+	} {
+		if names := strings.Fields(spellings); m != nil && slices.Contains(names, m[2]) {
+			return m[1] + " " + names[0], true
 		}
 	}
 	return "", false

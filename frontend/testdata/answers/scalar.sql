@@ -30,6 +30,7 @@ select try_cast(c as integer), TRY_CAST (y AS decimal(3,2)), try_cast('x' as dat
 select date '2020-1-2', timestamp '2020-01-02 03:04:05.678', timestamp '2020-01-02', time '03:04:05', cast('2020-01-02T03:04:05' as timestamp);
 select d + 1, d - 1, d - date '2020-01-01', d + interval '1' month, d - interval '90' day, interval '1 year' + d from t;
 select ts + interval '1.5' second, ts - timestamp '2020-01-01', ts - interval '1 day 2 hours', ts + a * interval '1' hour from u;
+select interval '30 min', interval '2h', interval '-3 mons', interval '1 M', interval '1yr', interval '2 w', interval '1d', interval '5 secs', interval '01:30:00', interval '-100:00:01', interval '5 ms';
 select interval '3' day, interval '-2' year, interval '1 week', -interval '1' minute, interval '1' day + interval '2' hour;
 select d + interval 3 day, d - INTERVAL 1 MONTH, d + interval '2' days, d + interval '1' week, d + interval 2 quarters as later from t;
 select extract(year from d), extract(month from d), extract(epoch from d), extract(dow from d), date_part('quarter', d), year(d) from t;
