@@ -117,6 +117,12 @@ func TestAnalyzeLosesNothing(t *testing.T) {
 	assert.Contains(t, got, `"a","type":"decimal(38,2)"`)
 	assert.Contains(t, got, `"b","type":"double"`)
 	assert.Contains(t, analyzed(t, folder(t, "t.csv", "phone,change\n+4915112345678,+5\n+14155550123,-3\n")), `"phone","type":"varchar"`)
+	for cell, want := range map[string]string{
+		"2024-01-01 10:00-11:00": "varchar", "2024-01-01 10:00:00-11:00:00": "varchar", "2024-01-01 09:00:00-17:00": "varchar",
+		"2024-01-01 10:00:00-05": "timestamptz", "2024-01-01T10:00:00.5-0330": "timestamptz", "2024-01-01 10:00:00+13:00": "timestamptz",
+	} {
+		assert.Contains(t, analyzed(t, folder(t, "t.csv", "id,at\n1,"+cell+"\n")), `"at","type":"`+want+`"`, cell)
+	}
 	for text, want := range map[string]string{"a,b\n1," + strings.Repeat("x", longestLine): "line 2 is longer than 2 MB", "Sales\na,b\n1,2\nend\n": "line 2 has commas", "1,Oslo\n2,Bergen\n": "looks like a row", "a,b\n1,2,3\n4,5,6\n7,8,9\n": "line 2 does not have"} {
 		_, _, err := Analyze(t.Context(), folder(t, "t.csv", text), nil)
 		assert.ErrorContains(t, err, want)

@@ -10,7 +10,8 @@ import (
 )
 
 // spellings are the types that text may be taken for, narrowest first. A number
-// with a leading zero is a code, and stays text, as do telephone numbers.
+// with a leading zero is a code, and stays text, as do telephone numbers, and
+// slots such as 2024-01-01 10:00-11:00, whose end would pass for an offset.
 var spellings = [...]struct {
 	kind    catalog.TypeKind
 	pattern string
@@ -22,7 +23,7 @@ var spellings = [...]struct {
 	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},
 	{catalog.Date, `\d{4}[-/]\d\d?[-/]\d\d?`},
 	{catalog.Timestamp, `\d{4}[-/]\d\d?[-/]\d\d?([ T][\d:.]+)?`},
-	{catalog.TimestampTZ, `\d{4}-\d\d-\d\d[ T][\d:.]+ ?(Z|UTC|[-+][\d:]+)`},
+	{catalog.TimestampTZ, `\d{4}-\d\d-\d\d([ T][\d:.]+ ?(Z|UTC|\+[\d:]+)|(T[\d:.]+| \d\d?:\d\d:[\d.]+) ?-(0\d|1[0-2])(:?\d\d)?)`},
 	{catalog.Time, `\d\d:\d\d:\d\d(\.\d+)?`},
 }
 
