@@ -41,6 +41,25 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 		if !slices.ContainsFunc(s.Args[1:], func(arg *plan.Scalar) bool { return !positive(arg) }) {
 			return "substring(" + sql.List(args) + ")"
 		}
+		if len(args) == 3 && s.Args[1].Value == "0" && positive(s.Args[2]) { // It starts before the first letter.
+			return fmt.Sprintf("left(%s, %s - 1)", args[0], args[2])
+		}
+	case "//":
+		if s.Type.Integral() && s.Type.Kind != catalog.HugeInt {
+			return w.cast("("+args[0]+" DIV "+args[1]+")", s.Type)
+		}
+	case "date_diff":
+		if text := elapsed(s.Args[0].Value, args[1], args[2]); text != "" {
+			return text
+		}
+	case "regexp_matches", "regexp_full_match":
+		if len(args) == 2 {
+			w.doubt("Spark reads regular expressions as Java does, and DuckDB as RE2 does")
+			if name == "regexp_full_match" {
+				args[1] = `'\\A(?:' || ` + args[1] + ` || ')\\z'`
+			}
+			return "regexp_like(" + sql.List(args) + ")"
+		}
 	case "floor", "ceil":
 		if s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double { // Spark's result has 64 bits.
 			return fmt.Sprintf("IF(abs(%s) < %s, %s(%[1]s), %[1]s)", args[0], allWhole, name)
@@ -54,6 +73,19 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 		}
 	}
 	return d.untranslated(w, name) + "(" + sql.List(args) + ")"
+}
+
+// elapsed returns the number of boundaries of a unit between two times, or "".
+func elapsed(unit, from, to string) string {
+	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
+	case "year":
+		return fmt.Sprintf("BIGINT(year(%s) - year(%s))", to, from)
+	case "month":
+		return fmt.Sprintf("BIGINT(12 * (year(%[1]s) - year(%[2]s)) + month(%[1]s) - month(%[2]s))", to, from)
+	case "day":
+		return fmt.Sprintf("BIGINT(datediff(%s, %s))", to, from)
+	}
+	return ""
 }
 
 // allWhole is a size from which every double is a whole number.
@@ -150,6 +182,10 @@ func sparkFunction(name string, arity int) string {
 		return name + "(%s, %s)"
 	case "replace/3", "lpad/3", "rpad/3", "make_date/3":
 		return name + "(%s, %s, %s)"
+	case "dayname/1":
+		return "date_format(%s, 'EEEE')"
+	case "monthname/1":
+		return "date_format(%s, 'MMMM')"
 	case "log/1":
 		return sparkFunction("log10", 1)
 	case "ln/1", "log2/1", "log10/1": // Spark's are NULL from 0 down.
@@ -222,6 +258,11 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		}
 	case "stddev_samp", "stddev_pop", "var_samp", "var_pop", "covar_samp", "covar_pop", "bit_and", "bit_or", "bit_xor",
 		"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "first_value", "last_value", "first", "last":
+	case "arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by":
+		if len(args) != 2 {
+			return w.failf("Spark has no %s with a count", name)
+		}
+		name, written[1] = map[bool]string{true: "max_by", false: "min_by"}[strings.Contains(name, "max")], "IF("+written[0]+" IS NULL, NULL, "+written[1]+")" // Spark's does not skip NULLs.
 	case "median":
 		if result.Kind != catalog.Double {
 			w.doubt("Spark takes the median of numbers as doubles, and of nothing else")
