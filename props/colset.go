@@ -1,7 +1,6 @@
 package props
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -17,11 +16,7 @@ type ColID int32
 // MaxColID is the largest valid column id.
 const MaxColID ColID = 1 << 20
 
-const (
-	inlineCols = 128
-	// scratchBytes is how much of a set's high part is worked on without allocating.
-	scratchBytes = 1536
-)
+const inlineCols = 128
 
 // ColSet is an immutable set of columns. The zero value is empty, and sets
 // compare with ==.
@@ -29,9 +24,8 @@ type ColSet struct {
 	// first and second hold the ids below inlineCols. With no more than four words
 	// in all, and no array, the compiler keeps a set in registers.
 	first, second uint64
-	// high holds the ids from inlineCols up, in little-endian words of which the
-	// last is not zero. It is a string so that the set stays comparable.
-	high string
+	// high holds the ids from inlineCols up.
+	high sparse
 }
 
 // Cols returns the set of the given columns.
@@ -42,8 +36,7 @@ func (s ColSet) Has(c ColID) bool {
 	if c < inlineCols {
 		return (s.first>>uint(c)|s.second>>uint(c-64))&1 != 0
 	}
-	at := int(c-inlineCols) >> 3
-	return at < len(s.high) && s.high[at]&(1<<(c&7)) != 0
+	return s.high.has(c)
 }
 
 // HasAll reports whether every one of cols is in the set.
@@ -58,30 +51,20 @@ func (s ColSet) HasAll(cols []ColID) bool {
 
 // With returns the set with cols added.
 func (s ColSet) With(cols ...ColID) ColSet {
-	var highest ColID
+	words := make([]uint64, 0, 8)
 	for _, c := range cols {
 		if c < inlineCols {
 			s.first, s.second = s.first|1<<uint(c), s.second|1<<uint(c-64)
-		} else if !s.Has(c) {
-			highest = max(highest, c)
+		} else if w, last := wordOf(c), len(words)-1; last >= 0 && words[last]^w <= members {
+			words[last] |= w
+		} else if !s.high.has(c) {
+			words = append(words, w)
 		}
 	}
-	if highest != 0 {
-		s.high = withHigh(s.high, cols, highest)
+	if len(words) > 0 {
+		s.high = s.high.union(sparseOf(words))
 	}
 	return s
-}
-
-// withHigh returns a high part with cols added, of which highest is the last new one.
-func withHigh(high string, cols []ColID, highest ColID) string {
-	out := append(make([]byte, 0, scratchBytes), high...)
-	out = append(out, make([]byte, max(0, int((highest-inlineCols)>>6+1)*8-len(high)))...)
-	for _, c := range cols {
-		if c >= inlineCols {
-			out[(c-inlineCols)>>3] |= 1 << (c & 7)
-		}
-	}
-	return string(out)
 }
 
 // Without returns the set with cols removed.
@@ -90,11 +73,8 @@ func (s ColSet) Without(cols ...ColID) ColSet { return s.Minus(Cols(cols...)) }
 // Union returns the columns in either set.
 func (s ColSet) Union(t ColSet) ColSet {
 	s.first, s.second = s.first|t.first, s.second|t.second
-	if len(s.high) < len(t.high) {
-		s.high, t.high = t.high, s.high
-	}
 	if t.high != "" {
-		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a | b })
+		s.high = s.high.union(t.high)
 	}
 	return s
 }
@@ -102,8 +82,8 @@ func (s ColSet) Union(t ColSet) ColSet {
 // Intersect returns the columns in both sets.
 func (s ColSet) Intersect(t ColSet) ColSet {
 	s.first, s.second = s.first&t.first, s.second&t.second
-	if s.high = s.high[:min(len(s.high), len(t.high))]; s.high != "" {
-		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a & b })
+	if s.high != "" {
+		s.high = s.high.intersect(t.high)
 	}
 	return s
 }
@@ -112,58 +92,19 @@ func (s ColSet) Intersect(t ColSet) ColSet {
 func (s ColSet) Minus(t ColSet) ColSet {
 	s.first, s.second = s.first&^t.first, s.second&^t.second
 	if s.high != "" && t.high != "" {
-		s.high = combine(s.high, t.high, func(a, b uint64) uint64 { return a &^ b })
+		s.high = s.high.minus(t.high)
 	}
 	return s
 }
 
-// word returns the word at byte i of a set's high part.
-func word(high string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(high[i : i+8])) }
-
-// combine applies op to the words that a and b both have, and keeps the rest of
-// a. It allocates only if that is not the start of a.
-func combine(a, b string, op func(a, b uint64) uint64) string {
-	i, both := 0, min(len(a), len(b))
-	for i < both && op(word(a, i), word(b, i)) == word(a, i) {
-		i += 8
-	}
-	if i < both {
-		out := append(make([]byte, 0, scratchBytes), a...)
-		for ; i < both; i += 8 {
-			binary.LittleEndian.PutUint64(out[i:], op(word(a, i), word(b, i)))
-		}
-		a = string(out)
-	}
-	for a != "" && word(a, len(a)-8) == 0 {
-		a = a[:len(a)-8]
-	}
-	return a
-}
-
 // Intersects reports whether the sets share a column.
 func (s ColSet) Intersects(t ColSet) bool {
-	if s.first&t.first|s.second&t.second != 0 {
-		return true
-	}
-	for i := 0; i < min(len(s.high), len(t.high)); i += 8 {
-		if word(s.high, i)&word(t.high, i) != 0 {
-			return true
-		}
-	}
-	return false
+	return s.first&t.first|s.second&t.second != 0 || s.high != "" && s.high.intersects(t.high)
 }
 
 // SubsetOf reports whether every column of s is in t.
 func (s ColSet) SubsetOf(t ColSet) bool {
-	if s.first&^t.first|s.second&^t.second != 0 || len(s.high) > len(t.high) {
-		return false
-	}
-	for i := 0; i < len(s.high); i += 8 {
-		if word(s.high, i)&^word(t.high, i) != 0 {
-			return false
-		}
-	}
-	return true
+	return s.first&^t.first|s.second&^t.second == 0 && (s.high == "" || s.high.subsetOf(t.high))
 }
 
 // Empty reports whether the set has no column.
@@ -173,7 +114,7 @@ func (s ColSet) Empty() bool { return s.first|s.second == 0 && s.high == "" }
 func (s ColSet) Len() int {
 	n := bits.OnesCount64(s.first) + bits.OnesCount64(s.second)
 	for i := 0; i < len(s.high); i += 8 {
-		n += bits.OnesCount64(word(s.high, i))
+		n += bits.OnesCount64(s.high.word(i) & members)
 	}
 	return n
 }
@@ -197,8 +138,9 @@ func (s ColSet) All() iter.Seq[ColID] {
 			}
 		}
 		for i := 0; i < len(s.high); i += 8 {
-			for w := word(s.high, i); w != 0; w &= w - 1 {
-				if !yield(ColID(inlineCols + i<<3 + bits.TrailingZeros64(w))) {
+			start := int(s.high.word(i)>>runCols) * runCols
+			for w := s.high.word(i) & members; w != 0; w &= w - 1 {
+				if !yield(ColID(start + bits.TrailingZeros64(w))) {
 					return
 				}
 			}

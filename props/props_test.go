@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -19,9 +20,9 @@ func TestColSetAgreesWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	draw := func() (ColSet, map[ColID]bool) {
 		model := map[ColID]bool{}
-		base := []int32{0, 250, 1000}[random.IntN(3)]
-		for range random.IntN(8) {
-			model[ColID(1+base*random.Int32N(2)+random.Int32N(12))] = true
+		base, spread := []int32{0, 120, 250, 700}[random.IntN(4)], []int32{12, 300}[random.IntN(2)]
+		for range random.IntN([]int{8, 60}[random.IntN(2)]) {
+			model[ColID(1+base*random.Int32N(2)+random.Int32N(spread))] = true
 		}
 		return Cols(slices.Collect(maps.Keys(model))...), model
 	}
@@ -46,9 +47,19 @@ func TestColSetAgreesWithAMap(t *testing.T) {
 		require.Equal(t, Cols(only...), s.Minus(u))
 		require.Equal(t, len(both) > 0, s.Intersects(u))
 		require.Equal(t, len(only) == 0, s.SubsetOf(u))
+		require.True(t, Cols(both...).SubsetOf(u))
 		require.Len(t, inS, s.Len())
 		require.True(t, slices.Equal(union, s.Union(u).List()))
 	}
+}
+
+func TestTheSizeOfASetDoesNotDependOnHowHighItsIDsAre(t *testing.T) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	set := Cols(200, MaxColID).Union(Cols(MaxColID / 2))
+	runtime.ReadMemStats(&after)
+	assert.Equal(t, []ColID{200, MaxColID / 2, MaxColID}, set.List())
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(MaxColID/16))
 }
 
 func TestColSetJSON(t *testing.T) {
