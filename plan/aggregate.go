@@ -230,6 +230,9 @@ func (m *MarkDistinct) Derive(inputs []*props.Logical) props.Logical {
 	l := inputs[0].Restrict(inputs[0].Cols)
 	l.Cols, l.NotNull = l.Cols.With(m.Marker), l.NotNull.With(m.Marker)
 	l.Replicable = false
+	// Only a layout on its keys can outlast it.
+	together := l.Closure(m.Uses())
+	l.Layouts = without(l.Layouts, func(p props.Partitioning) bool { return !together.HasAll(p.Keys) })
 	hintKeys(&l, m.Keys)
 	return l
 }

@@ -35,8 +35,8 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 			continue
 		}
 		wide.Cols = wide.Cols.Union(in.Cols)
-		wide.Equal = append(wide.Equal, in.Equal...)
-		wide.Layouts = append(wide.Layouts, in.Layouts...)
+		wide.Equal = both(wide.Equal, in.Equal)
+		wide.Layouts = both(wide.Layouts, in.Layouts)
 		if !j.Kind.Pads(side) {
 			wide.NotNull = wide.NotNull.Union(in.NotNull)
 			wide.Constant = wide.Constant.Union(in.Constant)
@@ -79,6 +79,17 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	wide.Cols = wide.Cols.Union(j.added())
 	wide.Keys = j.uniqueKeys(left, right)
 	return wide, j.OutputCols(sides[:])
+}
+
+// both returns the items of a and then those of b. It copies them only if each has some.
+func both[S ~[]T, T any](a, b S) S {
+	switch {
+	case len(b) == 0:
+		return slices.Clip(a)
+	case len(a) == 0:
+		return slices.Clip(b)
+	}
+	return slices.Concat(a, b)
 }
 
 // followedLayouts returns the buckets that each input would have if it were

@@ -63,6 +63,7 @@ func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet
 	wide = *in
 	// Each set is extended once, since that copies it.
 	added, notNull, constant := make([]props.ColID, 0, 16), make([]props.ColID, 0, 16), make([]props.ColID, 0, 16)
+	equal := make([][2]props.ColID, 0, 4)
 	for _, item := range p.Items {
 		c, e := item.Col, item.Expr
 		if added = append(added, c); e.NeverNull(in.NotNull) {
@@ -72,13 +73,15 @@ func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet
 			constant = append(constant, c)
 		}
 		if in.Cols.Has(e.Col) {
-			wide.Equal = wide.Equal.Equate([2]props.ColID{c, e.Col})
+			equal = append(equal, [2]props.ColID{c, e.Col})
 		}
 		wide.Volatile = wide.Volatile || e.Volatile
 		wide.Replicable = wide.Replicable && !e.Volatile
 	}
-	wide.Cols, wide.NotNull, wide.Constant = in.Cols.With(added...), in.NotNull.With(notNull...), in.Constant.With(constant...)
-	return wide, p.Pass.With(added...)
+	defined := props.Cols(added...)
+	wide.Cols, wide.NotNull, wide.Constant = in.Cols.Union(defined), in.NotNull.With(notNull...), in.Constant.With(constant...)
+	wide.Equal = in.Equal.Equate(equal...)
+	return wide, p.Pass.Union(defined)
 }
 
 // Describe implements [Describer].

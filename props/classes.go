@@ -60,21 +60,33 @@ func (e Classes) Equate(pairs ...[2]ColID) Classes {
 	if len(pairs) == 0 {
 		return e
 	}
-	e = append(make(Classes, 0, len(e)+len(pairs)), e...)
+	named := make([]ColID, 0, 16)
+	for _, p := range pairs {
+		named = append(named, p[0], p[1])
+	}
+	// Each pair looks only among the classes that some pair meets, which go last.
+	cols, out, met := Cols(named...), make(Classes, 0, len(e)+len(pairs)), make(Classes, 0, 8)
+	for _, class := range e {
+		if class.Intersects(cols) {
+			met = append(met, class)
+		} else {
+			out = append(out, class)
+		}
+	}
 	for _, p := range pairs {
 		if p[0] == p[1] {
 			continue
 		}
 		joined := Cols(p[0], p[1])
-		for i := len(e) - 1; i >= 0; i-- {
-			if e[i].Has(p[0]) || e[i].Has(p[1]) {
-				joined = joined.Union(e[i])
-				e = slices.Delete(e, i, i+1)
+		for i := len(met) - 1; i >= 0; i-- {
+			if met[i].Has(p[0]) || met[i].Has(p[1]) {
+				joined = joined.Union(met[i])
+				met = slices.Delete(met, i, i+1)
 			}
 		}
-		e = append(e, joined)
+		met = append(met, joined)
 	}
-	return slices.Clip(e)
+	return slices.Clip(append(out, met...))
 }
 
 // Restrict returns the classes over cols alone.

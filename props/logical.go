@@ -47,11 +47,14 @@ type Hints struct {
 
 // Unique reports whether no two rows agree on cols.
 func (l *Logical) Unique(cols ColSet) bool {
-	if len(l.Keys) == 0 {
-		return false
-	}
-	cols = l.Closure(cols)
-	return slices.ContainsFunc(l.Keys, func(key ColSet) bool { return key.SubsetOf(cols) })
+	return slices.ContainsFunc(l.Keys, func(key ColSet) bool {
+		for c := range key.All() {
+			if !cols.Has(c) && !l.Constant.Has(c) && !slices.ContainsFunc(l.Equal, func(class ColSet) bool { return class.Has(c) && class.Intersects(cols) }) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // AtMostOneRow reports whether the result is known to have no second row.
@@ -75,15 +78,23 @@ func (l *Logical) Restrict(cols ColSet) Logical {
 	out.NotNull = l.NotNull.Intersect(cols)
 	out.Constant = l.Constant.Intersect(cols)
 	out.Equal = l.Equal.Restrict(cols)
-	out.Keys, out.Layouts = nil, nil
+	out.Keys, out.Layouts = nil, l.layoutsOver(cols)
 	for _, key := range l.Keys {
 		if key, ok := l.respell(key.Minus(l.Constant), cols); ok && !slices.Contains(out.Keys, key) {
 			out.Keys = append(out.Keys, key)
 		}
 	}
+	return out
+}
+
+// layoutsOver returns the layouts that can be spelt over cols. Those that come to be
+// spelt alike are one, so that a chain of joins on one key does not pile them up.
+func (l *Logical) layoutsOver(cols ColSet) []Partitioning {
+	var out []Partitioning
 	for _, layout := range l.Layouts {
-		if layout, ok := layout.Restrict(l, cols); ok && !slices.Contains(layout.Keys, FixedKey) {
-			out.Layouts = append(out.Layouts, layout)
+		kept, ok := layout.Restrict(l, cols)
+		if ok && !slices.Contains(kept.Keys, FixedKey) && (kept.Equal(layout) || !slices.ContainsFunc(out, kept.Equal)) {
+			out = append(out, kept)
 		}
 	}
 	return out

@@ -141,6 +141,12 @@ func TestRestrictKeepsWhatAnEquivalentColumnCarries(t *testing.T) {
 	assert.False(t, kept.Distributed(Exactly(kept.Partitionings[0]), &Logical{}), "a dropped constant lines up with nothing")
 }
 
+func TestLayoutsThatComeToBeSpeltAlikeAreOne(t *testing.T) {
+	facts := Logical{Cols: Cols(a, b, c), Equal: Classes{Cols(a, c)}}
+	facts.Layouts = []Partitioning{{Keys: []ColID{a, b}}, {Keys: []ColID{c, b}}, {Keys: []ColID{b, c}}}
+	assert.Equal(t, []Partitioning{{Keys: []ColID{a, b}}, {Keys: []ColID{b, a}}}, facts.Restrict(Cols(a, b)).Layouts)
+}
+
 func TestRequirementsWithOneMeaningAreSpeltAlike(t *testing.T) {
 	facts := Logical{Equal: Classes{Cols(a, c)}, Constant: Cols(d)}
 	keys := []ColID{d, b, c}

@@ -56,13 +56,18 @@ func (s sparse) shared(w uint64) uint64 {
 
 func (s sparse) has(c ColID) bool {
 	w := wordOf(c)
+	if s == "" || s.word(len(s)-8) < w&^members {
+		return false
+	}
 	return s.from(w).shared(w) != 0
 }
 
 // sparseOf returns the set of the members of words, which it reorders.
 func sparseOf(words []uint64) sparse {
-	slices.Sort(words)
-	out := make([]byte, 0, 128)
+	if !slices.IsSorted(words) {
+		slices.Sort(words)
+	}
+	out := slices.Grow(make([]byte, 0, 64), 8*len(words))
 	for i, w := range words {
 		if i+1 < len(words) && words[i+1]^w <= members {
 			words[i+1] |= w
