@@ -14,40 +14,87 @@ import (
 //	a ⋈ b on CAST(a.x AS bigint) = b.y   =>   Project k := CAST(a.x AS bigint) (a) ⋈ b on k = b.y
 //
 // Both sides then hash one type. The test of IN gets its columns in the same way.
-func computeJoinKeys(c *Context, n *plan.Node) *plan.Node {
-	op, ok := n.Op.(*plan.Join)
-	if !ok || len(op.Filter) == 0 && op.Test == nil {
-		return n
-	}
-	j, changed := c.open(n), false
-	onColumns := func(s *plan.Scalar) *plan.Scalar {
-		right, left, ok := sides(s, j.right.Logical.Cols, j.left.Logical.Cols)
-		if !ok || left.Type.Kind == catalog.Unknown || left.Cols().Empty() || !left.Cols().SubsetOf(j.left.Logical.Cols) {
-			return s
+func computeJoinKeys(c *Context, root *plan.Node) *plan.Node { return c.withKeys(root, nil) }
+
+// operand is a side of an equality, and the column that holds it once it is computed.
+type operand struct {
+	expr *plan.Scalar
+	col  props.ColID
+}
+
+// withKeys returns n with keys for its joins, and with the operands that the joins above
+// want of it, the nearest join's first. They go down together, so each join is made once.
+func (c *Context) withKeys(n *plan.Node, wanted []*operand) *plan.Node {
+	var below [2][]*operand
+	var here []*operand
+	parted := false
+	for _, o := range wanted {
+		if side, ok := computingSide(n, o.expr); ok && !parted {
+			below[side] = append(below[side], o)
+		} else {
+			// Once a projection parts the joins here, the others gain nothing by going lower.
+			here, parted = append(here, o), parted || o.expr.Col == 0
 		}
-		var l, r props.ColID
-		j.left, l = c.keyColumn(j.left, j.keySide(left, j.left))
-		j.right, r = c.keyColumn(j.right, j.keySide(right, j.right))
-		changed = true
-		return c.equal(l, r, s.Func == plan.NotDistinct)
 	}
+	if is[*plan.Join](n) {
+		n = c.joinWithKeys(n, below)
+	} else {
+		n = mapInputs(n, func(in *plan.Node) *plan.Node { return c.withKeys(in, nil) })
+	}
+	for _, o := range here {
+		n, o.col = c.column(n, o.expr)
+	}
+	return n
+}
+
+// joinWithKeys is withKeys for a join, and the operands wanted of each of its inputs.
+func (c *Context) joinWithKeys(n *plan.Node, wanted [2][]*operand) *plan.Node {
+	var j join
+	var terms []**plan.Scalar
+	if op := n.Op.(*plan.Join); len(op.Filter) > 0 || op.Test != nil {
+		j = c.open(n)
+		terms = j.equalities(op)
+	}
+	if len(terms) == 0 {
+		return over(n, c.withKeys(n.Inputs[0], wanted[0]), c.withKeys(n.Inputs[1], wanted[1]))
+	}
+	if j.left != n.Inputs[0] {
+		wanted[0], wanted[1] = wanted[1], wanted[0]
+	}
+	var lefts, rights []*operand
+	for _, s := range terms {
+		right, left, _ := sides(*s, j.right.Logical.Cols, j.left.Logical.Cols)
+		lefts, rights = append(lefts, &operand{expr: j.keySide(left, j.left)}), append(rights, &operand{expr: j.keySide(right, j.right)})
+	}
+	j.left, j.right = c.withKeys(j.left, append(lefts, wanted[0]...)), c.withKeys(j.right, append(rights, wanted[1]...))
+	for i, s := range terms {
+		*s = c.equal(lefts[i].col, rights[i].col, (*s).Func == plan.NotDistinct)
+	}
+	return j.node()
+}
+
+// equalities returns the places in j, which is op taken apart, of the terms that can be
+// keys and are not yet. It adds a term for each equality that only hashes can match.
+func (j *join) equalities(op *plan.Join) (terms []**plan.Scalar) {
 	for _, s := range op.Filter {
-		if hashes := equalHashes(s); hashes != nil {
-			if key := onColumns(hashes); key != hashes {
-				j.on = append(j.on, key)
-			}
+		if hashes := equalHashes(s); hashes != nil && j.computable(hashes) {
+			j.on = append(j.on, hashes)
 		}
 	}
 	for i := len(op.Keys); i < len(j.on); i++ {
-		j.on[i] = onColumns(j.on[i])
+		if j.computable(j.on[i]) {
+			terms = append(terms, &j.on[i])
+		}
 	}
-	if j.test != nil && len(j.on) == 0 {
-		j.test = onColumns(j.test)
+	if j.test != nil && len(j.on) == 0 && j.computable(j.test) {
+		terms = append(terms, &j.test)
 	}
-	if !changed {
-		return n
-	}
-	return j.node()
+	return terms
+}
+
+// computable reports whether s equates the inputs in a known type.
+func (j *join) computable(s *plan.Scalar) bool {
+	return j.equatesInputs(s) && s.Args[0].Type.Kind != catalog.Unknown
 }
 
 // keySide returns a side of an equality in the form in which to compute it
@@ -64,21 +111,18 @@ func (j *join) keySide(side *plan.Scalar, in *plan.Node) *plan.Scalar {
 	return guarded(side, plan.AllOf(guards...))
 }
 
-// keyColumn computes s below the joins at the top of n, so as not to part them.
-// If s can fail it stays above those that drop rows, unless that would leave
-// them a cross join that no order can avoid.
-func (c *Context) keyColumn(n *plan.Node, s *plan.Scalar) (*plan.Node, props.ColID) {
+// computingSide returns the input of n in which to compute s, if n is a join, so as not to
+// part it from those above. If s can fail it stays above the joins that drop rows, unless
+// that would leave them a cross join that no order can avoid.
+func computingSide(n *plan.Node, s *plan.Scalar) (side int, ok bool) {
 	if s.Col == 0 && reorderable(n) && (!s.CanFail() || keepsLeft(n) || hasCrossJoin(n)) {
 		for side, in := range n.Inputs {
 			if !n.Op.(*plan.Join).Kind.Pads(side) && s.Cols().SubsetOf(in.Logical.Cols) {
-				inputs := slices.Clone(n.Inputs)
-				var col props.ColID
-				inputs[side], col = c.keyColumn(in, s)
-				return over(n, inputs...), col
+				return side, true
 			}
 		}
 	}
-	return c.column(n, s)
+	return 0, false
 }
 
 // hasCrossJoin reports whether one of the joins at the top of n has no condition.

@@ -54,7 +54,7 @@ func Rules() []Rule {
 		local("PushLenientPredicates", pushLenient),
 		local("NarrowShared", narrowShared),
 		local("WidenJoinRegions", widenJoinRegion),
-		local("ComputeJoinKeys", computeJoinKeys),
+		whole("ComputeJoinKeys", computeJoinKeys),
 		local("MergeFullJoinKeys", mergeFullJoinKeys),
 		local("FlattenUnions", flattenUnion),
 		whole("ReduceGroupingKeys", reduceGroupingKeys),
