@@ -36,11 +36,13 @@ func (b *block) add(c *Context, n *plan.Node) bool {
 		if op.Kind != plan.Inner {
 			return false
 		}
-		terms = c.open(n).on
 	default:
 		return false
 	}
 	ok := !slices.ContainsFunc(n.Inputs, func(in *plan.Node) bool { return !b.add(c, in) })
+	if ok && is[*plan.Join](n) {
+		terms = c.open(n).on
+	}
 	for i := 0; ok && i < len(terms); i++ {
 		var s *plan.Scalar
 		s, ok = inline(terms[i], b.items)

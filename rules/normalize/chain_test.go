@@ -66,3 +66,38 @@ func TestNestedAggregatesAreNotCopiedAtEveryLevel(t *testing.T) {
 		assert.Less(t, len(slices.Collect(form.Root.All())), 300)
 	}
 }
+
+// allocationsOf counts those that one rule makes, on a query that has passed the rules before it.
+func allocationsOf(t *testing.T, rule, text string) float64 {
+	t.Helper()
+	rules := normalize.Rules()
+	at := slices.IndexFunc(rules, func(r normalize.Rule) bool { return r.Name == rule })
+	q, err := normalize.Run(t.Context(), parse(t, text), settings.Default(), rules[:at])
+	require.NoError(t, err)
+	rules[at].Alternative = false
+	return testing.AllocsPerRun(1, func() {
+		after, err := normalize.Run(t.Context(), q, settings.Default(), rules[at:at+1])
+		require.NoError(t, err)
+		require.NotSame(t, q.Root, after.Root)
+	})
+}
+
+func TestRulesDoNotRemakeAChainOfJoinsForEachLink(t *testing.T) {
+	for rule, link := range map[string]string{
+		"ComputeJoinKeys": " LEFT JOIN b b$i ON b$i.id = a.k + $i",
+		"MergeSelfJoins":  " JOIN b b$i ON b$i.id = a.k AND b$i.j IN (SELECT j FROM a WHERE v <> $i)",
+		"MergeSiblings":   " JOIN (SELECT k, j, max(v) FROM b WHERE id > $i GROUP BY k, j) s$i ON s$i.k = a.k AND s$i.j = a.j",
+	} {
+		const links = 100
+		few, many := allocationsOf(t, rule, "SELECT a.id FROM a"+repeated(links, "", link)), allocationsOf(t, rule, "SELECT a.id FROM a"+repeated(2*links, "", link))
+		assert.Less(t, many/few, 2.6, rule)
+	}
+}
+
+func TestMarksOfDistinctValuesDoNotPileUpLayouts(t *testing.T) {
+	q, err := normalize.Run(t.Context(), parse(t, "SELECT k"+repeated(20, "", ", count(DISTINCT v + $i)")+" FROM a GROUP BY k"), settings.Default(), normalize.Rules())
+	require.NoError(t, err)
+	for n := range q.Root.All() {
+		assert.Less(t, len(n.Logical.Layouts), 4, n.Op.Name())
+	}
+}

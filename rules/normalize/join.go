@@ -57,6 +57,17 @@ func (j *join) key(s *plan.Scalar) (plan.JoinKey, bool) {
 	return plan.JoinKey{Left: a, Right: b, NullSafe: nullSafe}, ok && left.Cols.Has(a) && right.Cols.Has(b)
 }
 
+// keys returns those among the terms of the condition.
+func (j *join) keys() []plan.JoinKey {
+	var keys []plan.JoinKey
+	for _, s := range j.on {
+		if k, ok := j.key(s); ok {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
 // equatesInputs reports whether s can be a key, once its sides are computed.
 func (j *join) equatesInputs(s *plan.Scalar) bool {
 	_, left, ok := sides(s, j.right.Logical.Cols, j.left.Logical.Cols)

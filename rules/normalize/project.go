@@ -45,15 +45,9 @@ func compose(above, below *plan.Project) (*plan.Project, bool) {
 	return both, true
 }
 
-// itemsIn returns the items that define one of cols, in a new slice.
+// itemsIn returns the items that define one of cols. To append to them copies them.
 func itemsIn(items []plan.Item, cols props.ColSet) []plan.Item {
-	var kept []plan.Item
-	for _, item := range items {
-		if cols.Has(item.Col) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+	return slices.Clip(those(items, func(item plan.Item) bool { return cols.Has(item.Col) }))
 }
 
 // maxGrowth is how many terms inlining may add to an expression. Without a

@@ -146,11 +146,11 @@ func (p pruner) ref(r plan.Ref, n *plan.Node, need props.ColSet) *plan.Node {
 // those returns the items that pass a test, which may be list itself.
 func those[T any](list []T, test func(T) bool) []T {
 	fails := func(item T) bool { return !test(item) }
-	if !slices.ContainsFunc(list, fails) {
-		return list
-	}
 	if !slices.ContainsFunc(list, test) {
 		return nil
+	}
+	if !slices.ContainsFunc(list, fails) {
+		return list
 	}
 	return slices.DeleteFunc(slices.Clone(list), fails)
 }

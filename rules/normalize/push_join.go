@@ -106,12 +106,7 @@ const maxCopies = 16
 //
 //	a.x = b.x AND a.x < 5   implies   b.x < 5
 func (j *join) copiesAcrossKeys(above []*plan.Scalar) (copies [2][]*plan.Scalar) {
-	var keys []plan.JoinKey
-	for _, s := range j.on {
-		if k, ok := j.key(s); ok {
-			keys = append(keys, k)
-		}
-	}
+	keys := j.keys()
 	if len(keys) == 0 {
 		return copies
 	}

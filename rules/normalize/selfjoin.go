@@ -75,10 +75,7 @@ func (c *Context) withoutLookup(j join, keys props.ColSet) *plan.Node {
 		return nil
 	}
 	for i, scan := range b.scans {
-		key := j.across(primaryKey(scan), j.left)
-		if key == nil {
-			continue
-		}
+		key := across(j.keys(), primaryKey(scan), 0)
 		l := lookup{Context: c, scan: scan, names: renaming{}}
 		if left := l.widen(j.left, key); left != nil {
 			j.left, b.scans = left, slices.Delete(b.scans, i, i+1)
@@ -88,26 +85,14 @@ func (c *Context) withoutLookup(j join, keys props.ColSet) *plan.Node {
 	return nil
 }
 
-// across returns cols as columns of one input, by way of the join's keys, or nil.
-func (j *join) across(cols []props.ColID, in *plan.Node) []props.ColID {
-	cols = slices.Clone(cols)
-	for _, s := range j.on {
-		if k, ok := j.key(s); ok {
-			from, to := k.Right, k.Left
-			if in == j.right {
-				from, to = to, from
-			}
-			for i := range cols {
-				if cols[i] == from {
-					cols[i] = to
-				}
-			}
+// across returns cols with those that are keys of one input replaced by the keys of input to.
+func across(keys []plan.JoinKey, cols []props.ColID, to int) []props.ColID {
+	return each(cols, func(col props.ColID) props.ColID {
+		if at := slices.IndexFunc(keys, func(k plan.JoinKey) bool { return k.Side(1-to) == col }); at >= 0 {
+			return keys[at].Side(to)
 		}
-	}
-	if !in.Logical.Cols.HasAll(cols) {
-		return nil
-	}
-	return cols
+		return col
+	})
 }
 
 // lookup is a scan of which a join wants only the row with a given primary key.
@@ -119,7 +104,8 @@ type lookup struct {
 }
 
 // widen returns n with the columns of the table's row that has the values of key,
-// NULL if there is none. It returns nil unless n has read that row already.
+// NULL if there is none. It returns nil unless n has read that row already, and n
+// itself if that has the columns.
 func (l lookup) widen(n *plan.Node, key []props.ColID) *plan.Node {
 	if key == nil || !n.Logical.Cols.HasAll(key) {
 		return nil
@@ -127,44 +113,57 @@ func (l lookup) widen(n *plan.Node, key []props.ColID) *plan.Node {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		if op.Table == l.scan.Table && slices.Equal(key, primaryKey(op)) && sameRows(*op, *l.scan) {
-			return plan.NewNode(l.adopt(op, l.scan, l.names))
+			if wide := l.adopt(op, l.scan, l.names); len(wide.Cols) > len(op.Cols) {
+				return plan.NewNode(wide)
+			}
+			return n
 		}
 	case *plan.Filter, *plan.Limit, *plan.Window:
 		if in := l.widen(n.Inputs[0], key); in != nil {
 			return over(n, in)
 		}
 	case *plan.Project:
-		if in := l.widen(n.Inputs[0], each(key, func(col props.ColID) props.ColID { return op.Inline(l.Columns.Ref(col)).Col })); in != nil {
+		if !op.Pass.HasAll(key) {
+			key = each(key, func(col props.ColID) props.ColID { return op.Inline(l.Columns.Ref(col)).Col })
+		}
+		if in := l.widen(n.Inputs[0], key); in != nil {
 			own := props.Cols(each(l.scan.Cols, func(c plan.ScanCol) props.ColID { return l.names[c.Col] })...)
+			if in == n.Inputs[0] && own.SubsetOf(op.Pass) {
+				return n
+			}
 			if itemsIn(op.Items, own) == nil {
 				return project(in, op.Pass.Union(own), op.Items)
 			}
 		}
 	case *plan.Join:
-		return l.widenJoin(l.open(n), key)
+		return l.widenJoin(op, n, key)
 	}
 	return nil
 }
 
-func (l lookup) widenJoin(j join, key []props.ColID) *plan.Node {
-	for side, in := range [...]**plan.Node{&j.left, &j.right} {
+func (l lookup) widenJoin(op *plan.Join, n *plan.Node, key []props.ColID) *plan.Node {
+	for side, in := range n.Inputs {
 		own := key
-		if j.kind == plan.Inner || side == 1 && j.onlyLooksUp(key) {
-			own = j.across(key, *in)
+		if op.Kind == plan.Inner || side == 1 && onlyLooksUp(op, n, key) {
+			own = across(op.Keys, key, side)
 		}
-		if wide := l.widen(*in, own); wide != nil {
-			*in = wide
-			return j.node()
+		switch wide := l.widen(in, own); {
+		case wide == in && op.Omit.Empty():
+			return n
+		case wide != nil:
+			whole, inputs := *op, slices.Clone(n.Inputs)
+			whole.Omit, inputs[side] = props.ColSet{}, wide
+			return plan.NewNode(&whole, inputs...)
 		}
 	}
 	return nil
 }
 
-// onlyLooksUp reports whether j is a left join of a whole table, on key and nothing else.
-func (j *join) onlyLooksUp(key []props.ColID) bool {
-	return j.kind == plan.Left && len(j.on) == len(key) && j.left.Logical.Cols.HasAll(key) &&
+// onlyLooksUp reports whether n is a left join of a whole table, on key and nothing else.
+func onlyLooksUp(op *plan.Join, n *plan.Node, key []props.ColID) bool {
+	return op.Kind == plan.Left && len(op.Keys) == len(key) && len(op.Filter) == 0 && n.Inputs[0].Logical.Cols.HasAll(key) &&
 		props.Cols(key...).Len() == len(key) &&
-		!contains(j.right, func(n *plan.Node) bool { return !is[*plan.Scan](n) && !is[*plan.Project](n) })
+		!contains(n.Inputs[1], func(n *plan.Node) bool { return !is[*plan.Scan](n) && !is[*plan.Project](n) })
 }
 
 // rejoin puts j together from a left input that has the scan's columns, and the

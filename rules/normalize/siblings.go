@@ -81,9 +81,10 @@ type sibling struct {
 	// merged is set in the lowest of a family, and joined by it on mergedOn.
 	merged   *plan.Node
 	mergedOn []*plan.Scalar
-	// present is true where the sibling has a group, and results define its columns.
-	present *plan.Scalar
+	// results, also in the lowest, define the columns of the whole family.
 	results []plan.Item
+	// present is true where the sibling has a group.
+	present *plan.Scalar
 }
 
 type siblingKey struct {
@@ -198,7 +199,7 @@ func (s *sibling) shape() string {
 	return strings.Join(slices.Concat(tables, equalities, each(s.keys, spell)), "\x00")
 }
 
-// merge builds the one aggregation of a family, and tells each member its results.
+// merge builds the one aggregation of a family, and gives it to the lowest member.
 func (c *Context) merge(family []*sibling) bool {
 	first, names := family[0], renaming{}
 	var in *plan.Node
@@ -229,9 +230,11 @@ func (c *Context) merge(family []*sibling) bool {
 		first.mergedOn = append(first.mergedOn, plan.Test(plan.NotDistinct, key.outer, c.Columns.Ref(col)))
 	}
 	for i, s := range family {
-		if !s.addCalls(c, merged, keys, allOf(own[i]...), names) {
+		results, ok := s.addCalls(c, merged, keys, allOf(own[i]...), names)
+		if !ok {
 			return false
 		}
+		first.results = append(first.results, results...)
 	}
 	first.merged = plan.NewNode(merged, in)
 	return true
@@ -259,8 +262,9 @@ func splitCommon(lists [][]*plan.Scalar) (common []*plan.Scalar, own [][]*plan.S
 	})
 }
 
-// addCalls adds the calls of s to merged, for the rows that pass a filter.
-func (s *sibling) addCalls(c *Context, merged *plan.Aggregate, keys []*plan.Scalar, filter *plan.Scalar, names renaming) bool {
+// addCalls adds the calls of s to merged, for the rows that pass a filter. It returns
+// what defines the columns of s that are not among those calls.
+func (s *sibling) addCalls(c *Context, merged *plan.Aggregate, keys []*plan.Scalar, filter *plan.Scalar, names renaming) (results []plan.Item, ok bool) {
 	if len(keys) > 0 {
 		rows := plan.AggCall{Col: c.Columns.New("rows", catalog.BigInt.Type()), Func: "count", Filter: filter, Type: catalog.BigInt.Type()}
 		merged.Calls, s.present = append(merged.Calls, rows), plan.Test(plan.Gt, c.Columns.Ref(rows.Col), plan.Int(0))
@@ -270,7 +274,7 @@ func (s *sibling) addCalls(c *Context, merged *plan.Aggregate, keys []*plan.Scal
 		if pads {
 			value = plan.Call(plan.Case, value.Type, s.present, value, plan.Null(value.Type))
 		}
-		s.results = append(s.results, plan.Item{Col: col, Expr: value})
+		results = append(results, plan.Item{Col: col, Expr: value})
 	}
 	for i, key := range s.keys {
 		define(key.col, keys[i])
@@ -279,7 +283,7 @@ func (s *sibling) addCalls(c *Context, merged *plan.Aggregate, keys []*plan.Scal
 		call, ok := s.call(written, names)
 		// A filter that can fail would be tested on the rows of the other siblings.
 		if !ok || call.Filter.CanFail() {
-			return false
+			return nil, false
 		}
 		if call.Filter = allOf(filter, call.Filter); pads && call.Function().OnEmpty != function.EmptyNull {
 			call.Col = c.Columns.Add(c.Columns.Get(written.Col))
@@ -287,7 +291,7 @@ func (s *sibling) addCalls(c *Context, merged *plan.Aggregate, keys []*plan.Scal
 		}
 		merged.Calls = append(merged.Calls, call)
 	}
-	return true
+	return results, true
 }
 
 // attach returns the spine with the columns of s, and with the rows that its join left.
@@ -300,8 +304,8 @@ func (s *sibling) attach(spine *plan.Node) *plan.Node {
 	case s.merged != nil:
 		spine = join{kind: plan.Left, left: spine, right: s.merged, on: s.mergedOn}.node()
 	}
-	if s.kind != plan.Left {
-		spine = filter(spine, conjuncts(s.present)...)
+	if s.kind != plan.Left && s.present != nil {
+		spine = plan.NewNode(&plan.Filter{Conjuncts: conjuncts(s.present)}, spine)
 	}
 	spine = extend(spine, s.results...)
 	for _, n := range s.wrappers {
