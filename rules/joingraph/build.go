@@ -84,9 +84,25 @@ func (t Tree[T]) build(op plan.Operator, inputs []T, nest bool) *builder[T] {
 		b.outputs = j.OutputCols([]*props.Logical{t.Logical(inputs[0]), t.Logical(inputs[1])})
 		b.addJoin(j, inputs)
 		b.rankMembers()
+		b.divideOutputs()
 		b.connect(b.joins)
 	}
 	return b
+}
+
+// divideOutputs gives each relation the outputs that no other column can stand for.
+func (g *Graph) divideOutputs() {
+	var equated []props.ColID
+	g.unequated = make([][]props.ColID, len(g.relations))
+	for c := range g.outputs.All() {
+		if _, ok := g.classOf[c]; ok {
+			equated = append(equated, c)
+		} else {
+			r := g.owner[c]
+			g.unequated[r] = append(g.unequated[r], c)
+		}
+	}
+	g.equated = props.Cols(equated...)
 }
 
 // reorderable returns op if it is a join that can be part of the graph.

@@ -17,8 +17,10 @@ type Graph struct {
 	outer     []outerJoin
 	// owner and classOf map a column to its relation and its class.
 	owner, classOf map[props.ColID]int
-	// outputs are the columns that the tree returned.
-	outputs props.ColSet
+	// outputs are the columns that the tree returned, and equated those of them in a class.
+	outputs, equated props.ColSet
+	// unequated lists the other outputs, by relation.
+	unequated [][]props.ColID
 	// written holds the tree's own joins, inputs first.
 	written []Pair
 	// simple is set if any two sets that are neighbours can be joined.

@@ -193,3 +193,10 @@ func TestKeysThatCanBeToldApartDoNotStandInForEachOther(t *testing.T) {
 	root := Connect(plan.NewNode(&plan.Join{Kind: plan.Inner, Keys: []plan.JoinKey{{Left: 1, Right: 2}}}, values(), values()), &columns)
 	assert.IsType(t, &plan.Join{}, root.Op, "no projection copies 0.0 in place of -0.0")
 }
+
+func TestReorderKeepsTheEstimatesOfTheWrittenJoins(t *testing.T) {
+	ts := newTables(4)
+	root := ts.leftDeep(chain, func(int) plan.JoinKind { return plan.Left })
+	free := func(*plan.Join, *props.Logical, *props.Logical, *props.Logical) float64 { return 0 }
+	assert.Same(t, root.Logical, Reorder(root, &ts.columns, 1000, estimator(), free).Logical)
+}

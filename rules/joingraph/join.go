@@ -23,7 +23,12 @@ func (g *Graph) Cols(s Set) props.ColSet {
 			}
 		}
 	}
-	keep(g.outputs)
+	for i, own := range g.unequated {
+		if len(own) > 0 && s.Has(i) {
+			cols = append(cols, own...)
+		}
+	}
+	keep(g.equated)
 	for i := range g.edges {
 		if e := &g.edges[i]; e.needs.intersects(s) && !e.needs.within(s) {
 			keep(e.cols)

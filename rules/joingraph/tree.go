@@ -1,6 +1,7 @@
 package joingraph
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/weir/weir/plan"
@@ -9,10 +10,10 @@ import (
 )
 
 // Connect rewrites each tree of joins in the form that its graph gives, in the
-// written order but with no cross join that a condition can avoid. The nodes
-// have no estimates.
+// written order but with no cross join that a condition can avoid. It makes
+// no estimates.
 func Connect(root *plan.Node, columns *plan.Columns) *plan.Node {
-	r := rewriter{Tree: nodes(columns, nil), node: plan.NewNode, order: func(g *Graph, built map[Set]*plan.Node) {
+	r := rewriter{Tree: nodes(columns, nil), node: plan.NewNode, order: func(g *Graph, built map[Set]*plan.Node, join joiner) {
 		pairs := g.written
 		if slices.ContainsFunc(pairs, func(p Pair) bool { _, ok := g.Pair(p.left, p.right); return !ok }) {
 			if order := g.connectedOrder(0, slices.Collect(g.All().All())); len(order) == len(g.relations) {
@@ -20,7 +21,7 @@ func Connect(root *plan.Node, columns *plan.Columns) *plan.Node {
 			}
 		}
 		for _, p := range pairs {
-			built[p.Union()] = plan.NewNode(g.Join(p), built[p.left], built[p.right])
+			built[p.Union()] = join(p)
 		}
 	}}
 	return r.rewrite(root)
@@ -36,12 +37,12 @@ func Reorder(root *plan.Node, columns *plan.Columns, limit int, estimator search
 	node := func(op plan.Operator, inputs ...*plan.Node) *plan.Node {
 		return search.NewNode(estimator, op, inputs...)
 	}
-	r := rewriter{Tree: nodes(columns, estimator), limit: limit, node: node, order: func(g *Graph, built map[Set]*plan.Node) {
+	r := rewriter{Tree: nodes(columns, estimator), limit: limit, node: node, order: func(g *Graph, built map[Set]*plan.Node, join joiner) {
 		// A set keeps the estimate of its first order, which is the written one if
 		// there is one. So it is in a memo.
 		costs := map[Set]float64{}
 		for _, p := range g.written {
-			built[p.Union()] = node(g.Join(p), built[p.left], built[p.right])
+			built[p.Union()] = join(p)
 		}
 		orders := Exhaustive(g, limit)
 		var solve func(s Set) float64
@@ -81,7 +82,20 @@ type rewriter struct {
 	limit int
 	node  func(plan.Operator, ...*plan.Node) *plan.Node
 	// order is given the relations in built, and adds a tree for all of them.
-	order func(g *Graph, built map[Set]*plan.Node)
+	order func(g *Graph, built map[Set]*plan.Node, join joiner)
+}
+
+// joiner returns the join of a pair whose sides are built.
+type joiner func(Pair) *plan.Node
+
+// remade returns op over inputs. If old, which may be nil, is the same operator
+// over the same results, what is known of it is not worked out again.
+func (r *rewriter) remade(old *plan.Node, op plan.Operator, inputs ...*plan.Node) *plan.Node {
+	alike := func(a, b *plan.Node) bool { return a.Logical == b.Logical }
+	if old == nil || !slices.EqualFunc(old.Inputs, inputs, alike) || !reflect.DeepEqual(old.Op, op) {
+		return r.node(op, inputs...)
+	}
+	return &plan.Node{Op: op, Inputs: inputs, Logical: old.Logical}
 }
 
 func (r *rewriter) rewrite(n *plan.Node) *plan.Node {
@@ -90,7 +104,10 @@ func (r *rewriter) rewrite(n *plan.Node) *plan.Node {
 		for i := range g.All().All() {
 			built[Single(i)] = r.rewrite(written[Single(i)])
 		}
-		r.order(g, built)
+		written[g.All()] = n
+		r.order(g, built, func(p Pair) *plan.Node {
+			return r.remade(written[p.Union()], g.Join(p), built[p.left], built[p.right])
+		})
 		if p := g.Restore(); p != nil {
 			return r.node(p, built[g.All()])
 		}
@@ -103,5 +120,5 @@ func (r *rewriter) rewrite(n *plan.Node) *plan.Node {
 	if slices.Equal(inputs, n.Inputs) {
 		return n
 	}
-	return r.node(n.Op, inputs...)
+	return r.remade(n, n.Op, inputs...)
 }
