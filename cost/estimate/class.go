@@ -298,8 +298,7 @@ func bestCorrection(l *leaf, links []link) factor {
 // correction returns how many times more pairs of rows agree on all the links,
 // which lead to one leaf, than would if the columns were independent.
 func correction(l *leaf, links []link) factor {
-	own, other := joint{leaf: l, domain: 1, stored: l.population}, joint{leaf: links[0].other.leaf, domain: 1}
-	other.stored = other.leaf.population
+	own, other := newJoint(l, len(links)), newJoint(links[0].other.leaf, len(links))
 	var independent, lift factor
 	widest := 1.0
 	for _, k := range links {
@@ -341,6 +340,10 @@ type joint struct {
 	// that hold values from those.
 	domain, stored float64
 	selected       bool
+}
+
+func newJoint(l *leaf, cols int) joint {
+	return joint{leaf: l, cols: make([]props.ColID, 0, cols), domain: 1, stored: l.population}
 }
 
 func (j *joint) add(c *column) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
@@ -19,6 +20,9 @@ type leaf struct {
 	population float64
 	// columns ascend by id.
 	columns []column
+	// continued, unless nil, lets one other leaf put more columns after those in their
+	// array. It is set once one has.
+	continued *atomic.Bool
 	// key holds columns that are unique together, or none.
 	key []props.ColID
 	// focus is the sharpest of the filters applied.
@@ -69,13 +73,25 @@ type leaf struct {
 func newLeaf(rows float64, columns []column) *leaf {
 	for i := 1; i < len(columns); i++ {
 		if columns[i].id < columns[i-1].id {
-			slices.SortFunc(columns, func(a, b column) int { return cmp.Compare(a.id, b.id) })
+			slices.SortFunc(columns, compareColumns)
 			break
 		}
 	}
 	rows = clampRows(rows)
 	l := &leaf{rows: rows, population: rows, combinedRows: rows, columns: columns, focus: focus{share: 1}, unsampled: 1, source: props.FromUniform}
 	return l.renew()
+}
+
+func compareColumns(a, b column) int { return cmp.Compare(a.id, b.id) }
+
+// columnsWith returns the leaf's columns and more. The links of a chain that adds them
+// in ascending order share one array, rather than each copy all those before.
+func (l *leaf) columnsWith(more []column) []column {
+	last := l.columns[len(l.columns)-1:]
+	if l.continued == nil || !slices.IsSortedFunc(slices.Concat(last, more), compareColumns) || l.continued.Swap(true) {
+		return slices.Concat(l.columns, more)
+	}
+	return append(l.columns, more...)
 }
 
 func extraLeaf(rows float64, columns []column) *leaf {

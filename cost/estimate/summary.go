@@ -277,8 +277,12 @@ func (s *summary) equate(key plan.JoinKey) *class {
 	}
 	joined := classOf(merged(members[0], members[1], 0, compareMembers), nullSafe)
 	s.product, s.hot = s.product+joined.factor-replaced, s.hot || joined.hot()
+	i := 0
 	for _, m := range joined.members {
-		if i, found := s.binding(m.id); found {
+		for i < len(s.equated) && s.equated[i].id < m.id {
+			i++
+		}
+		if i < len(s.equated) && s.equated[i].id == m.id {
 			s.equated[i].class = joined
 		} else {
 			s.equated = slices.Insert(s.equated, i, binding{m.id, joined})
@@ -303,9 +307,14 @@ func (s *summary) classOf(id props.ColID) *class {
 
 // member returns a column with its leaf, or the zero value.
 func (s *summary) member(id props.ColID) member {
-	for _, l := range s.leaves {
-		if c := l.find(id); c != nil {
-			return member{c, l}
+	// The leaves' ids seldom interleave, so of many it is mostly in the last that starts no higher.
+	end := len(s.leaves)
+	if end > fewLeaves {
+		end = sort.Search(end, func(i int) bool { return s.leaves[i].columns[0].id > id })
+	}
+	for i := end - 1; i >= 0; i-- {
+		if c := s.leaves[i].find(id); c != nil {
+			return member{c, s.leaves[i]}
 		}
 	}
 	return member{}
@@ -367,7 +376,11 @@ func (s *summary) collapse(cols props.ColSet, more ...column) *leaf {
 		columns = append(columns, s.column(id))
 	}
 	// Added columns mostly have the highest ids, which leaves little to sort.
-	columns = append(columns, more...)
+	return s.collapsedTo(cols, append(columns, more...))
+}
+
+// collapsedTo is collapse, given the description of each column.
+func (s *summary) collapsedTo(cols props.ColSet, columns []column) *leaf {
 	l := newLeaf(s.rows, columns)
 	l.combinations, l.source = s.Distinct, s.Source(s.rows)
 	if len(s.leaves) > 0 {
@@ -401,7 +414,13 @@ func (s *summary) speltIn(cols props.ColSet, ids []props.ColID) []props.ColID {
 // operator that only adds columns. A chain of such asks the first summary below
 // it for combinations, and not each link in turn.
 func (s *summary) extended(cols props.ColSet, more ...column) *leaf {
-	l := s.collapse(cols, more...)
+	var l *leaf
+	if only := s.only(); only != nil && len(only.columns) == cols.Len() && only.has(cols) {
+		l = s.collapsedTo(cols, only.columnsWith(more))
+	} else {
+		l = s.collapse(cols, more...)
+	}
+	l.continued = new(atomic.Bool)
 	if l.below, l.belowCols = s, cols; s.only() != nil && s.only().below != nil && len(s.only().filters) == 0 {
 		l.below, l.belowCols = s.only().below, s.only().belowCols
 	}

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,15 +31,19 @@ func (s *summary) alive(l *leaf) float64 {
 // survivors returns how many rows of each leaf its inner and semi joins leave.
 func (s *summary) survivors() []float64 {
 	rows := make([]float64, len(s.leaves))
-	probed := slices.ContainsFunc(s.conditions, func(c *condition) bool { return c.probe != nil && c.probe.kind == plan.Semi })
+	probed := s.probedValues()
 	for at, l := range s.leaves {
 		rows[at] = l.rows
 		for i := range l.columns {
-			if c := &l.columns[i]; probed {
-				rows[at] *= min(1, s.matched(c.id)/c.Distinct)
-			} else if class := s.classOf(c.id); class != nil {
-				rows[at] *= min(1, class.values.Distinct/c.Distinct)
+			c := &l.columns[i]
+			values, first := c.Distinct, c.id
+			if class := s.classOf(c.id); class != nil {
+				values, first = class.values.Distinct, class.members[0].id
 			}
+			if most, ok := probed[first]; ok {
+				values = min(values, most)
+			}
+			rows[at] *= min(1, values/c.Distinct)
 		}
 		// The values that are left may be the heavy ones. The result's rows show that.
 		if heavier*rows[at] < s.unthinned && s.neverRepeats(l) {
@@ -48,6 +53,27 @@ func (s *summary) survivors() []float64 {
 		}
 	}
 	return rows
+}
+
+// probedValues is probed for all the columns that semi joins test, at once. A class
+// goes by its first member.
+func (s *summary) probedValues() (most map[props.ColID]float64) {
+	for _, c := range s.conditions {
+		if c.probe == nil || c.probe.kind != plan.Semi {
+			continue
+		}
+		if most == nil {
+			most = map[props.ColID]float64{}
+		}
+		for _, k := range c.probe.keys {
+			first := k.Left
+			if class := s.classOf(first); class != nil {
+				first = class.members[0].id
+			}
+			most[first] = min(cmp.Or(most[first], maxRows), c.probe.right.values(k.Right).Distinct)
+		}
+	}
+	return most
 }
 
 // heavier is how many times more rows than an even spread would leave are taken
