@@ -80,7 +80,9 @@ func (t *page) paragraph(indent, text string) { t.hang(indent, indent+"    ", te
 // hang writes text after first, and the lines that it wraps to after rest.
 func (t *page) hang(first, rest, text string) {
 	for _, line := range words.Wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
-		t.text.WriteString(first + line + "\n")
+		t.text.WriteString(first)
+		t.text.WriteString(line)
+		t.text.WriteByte('\n')
 		first = rest
 	}
 }

@@ -28,6 +28,9 @@ func Count(n int, thing string) string {
 // Visible spells out the characters of a name or literal that would otherwise
 // break a line or steer a terminal.
 func Visible(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
