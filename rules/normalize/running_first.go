@@ -1,18 +1,59 @@
 package normalize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // windowFirstRows is windowSubqueries for a subquery that takes the first of its rows, as in
 // "the last price before each order":
 //
 //	Apply(a, TopN 1 by o (Filter b.t < a.t (b)))   =>   Apply(a, Aggregate first(b.x ORDER BY o) (Filter b.t < a.t (b)))
+//
+// A join that keeps the first match of each row is read as such a subquery.
 func windowFirstRows(c *Context, root *plan.Node) *plan.Node {
-	return c.windowed(root, c.runningFirst)
+	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+		return cmp.Or(c.runningFirst(n, window), c.firstMatches(n, window))
+	})
+}
+
+// firstMatches returns a filter on the number of a row's match as one over a window, or nil:
+//
+//	Filter r = 1 (Window r := row_number() by a.id, o (a ⋈ b on b.t < a.t))   =>   Apply(a, TopN 1 by o (Filter b.t < a.t (b)))
+func (c *Context) firstMatches(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+	f, ok := n.Op.(*plan.Filter)
+	if !ok {
+		return nil
+	}
+	w, ok := n.Inputs[0].Op.(*plan.Window)
+	if !ok || len(w.Calls) != 1 || w.Calls[0].Func != "row_number" {
+		return nil
+	}
+	number, in := w.Calls[0].Col, n.Inputs[0].Inputs[0]
+	keepsFirst := func(s *plan.Scalar) bool {
+		return (s.Func == plan.Eq || s.Func == plan.Le) && s.Args[0].Col == number && s.Args[1].Value == "1"
+	}
+	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || !slices.ContainsFunc(f.Conjuncts, keepsFirst) {
+		return nil
+	}
+	j, partition := c.open(in), props.Cols(w.Partition...)
+	if j.kind == plan.Inner && !partition.SubsetOf(j.left.Logical.Cols) {
+		j.left, j.right = j.right, j.left
+	}
+	if !partition.SubsetOf(j.left.Logical.Cols) || !j.left.Logical.Unique(partition) {
+		return nil
+	}
+	order := those(w.Order, func(k props.SortKey) bool { return j.right.Logical.Cols.Has(k.Col) })
+	first := plan.NewNode(&plan.Limit{Count: 1, Order: order}, filter(j.right, j.on...))
+	rows := c.runningFirst(plan.NewNode(&plan.Apply{Kind: j.kind}, j.left, first), window)
+	if rows == nil {
+		return nil
+	}
+	return over(n, extend(rows, plan.Item{Col: number, Expr: plan.Int(1)}))
 }
 
 // runningFirst returns such an Apply as a window, or nil.
@@ -26,15 +67,21 @@ func (c *Context) runningFirst(n *plan.Node, window func(*plan.Node) *plan.Node)
 		top, p = top.Inputs[0], op
 	}
 	limit, ok := top.Op.(*plan.Limit)
-	// Where rows tie, two calls need not pick the same.
-	if !ok || limit.Count != 1 || limit.Offset != 0 || len(limit.Order) == 0 || results.Len() > 1 && top.Logical.Volatile {
+	if !ok || limit.Count != 1 || limit.Offset != 0 || len(limit.Order) == 0 {
 		return nil
+	}
+	order := limit.Order
+	if results.Len() > 1 && top.Logical.Volatile {
+		// Where rows tie, two calls need not pick the same.
+		if order = c.settled(order, top.Logical.Cols.Intersect(results.Union(p.Uses()))); order == nil || top.Inputs[0].Logical.Volatile {
+			return nil
+		}
 	}
 	first := &plan.Aggregate{}
 	var items []plan.Item
 	for col := range results.All() {
 		value := p.Inline(c.Columns.Ref(col))
-		call := c.bySortKey(plan.AggCall{Col: c.Columns.New("first", value.Type), Func: "first", Args: []*plan.Scalar{value}, Order: limit.Order, Type: value.Type})
+		call := c.bySortKey(plan.AggCall{Col: c.Columns.New("first", value.Type), Func: "first", Args: []*plan.Scalar{value}, Order: order, Type: value.Type})
 		first.Calls, items = append(first.Calls, call), append(items, plan.Item{Col: col, Expr: c.Columns.Ref(call.Col)})
 	}
 	if slices.ContainsFunc(first.Calls, isOrdered) || slices.ContainsFunc(first.Calls, isUnsafe) {
@@ -62,6 +109,17 @@ func (c *Context) runningFirst(n *plan.Node, window func(*plan.Node) *plan.Node)
 		items[i].Expr = names.scalar(items[i].Expr)
 	}
 	return project(filter(rows, each(found, names.scalar)...), n.Inputs[0].Logical.Cols, items)
+}
+
+// settled returns an order in which only rows that agree on cols tie, or nil if that would be long.
+// One column may have values that are equal and differ, since each of those then goes with all the rest.
+func (c *Context) settled(order props.Ordering, cols props.ColSet) props.Ordering {
+	const most = 8
+	inexact := those(cols.List(), func(col props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(col).Type) })
+	if cols.Len() > most || len(inexact) > 1 {
+		return nil
+	}
+	return slices.Concat(order, each(cols.Minus(order.Cols()).List(), func(col props.ColID) props.SortKey { return props.SortKey{Col: col} }))
 }
 
 // anyRow adds a count to a, and returns a test of whether a has read a row.

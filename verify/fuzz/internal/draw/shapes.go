@@ -75,6 +75,11 @@ func (g *generator) running() relation {
 		joined := phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s GROUP BY 1", outer.text, inner.text, where)
 		return g.selected([]*text{outer.columns[g.IntN(numeric)].text, g.aggregateCall(inner, number, raw(""), 5)}, joined, outer.rows)
 	}
+	if g.percent(20) && outer.unique {
+		first := phrase(" FROM (SELECT %[1]s AS x, %[2]s AS y, row_number() OVER (PARTITION BY %[3]s ORDER BY %[4]s%[5]s, %[2]s) AS r FROM %[6]s "+pick(g.dice, "", "LEFT ")+"JOIN %[7]s ON %[8]s) matches WHERE r = 1",
+			outer.columns[key].text, inner.columns[g.IntN(numeric)].text, list(", ", outer.key...), x, g.direction(), outer.text, inner.text, where)
+		return g.selected([]*text{raw("x"), raw("y")}, first, outer.rows)
+	}
 	value := phrase("(SELECT %s FROM %s WHERE %s)", g.aggregate(inner, number), inner.text, where)
 	if g.percent(25) {
 		value = phrase("(SELECT %s FROM %s WHERE %s ORDER BY %s%s, 1 LIMIT 1)", inner.columns[g.IntN(numeric)].text, inner.text, where, x, g.direction())
