@@ -155,7 +155,7 @@ func (c *condition) settle(s *summary, j *joined) {
 	if j != nil {
 		f = c.probe.measured(f, s, j)
 	}
-	c.matched, c.matches = f.found*anyOf(f.passing, f.size), f.matches*f.passing
+	c.matched, c.matches = c.probe.matched(f, s), f.matches*f.passing
 	switch c.probe.kind {
 	case plan.Semi:
 		c.factor = factorOf(max(c.matched, leastShare))
@@ -164,6 +164,23 @@ func (c *condition) settle(s *summary, j *joined) {
 	case plan.Left:
 		c.factor = factorOf(max(1, c.matches+1-c.matched))
 	}
+}
+
+// matched returns the share of the rows of left that have a match which passes the filter.
+// A hot key has most of the matches, so it is counted apart from the others.
+func (p *probe) matched(f finds, left *summary) (hot float64) {
+	if len(p.keys) == 1 && f.passing < 1 && p.right.find(p.keys[0].Right) != nil {
+		own, theirs := left.values(p.keys[0].Left), p.right.heavy(p.keys[0].Right)
+		for _, v := range own.heavyValues() {
+			if at := slices.IndexFunc(theirs, func(w props.HeavyValue) bool { return w.Value == v.Value }); at >= 0 && v.Share < f.found {
+				size := theirs[at].Share * p.right.rows
+				hot, f.found, f.matches = hot+v.Share*anyOf(f.passing, size), f.found-v.Share, f.matches-v.Share*size
+				// What is left of the matches may be lost in the error of their count.
+				f.size = max(f.matches/f.found, min(f.size, p.right.rows/p.right.find(p.keys[0].Right).Distinct), 1)
+			}
+		}
+	}
+	return hot + f.found*anyOf(f.passing, f.size)
 }
 
 // applied returns the part of an OR's selectivity that the leaves' own filters

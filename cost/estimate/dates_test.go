@@ -71,3 +71,13 @@ func TestBandsOfTime(t *testing.T) {
 		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
 	}
 }
+
+func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
+	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
+		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")
+	const earlier = "EXISTS (SELECT 1 FROM events b WHERE a.visitor = b.visitor AND b.ts < a.ts AND b.ts > a.ts - interval '6 hours')"
+	for _, sql := range []string{"SELECT 1 FROM events a WHERE " + earlier, "SELECT 1 FROM events a WHERE NOT " + earlier} {
+		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
+		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
+	}
+}
