@@ -128,3 +128,16 @@ func TestAConstantKeyDoesNotEvenOutAHash(t *testing.T) {
 	assert.InDelta(t, network(1), network(1, 2), 1)
 	assert.InDelta(t, 1e8/4, network(1, 3), 1)
 }
+
+func TestAJoinPaysForThePairsThatItTests(t *testing.T) {
+	model := cost.NewModel(settings.Default())
+	cpu := func(values float64, filter ...*plan.Scalar) float64 {
+		rows := table(1e4, values)
+		join := &plan.HashJoin{Join: plan.Join{Kind: plan.Semi, Keys: []plan.JoinKey{{Left: 1, Right: 2}}, Filter: filter}}
+		return model.Usage(&search.Step{
+			Op: join, Out: rows, Placement: oneNode, Inputs: []*props.Logical{rows, rows}, From: []props.Placement{oneNode, oneNode},
+		}).CPU
+	}
+	assert.InEpsilon(t, cpu(1e4), cpu(1e4, plan.Bool(true)), 1e-9)
+	assert.InEpsilon(t, plan.EvaluateCost*(1e7-2e4), cpu(10, plan.Bool(true))-cpu(10), 1e-9)
+}

@@ -140,3 +140,15 @@ func TestNanosecondsAreNotCountedAsNull(t *testing.T) {
 	require.Len(t, warnings, 1)
 	assert.Contains(t, warnings[0], `column "v" has nanoseconds in 49 rows`)
 }
+
+func TestAHeadingThatIsAlsoAValueIsDoubted(t *testing.T) {
+	for text, doubted := range map[string]bool{
+		"Oslo,NO\nLund,SE\nBergen,NO\n":   true,
+		"city,land\nLund,SE\nBergen,NO\n": false,
+		"word,n\nword,3\nother,4\n":       false,
+	} {
+		_, warnings, err := Analyze(t.Context(), folder(t, "t.csv", text), nil)
+		require.NoError(t, err)
+		assert.Equal(t, doubted, strings.Contains(strings.Join(warnings, " "), "may be a row"), text)
+	}
+}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -58,6 +59,8 @@ type columnSurvey struct {
 	// long is set if some may have more digits than a double, and lookalike if
 	// most look like numbers or dates.
 	long, lookalike bool
+	// hasHeading is set if one of them is the column's name.
+	hasHeading bool
 }
 
 // survey looks at all the columns in one query.
@@ -69,17 +72,17 @@ func (s *source) survey(ctx context.Context) error {
 		fmt.Fprintf(&cases, " WHEN bool_and(CASE WHEN regexp_full_match(v, %s) THEN %s IS NOT NULL ELSE false END) THEN %d",
 			duck.Literal(sp.pattern), s.convert(cell, sp.kind.Type()), sp.kind)
 	}
-	var likes, columns []string
+	var likes, columns, names []string
 	for _, like := range lookalikes {
 		likes = append(likes, fmt.Sprintf("avg(regexp_full_match(v, %s)::integer) > 0.5", duck.Literal(like.pattern)))
 	}
 	for _, c := range s.columns {
-		columns = append(columns, c.sql)
+		columns, names = append(columns, c.sql), append(names, duck.Literal(c.name))
 	}
-	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, CASE%s ELSE %d END, max(length(v)) > 15, %s
+	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, CASE%s ELSE %d END, max(length(v)) > 15, %s, bool_or(v = [%s][place + 1])
 		FROM (SELECT *, %s AS v FROM (SELECT DISTINCT * FROM (SELECT unnest(range(%d)) AS place, unnest([%s]) AS cell FROM %s)))
 		WHERE v IS NOT NULL GROUP BY place`,
-		&cases, catalog.Varchar, strings.Join(likes, " OR "), value, len(columns), strings.Join(columns, ", "), s.relation))
+		&cases, catalog.Varchar, strings.Join(likes, " OR "), strings.Join(names, ", "), value, len(columns), strings.Join(columns, ", "), s.relation))
 	if err != nil {
 		return err
 	}
@@ -88,12 +91,25 @@ func (s *source) survey(ctx context.Context) error {
 	for rows.Next() {
 		var place int
 		var found columnSurvey
-		if err := rows.Scan(&place, &found.kind, &found.long, &found.lookalike); err != nil {
+		if err := rows.Scan(&place, &found.kind, &found.long, &found.lookalike, &found.hasHeading); err != nil {
 			return err
 		}
 		s.surveys[s.columns[place].sql] = found
 	}
+	s.doubtHeader()
 	return rows.Err()
+}
+
+// doubtHeader warns of a table of nothing but text in which a column's name is also one of its values.
+func (s *source) doubtHeader() {
+	typed := func(c sourceColumn) bool {
+		kind := s.surveys[c.sql].kind
+		return !c.key && kind != catalog.Varchar && kind != catalog.Unknown
+	}
+	at := slices.IndexFunc(s.columns, func(c sourceColumn) bool { return !c.key && s.surveys[c.sql].hasHeading })
+	if at >= 0 && !slices.ContainsFunc(s.columns, typed) {
+		s.warnf("the first line is taken as the header, though it may be a row: %q is also a value of its column", s.columns[at].name)
+	}
 }
 
 // fractionType returns double for a column of numbers, or a decimal if a double
