@@ -123,7 +123,7 @@ func (r *reader) aggregateCall(sc *scope, m *pb.AggregateRel_Measure) (call plan
 	}
 	var present *plan.Scalar
 	if record := recorded(inv.args); record != nil {
-		inv.args, present = unpacked(record)
+		inv.args, present = r.unpacked(record)
 	}
 	name, zero := inv.aggregateName()
 	if name == "count" && takesState(f.Phase) {
@@ -182,12 +182,12 @@ func (r *reader) states(sc *scope, in relation, keys []props.ColID, a *pb.Aggreg
 			return nothing()
 		}
 		state, ok := call.StateType()
-		if !ok || needsRecord(&call) && recordOf(&call) == nil || !yieldsState(m.Measure.Phase) || len(a.Groupings) > 1 {
+		if !ok || needsRecord(&call) && r.recordOf(&call) == nil || !yieldsState(m.Measure.Phase) || len(a.Groupings) > 1 {
 			r.failf("this partial aggregation of %s is not supported", call.Func)
 			return nothing()
 		}
 		if needsRecord(&call) {
-			out.fields = append(out.fields, r.holding(sc, recordOf(&call)))
+			out.fields = append(out.fields, r.holding(sc, r.recordOf(&call)))
 			continue
 		}
 		kept, value, dropped := plan.Conjuncts(call.Filter), plan.Int(1), plan.Int(0)

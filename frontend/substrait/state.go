@@ -1,8 +1,8 @@
 package substrait
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
@@ -20,15 +20,19 @@ func needsRecord(call *plan.AggCall) bool {
 	return call.Func != "count" && (len(call.Args) > 1 || !f.SkipsNulls || f.Steps.Merge != "" && f.Steps.Merge != f.Name)
 }
 
-// recordOf returns the state of one row, or nil if a later argument is a
-// constant, which the last phase would need as one.
-func recordOf(call *plan.AggCall) *plan.Scalar {
+// recordOf returns the state of one row, or nil if it has no type. The last phase needs a
+// later argument that is a constant as one, so its field is named after it.
+func (r *reader) recordOf(call *plan.AggCall) *plan.Scalar {
 	fields := make([]catalog.Field, len(call.Args))
 	for i, arg := range call.Args {
 		fields[i] = catalog.Field{Name: fmt.Sprint(argumentField, i), Type: arg.Type}
+		if i > 0 && arg.Constant() {
+			fields[i].Name += fmt.Sprintf(" is %x", arg.String()+" "+arg.Type.String())
+			r.constants[fields[i].Name] = arg
+		}
 	}
 	t := catalog.RowOf(fields...)
-	if slices.ContainsFunc(call.Args[1:], (*plan.Scalar).Constant) || t.Holds(catalog.Unknown) {
+	if t.Holds(catalog.Unknown) {
 		return nil
 	}
 	record := plan.Call(plan.Cast, t, plan.Call("row", catalog.Type{}, call.Args...))
@@ -47,9 +51,9 @@ func recorded(args []*plan.Scalar) *plan.Scalar {
 }
 
 // unpacked returns the arguments in a record, and the test that there is one.
-func unpacked(record *plan.Scalar) (args []*plan.Scalar, present *plan.Scalar) {
-	for i := range record.Type.Fields() {
-		args = append(args, plan.FieldOf(record, i))
+func (r *reader) unpacked(record *plan.Scalar) (args []*plan.Scalar, present *plan.Scalar) {
+	for i, field := range record.Type.Fields() {
+		args = append(args, cmp.Or(r.constants[field.Name], plan.FieldOf(record, i)))
 	}
 	return args, plan.Test(plan.Not, plan.Test(plan.IsNull, record))
 }

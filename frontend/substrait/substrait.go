@@ -74,6 +74,8 @@ type reader struct {
 	anchor   uint64
 	anchored map[uint64][]*lower.Source
 	subtrees map[int32]*subtree
+	// constants has the constant arguments of partial calls, by the name of their field in the state.
+	constants map[string]*plan.Scalar
 	// shared are the subtrees that may be computed once, each after those it reads.
 	shared []*subtree
 
@@ -84,7 +86,7 @@ type reader struct {
 }
 
 func newReader(p *pb.Plan, cat *catalog.Catalog) *reader {
-	r := &reader{plan: p, functions: declaredFunctions(p), catalog: cat, columns: &plan.Columns{}, subtrees: map[int32]*subtree{}}
+	r := &reader{plan: p, functions: declaredFunctions(p), catalog: cat, columns: &plan.Columns{}, subtrees: map[int32]*subtree{}, constants: map[string]*plan.Scalar{}}
 	if r.ownSchemas = cat == nil; r.ownSchemas {
 		r.catalog = &catalog.Catalog{}
 	}

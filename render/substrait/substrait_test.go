@@ -128,6 +128,7 @@ func TestTrapsReadBack(t *testing.T) {
 	readBackEach(t, db, cat, 3, statements(t, traps+"cases/*.sql"))
 	// The later steps merge the results of a whole aggregate below the join.
 	readsBack(t, db, cat, "SELECT a.s, count_if(b.v > 50) FROM a JOIN b ON a.j = b.j GROUP BY 1")
+	readsBack(t, db, cat, "SELECT j, length(string_agg(s, ', ')), length(string_agg(s, '''') FILTER (WHERE v > 9)) FROM a GROUP BY 1")
 }
 
 func TestBenchmarksReadBack(t *testing.T) {
