@@ -167,13 +167,20 @@ func TestABandIsJoinedOnItsBins(t *testing.T) {
 		"date_diff('hour', a.ts, b.ts) = 1",
 		"date_diff('day', a.ts, b.ts) BETWEEN 0 AND 1 AND a.k = b.k",
 		"abs(epoch(a.ts - b.ts) / 60) <= 30",
+		"b.v BETWEEN a.v AND a.v + 3 AND b.k BETWEEN a.v AND a.v + 3",
+		"a.v BETWEEN b.v AND b.v + 3 AND a.k BETWEEN b.v AND b.v + 3",
+		"b.day - a.day = 1",
 		"b.v BETWEEN a.v AND a.v + 1 AND b.day BETWEEN a.day AND a.day + 1",
 	} {
 		queries = append(queries, "SELECT a.id, b.id FROM t a JOIN t b ON "+near, "SELECT a.id, b.id FROM t a LEFT JOIN t b ON "+near)
 	}
 	requireAnswers(t, "bin := ", queries...)
-	// NaN passes both terms, whatever the other value is.
-	requireAnswers(t, "NestedLoopJoin", "SELECT a.id, b.id FROM t a JOIN t b ON a.f - b.f >= -1 AND b.f - a.f >= -1")
+	requireAnswers(t, "NestedLoopJoin",
+		// NaN passes both terms, whatever the other value is.
+		"SELECT a.id, b.id FROM t a JOIN t b ON a.f - b.f >= -1 AND b.f - a.f >= -1",
+		"SELECT a.id, b.id FROM t a JOIN t b ON epoch(a.ts) / 86400 BETWEEN b.v - 1 AND b.v + 1",
+		"SELECT count(*) FROM t a JOIN t b ON a.until::DATE - b.day BETWEEN 1 AND 2147483647 AND b.day >= DATE '1970-01-01'",
+	)
 }
 
 func TestABandOfTimesIsAWindow(t *testing.T) {
@@ -184,6 +191,8 @@ func TestABandOfTimesIsAWindow(t *testing.T) {
 		total+"b.day > a.day - 3 AND b.day <= a.day) FROM t a",
 		total+"b.day > a.day AND b.day <= a.day + INTERVAL 2 DAY) FROM t a",
 		total+"b.day >= a.day - 2 AND b.day < a.day) FROM t a",
+		total+"b.until::DATE >= a.until::DATE - 2 AND b.until::DATE < a.until::DATE) FROM t a",
+		total+"b.until::DATE < a.until::DATE + 2 AND b.until::DATE >= a.until::DATE) FROM t a",
 	)
 	requireAnswers(t, "bin := ",
 		total+"b.ts > a.ts - INTERVAL 1 HOUR AND b.ts <= a.ts) FROM t a",

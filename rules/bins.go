@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	// binMargin is the part of a band's width that a bin has more at each end. Up to
 	// lastBin, which takes all values beyond it, that is more than rounding can lose.
 	binMargin = 1.0 / 32
-	lastBin   = 1e12
+	lastBin   = 1e13
 )
 
 // BinRanges gives a key to a join that holds two values near each other, which would
@@ -42,15 +44,14 @@ func binRanges() Rule {
 				continue
 			}
 			// Either value may be the one that has a single bin, and an earlier firing has made its column.
-			single := [2]plan.Item{c.bin(b.A, b.Max-b.Min, 0), c.bin(b.B, b.Max-b.Min, 0)}
+			single := [2]plan.Item{c.binOf(b), c.binOf(b.Reversed())}
 			if left.Cols.Has(single[0].Col) || right.Cols.Has(single[1].Col) {
 				continue
 			}
-			doubled, inputs, keys := 1, slices.Clone(in), [2]plan.Item{}
+			doubled, inputs, keys := 1, slices.Clone(in), single
 			if j.Kind == plan.Inner && left.Rows < right.Rows {
 				doubled, b = 0, b.Reversed()
 			}
-			keys[1-doubled] = single[1-doubled]
 			inputs[doubled], keys[doubled] = c.inTwoBins(in[doubled], b)
 			for side, key := range keys {
 				inputs[side] = projected(c, inputs[side], in[side].Logical().Cols, []plan.Item{key})
@@ -63,35 +64,54 @@ func binRanges() Rule {
 	})
 }
 
+// binOf returns an item for the bin of a band's A.
+func (c *Context) binOf(b near.Band) plan.Item {
+	return plan.Item{Col: c.ofBand("bin", "single", b), Expr: bin(b.A, width(b), 0)}
+}
+
 // inTwoBins returns each row of g twice, and an item for the bins of the values of A that
 // can match its B.
 func (c *Context) inTwoBins(g *memo.Group, b near.Band) (*memo.Group, plan.Item) {
-	width := b.Max - b.Min
-	first := c.bin(b.B, width, b.Min-binMargin*width).Expr
-	next := c.Columns.Keyed("next", first.String(), first.Type)
+	first, next := bin(b.B, width(b), b.Min-binMargin*width(b)), c.ofBand("next", "step", b)
 	both := plan.Call("list_value", catalog.ArrayOf(first.Type), double(0), double(1))
-	bin := plan.Call(plan.Add, first.Type, first, c.Columns.Ref(next))
-	return c.Add(&plan.Unnest{Arrays: []plan.Item{{Col: next, Expr: both}}}, g), plan.Item{Col: c.Columns.Keyed("bin", bin.String(), bin.Type), Expr: bin}
+	return c.Add(&plan.Unnest{Arrays: []plan.Item{{Col: next, Expr: both}}}, g),
+		plan.Item{Col: c.ofBand("bin", "doubled", b), Expr: plan.Call(plan.Add, first.Type, first, c.Columns.Ref(next))}
 }
 
-// bin returns an item for the bin of value + offset, in a band of some width. NaN is in the
-// last. An infinite time has no epoch, and is in the first.
-func (c *Context) bin(value *plan.Scalar, width, offset float64) plan.Item {
-	t, bin := catalog.Double.Type(), value
+// ofBand returns a column that no other band has, though it be around the same value.
+func (c *Context) ofBand(name, role string, b near.Band) props.ColID {
+	return c.Columns.Keyed(name, fmt.Sprint(role, " ", b.A, " ", b.B, " ", width(b), " ", b.Min-binMargin*width(b)), catalog.Double.Type())
+}
+
+// width returns that of a band or, if it is narrower, the least that is worth a bin: one for
+// whole numbers and dates, and a second for other times.
+func width(b near.Band) float64 {
+	least := 1e-9
+	if t := b.A.Type; t.Integral() && b.B.Type.Integral() || t.Kind == catalog.Date && b.B.Type.Kind == catalog.Date {
+		least = 1
+	} else if near.IsTime(t) {
+		least = 1.0 / near.SecondsPerDay
+	}
+	return max(least, b.Max-b.Min)
+}
+
+// bin returns the bin of value + offset, in a band of some width. NaN is in the last. An
+// infinite time has no epoch, and is in the first.
+func bin(value *plan.Scalar, width, offset float64) *plan.Scalar {
+	t, s := catalog.Double.Type(), value
 	if near.IsTime(value.Type) {
-		bin, width, offset = plan.Call("epoch", t, value), width*near.SecondsPerDay, offset*near.SecondsPerDay
+		s, width, offset = plan.Call("epoch", t, value), width*near.SecondsPerDay, offset*near.SecondsPerDay
 	} else if value.Type != t {
-		bin = plan.Call(plan.Cast, t, value)
+		s = plan.Call(plan.Cast, t, value)
 	}
 	// The numbers are cut short to be easy to read, by less than the margin.
 	digit := math.Pow10(int(math.Floor(math.Log10(width))) - 1)
 	size := digit * math.Ceil((1+2*binMargin)*width/digit)
-	if bin = plan.Call(plan.Div, t, bin, double(size)); offset != 0 {
-		bin = plan.Call(plan.Add, t, bin, double(math.Round(100*offset/size)/100))
+	if s = plan.Call(plan.Div, t, s, double(size)); offset != 0 {
+		s = plan.Call(plan.Add, t, s, double(math.Round(100*offset/size)/100))
 	}
-	bin = plan.Call("least", t, plan.Call("greatest", t, plan.Call("floor", t, bin), double(-lastBin)), double(lastBin))
-	bin = plan.Call(plan.Case, t, plan.Test(plan.IsNull, value), plan.Null(t), bin)
-	return plan.Item{Col: c.Columns.Keyed("bin", bin.String(), t), Expr: bin}
+	s = plan.Call("least", t, plan.Call("greatest", t, plan.Call("floor", t, s), double(-lastBin)), double(lastBin))
+	return plan.Call(plan.Case, t, plan.Test(plan.IsNull, value), plan.Null(t), s)
 }
 
 // double returns a literal of about that value.

@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir/catalog"
 )
 
 // Events thicken through a year, and one in fifty is an error. Campaigns start at any hour.
@@ -79,5 +82,14 @@ func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	for _, sql := range []string{"SELECT 1 FROM events a WHERE " + earlier, "SELECT 1 FROM events a WHERE NOT " + earlier} {
 		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
 		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
+	}
+}
+
+func TestValuesBeyondALimitBecomeOne(t *testing.T) {
+	cat, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", "rows": 1e6, "columns": [
+		{"name": "x", "type": "bigint", "min": 1, "max": 1000, "distinct": 1000}]}]}`))
+	require.NoError(t, err)
+	for item, rows := range map[string]float64{"least(x, 100)": 100, "greatest(x, 100)": 900, "greatest(x, 5000)": 1, "least(x, 5000)": 1000} {
+		assert.InEpsilon(t, rows, optimize(t, cat, "SELECT DISTINCT "+item+" FROM t").Root.Logical.Rows, 0.02, item)
 	}
 }

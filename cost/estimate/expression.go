@@ -38,6 +38,10 @@ func describe(s *plan.Scalar, in scope) column {
 		return describeCoalesce(s, in)
 	case plan.Try:
 		return describe(s.Args[0], in)
+	case "least", "greatest":
+		if c, ok := describeClamped(s, in); ok {
+			return c
+		}
 	}
 	if c, ok := describeDuration(s, in); ok {
 		return c
@@ -128,6 +132,26 @@ func describeCall(s *plan.Scalar, in scope) column {
 		c.Distinct, c.Domain, c.guessed = maxRows, maxRows, true
 	}
 	return c
+}
+
+// describeClamped knows the least or the greatest of a number and a literal. The values beyond that become one.
+func describeClamped(s *plan.Scalar, in scope) (column, bool) {
+	if len(s.Args) != 2 || !s.Args[1].IsLiteral() || !s.Type.Numeric() {
+		return column{}, false
+	}
+	c, limit := describe(s.Args[0], in), describe(s.Args[1], in)
+	e := c.ColumnEstimate
+	if e.Min, e.Max = min(c.Min, limit.Min), min(c.Max, limit.Min); s.Func == "greatest" {
+		e.Min, e.Max = max(c.Min, limit.Min), max(c.Max, limit.Min)
+	}
+	if c.Max > c.Min {
+		share := (e.Max - e.Min) / (c.Max - c.Min)
+		e.Distinct, e.Domain = max(1, share*c.Distinct), max(1, share*c.Domain)
+	}
+	e.NullFraction = 0
+	out := newColumn(e)
+	out.guessed, out.opaque = c.guessed, c.opaque
+	return out, c.Bounded && limit.Bounded
 }
 
 func substringLength(s *plan.Scalar) (float64, bool) {

@@ -66,7 +66,7 @@ func (j *joined) holds(cols props.ColSet) bool {
 // are related, as the events of one user, lie closer than others, and get the root of that.
 func narrowing(b near.Band, in scope, related bool) factor {
 	share, ok := bandShare(b, describe(b.A, in), describe(b.B, in))
-	if !ok {
+	if !ok || slices.ContainsFunc(b.Terms, func(s *plan.Scalar) bool { return s.Func == plan.Eq }) {
 		return 0
 	}
 	change := factorOf(max(share, leastShare))

@@ -17,7 +17,7 @@ import (
 // are the same infinity or both NaN. A time counts in days. The band may be wider than the
 // terms allow, and takes their arithmetic not to overflow.
 type Band struct {
-	// A and B are numbers or times, and cannot fail.
+	// A and B are two numbers or two times, and cannot fail.
 	A, B     *plan.Scalar
 	Min, Max float64
 	Terms    []*plan.Scalar
@@ -25,6 +25,9 @@ type Band struct {
 	// refusesNaN is set for A or B if a term is false where that alone is NaN.
 	refusesNaN [2]bool
 }
+
+// mostDays is less than the difference of an infinite date and any timestamp, which DuckDB gives as a number.
+const mostDays = 1e6
 
 // Bands returns the bands among the terms of a condition.
 func Bands(terms []*plan.Scalar) []Band {
@@ -42,7 +45,7 @@ func Bands(terms []*plan.Scalar) []Band {
 	return slices.DeleteFunc(bands, func(b Band) bool {
 		// NaN is the greatest number, so it passes a - b >= -1 AND b - a >= -1.
 		passesNaN := b.A.Type.Kind == catalog.Double && !b.refusesNaN[0] || b.B.Type.Kind == catalog.Double && !b.refusesNaN[1]
-		return passesNaN || b.Max-b.Min < leastFactor || math.IsInf(b.Max-b.Min, 0)
+		return passesNaN || b.Max < b.Min || math.IsInf(b.Max-b.Min, 0) || IsTime(b.A.Type) && max(-b.Min, b.Max) > mostDays
 	})
 }
 

@@ -60,7 +60,11 @@ func linear(s *plan.Scalar) (form, bool) {
 	case calls(s, "date_add") && len(args) == 3:
 		n, ok := constant(args[1])
 		shortest, longest := unitDays(args[0].Value)
-		return formOf(args[2]).plus(lasting(n.low, shortest, longest)).within(0.001 / SecondsPerDay), ok && longest > 0 // It may round to a millisecond.
+		doubt := 0.001 / SecondsPerDay // It may round to a millisecond.
+		if s.Type.Kind == catalog.TimestampTZ && shortest >= 1 {
+			doubt = 1 // It keeps the local time where the zone's offset changes.
+		}
+		return formOf(args[2]).plus(lasting(n.low, shortest, longest)).within(doubt), ok && longest > 0
 	case calls(s, "date_diff") && len(args) == 3:
 		// Either end may be cut to a whole unit.
 		shortest, longest := unitDays(args[0].Value)
@@ -157,8 +161,11 @@ func (f form) within(margin float64) form { return form{f.parts, f.low - margin,
 // isDifference reports whether f is a multiple of one value less another, and a constant.
 func (f form) isDifference() bool {
 	unfit := func(p part) bool { return !exact(p.value.Type) || p.value.CanFail() || p.value.Cols().Empty() }
-	return len(f.parts) == 2 && f.parts[0].factor == -f.parts[1].factor && !slices.ContainsFunc(f.parts, unfit) &&
-		!f.parts[0].value.Cols().Intersects(f.parts[1].value.Cols())
+	if len(f.parts) != 2 || slices.ContainsFunc(f.parts, unfit) {
+		return false
+	}
+	a, b := f.parts[0], f.parts[1]
+	return a.factor == -b.factor && IsTime(a.value.Type) == IsTime(b.value.Type) && !a.value.Cols().Intersects(b.value.Cols())
 }
 
 func (f form) factorOf(value *plan.Scalar) float64 {

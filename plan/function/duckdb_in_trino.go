@@ -24,6 +24,9 @@ func inTrino(name string) Text {
 		return averageInTrino
 	case "length", "len":
 		return ofFirstKind(map[catalog.TypeKind]string{catalog.Varchar: "length($1)", catalog.Array: "cardinality($1)"})
+	case "isfinite":
+		const always = "IF($1 IS NOT NULL, true)"
+		return ofFirstKind(map[catalog.TypeKind]string{catalog.Date: always, catalog.Timestamp: always, catalog.Real: "is_finite($1)", catalog.Double: "is_finite($1)"})
 	case "epoch":
 		const ofLocalTime = "to_unixtime(with_timezone(CAST($1 AS TIMESTAMP(6)), 'UTC'))"
 		return ofFirstKind(map[catalog.TypeKind]string{catalog.Date: ofLocalTime, catalog.Timestamp: ofLocalTime, catalog.TimestampTZ: "to_unixtime($1)"})

@@ -140,6 +140,10 @@ func (r *running) bound(bounds []inequality) bool {
 	if strict {
 		r.frame.End = plan.Bound{Side: plan.Preceding, Offset: near}
 	}
+	if end.inner.Type.Kind == catalog.Date && (strict || bounds[1].f == plan.Lt || bounds[1].f == plan.Gt) {
+		// A day from an infinite date is the same date, which a frame could not leave out.
+		r.counted = append(r.counted, plan.Test("isfinite", end.inner))
+	}
 	return far != nil && (!strict || near != nil)
 }
 
@@ -162,12 +166,13 @@ func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
 	if start.f == exclusive {
 		n--
 	}
+	const mostDays = 1e6 // A frame computes with timestamps, whose range is less than that of dates.
 	days := func(n int64) *plan.Scalar { return plan.Literal(fmt.Sprint(n, " day"), catalog.Interval.Type()) }
 	switch {
 	case err != nil || n <= 0:
 	case t.Integral():
 		return plan.Int(n), plan.Int(1)
-	case t.Kind == catalog.Date && (by.Type.Integral() || unit == "day"):
+	case t.Kind == catalog.Date && n <= mostDays && (by.Type.Integral() || unit == "day"):
 		return days(n), days(1)
 	case t.Kind == catalog.Timestamp && start.f == inclusive && secondsIn(unit) > 0:
 		return by, nil
