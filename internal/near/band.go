@@ -26,8 +26,12 @@ type Band struct {
 	refusesNaN [2]bool
 }
 
-// mostDays is less than the difference of an infinite date and any timestamp, which DuckDB gives as a number.
-const mostDays = 1e6
+const (
+	// mostDays is less than the difference of an infinite date and any timestamp, which DuckDB gives as a number.
+	mostDays = 1e6
+	// mostBands is how many pairs of values are followed through one condition.
+	mostBands = 16
+)
 
 // Bands returns the bands among the terms of a condition.
 func Bands(terms []*plan.Scalar) []Band {
@@ -64,7 +68,9 @@ func atMost(bands []Band, term, less, more *plan.Scalar) []Band {
 			continue
 		}
 		at := slices.IndexFunc(bands, func(b Band) bool { return f.factorOf(b.A) != 0 && f.factorOf(b.B) != 0 })
-		if at < 0 {
+		if at < 0 && len(bands) == mostBands {
+			continue
+		} else if at < 0 {
 			at, bands = len(bands), append(bands, Band{A: f.parts[0].value, B: f.parts[1].value, Min: math.Inf(-1), Max: math.Inf(1)})
 		}
 		b := &bands[at]
