@@ -149,7 +149,13 @@ func (r *Required) Equal(s *Required) bool {
 func sameShared(a, b []Shared) bool {
 	// A list is handed down as it is, so most are one slice.
 	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) ||
-		slices.EqualFunc(a, b, func(a, b Shared) bool { return a.ID == b.ID && a.Stored.Equal(b.Stored) })
+		slices.EqualFunc(a, b, Shared.same)
+}
+
+// same reports whether it costs as much to read either. Two normal forms of one
+// subplan may be estimated differently.
+func (s Shared) same(t Shared) bool {
+	return s.ID == t.ID && s.Stored.Equal(t.Stored) && (s.Logical == t.Logical || s.Logical != nil && t.Logical != nil && s.Logical.Rows == t.Logical.Rows)
 }
 
 // Weaker reports whether r asks strictly less than s, as the input of an
