@@ -15,8 +15,6 @@ type With struct {
 	Label string         `json:"label"`
 	// Once forbids the copies, because the producer is volatile or a setting says so.
 	Once bool `json:"once,omitempty"`
-	// Unexpanded is set, with Once, if the consumers have an [Unexpanded] for a copy.
-	Unexpanded bool `json:"-"`
 	// Useful are lists of the producer's columns that consumers partition on.
 	// They steer the search and mean nothing in a finished plan.
 	Useful [][]props.ColID `json:"-"`

@@ -215,7 +215,7 @@ func (d *decorrelator) share(n *plan.Node) *plan.Node {
 	with := &plan.With{ID: d.nextID, Label: fmt.Sprint("outer_", d.nextID), Once: true}
 	d.producers, d.nextID = append(d.producers, producer{with, copied}), d.nextID+1
 	cols := each(n.Logical.Cols.List(), func(col props.ColID) plan.Mapping { return plan.Mapping{In: names.col(col), Out: col} })
-	if with.Unexpanded = larger(n, maxCopied); with.Unexpanded {
+	if larger(n, maxCopied) {
 		n = plan.NewNode(&plan.Unexpanded{Producer: copied, Cols: cols})
 	}
 	return plan.NewNode(&plan.Ref{SharedRead: plan.SharedRead{ID: with.ID, Label: with.Label, Cols: cols}, Once: true}, n)

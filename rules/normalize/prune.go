@@ -130,8 +130,8 @@ func keepsLeftRows(j *plan.Join, right *plan.Node) bool {
 
 func (p pruner) with(op *plan.With, n *plan.Node, need props.ColSet) *plan.Node {
 	body := p.exactly(n.Inputs[1], need)
-	if needless(op, refsTo(nil, op.ID, body)) {
-		return inlined(op.ID, body)
+	if alone := unshared(op, body, refsTo(nil, op.ID, body)); alone != nil {
+		return alone
 	}
 	return over(n, p.exactly(n.Inputs[0], p.shared[op.ID]), body)
 }

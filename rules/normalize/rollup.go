@@ -115,7 +115,7 @@ func (r *rollup) shared(id props.SharedID) *plan.Node {
 		results = append(results, r.restack(call, finest, merges)...)
 	}
 	producer := plan.NewNode(finest, r.rows)
-	with := &plan.With{ID: id, Label: fmt.Sprint("finest_", id), Once: true, Unexpanded: true}
+	with := &plan.With{ID: id, Label: fmt.Sprint("finest_", id), Once: true}
 	u := &plan.UnionAll{Cols: slices.Concat(r.op.Keys, each(merges.Calls, func(call plan.AggCall) props.ColID { return call.Col }))}
 	var branches []*plan.Node
 	for _, sets := range [][]int{r.with, r.without} {

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"slices"
+
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/settings"
@@ -83,9 +85,25 @@ func mapRefs(id props.SharedID, body *plan.Node, f func(r plan.Ref, copied *plan
 	})
 }
 
-// needless reports whether a producer has too few consumers to be worth sharing.
-func needless(w *plan.With, refs []*plan.Ref) bool {
-	return len(refs) == 0 || len(refs) == 1 && !w.Unexpanded
+// unshared returns a body without its producer, or nil if that has several consumers, or
+// one whose copy cannot run.
+func unshared(w *plan.With, body *plan.Node, refs []*plan.Ref) *plan.Node {
+	if len(refs) > 1 {
+		return nil
+	}
+	if body = inlined(w.ID, body); len(refs) == 1 && w.Once && lacksPart(body) {
+		return nil
+	}
+	return body
+}
+
+// lacksPart reports whether a plan would have to run an Unexpanded. A copy is left with one
+// when a producer that only it reads has been dropped.
+func lacksPart(n *plan.Node) bool {
+	if r, ok := n.Op.(*plan.Ref); ok && r.Once {
+		return false
+	}
+	return is[*plan.Unexpanded](n) || slices.ContainsFunc(n.Inputs, lacksPart)
 }
 
 func inlined(id props.SharedID, body *plan.Node) *plan.Node {
@@ -112,8 +130,8 @@ func narrowShared(c *Context, n *plan.Node) *plan.Node {
 		return n
 	}
 	refs := refsTo(nil, w.ID, n.Inputs[1])
-	if needless(w, refs) {
-		return inlined(w.ID, n.Inputs[1])
+	if body := unshared(w, n.Inputs[1], refs); body != nil {
+		return body
 	}
 	wanted := each(refs, func(r *plan.Ref) *plan.Scalar {
 		up := renaming{}

@@ -120,7 +120,7 @@ func (b *binder) decide(c *cte) {
 	volatile, correlated := c.producer.node.Logical.Volatile, lower.Correlated(c.producer.node) || plan.ReadsWorkingTable(c.producer.node)
 	switch {
 	case !correlated && len(b.shared) < props.MaxShared:
-		c.with = &plan.With{ID: props.SharedID(len(b.shared)), Label: c.def.Ctename, Once: volatile || c.unexpanded, Unexpanded: c.unexpanded}
+		c.with = &plan.With{ID: props.SharedID(len(b.shared)), Label: c.def.Ctename, Once: volatile || c.unexpanded}
 		b.shared = append(b.shared, c)
 	case volatile && correlated:
 		b.failf(c.def.Location, "CTE %q reads an enclosing query and may give other rows each time, so it can be used only once", c.def.Ctename)
