@@ -1,6 +1,7 @@
 package estimate_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,7 +62,7 @@ func TestAFunctionThatCannotBeComputedIsAGuess(t *testing.T) {
 
 func TestBandsOfTime(t *testing.T) {
 	db, cat := analyzed(t, clicks, "events", "campaigns")
-	for _, sql := range []string{
+	assertClose(t, db, cat,
 		"SELECT 1 FROM campaigns JOIN events ON ts BETWEEN start AND start + interval '10 minutes'",
 		"SELECT 1 FROM campaigns JOIN events ON abs(epoch(ts) - epoch(start)) < 600",
 		"SELECT 1 FROM campaigns LEFT JOIN events ON ts >= start AND ts - start < interval '1 hour'",
@@ -69,20 +70,14 @@ func TestBandsOfTime(t *testing.T) {
 		"SELECT 1 FROM generate_series(date '2024-07-01', date '2024-12-01', interval '1 week') g(d) LEFT JOIN events ON ts >= d AND ts < d + interval '1 day'",
 		// The events of a visit are minutes apart, which only the samples show.
 		"SELECT 1 FROM events a LEFT JOIN events b ON a.visit = b.visit AND b.ts BETWEEN a.ts AND a.ts + interval '1 day'",
-	} {
-		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
-		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
-	}
+	)
 }
 
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")
 	const earlier = "EXISTS (SELECT 1 FROM events b WHERE a.visitor = b.visitor AND b.ts < a.ts AND b.ts > a.ts - interval '6 hours')"
-	for _, sql := range []string{"SELECT 1 FROM events a WHERE " + earlier, "SELECT 1 FROM events a WHERE NOT " + earlier} {
-		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
-		assert.LessOrEqual(t, qError(got, rows), 1.5, "%s: estimated %.0f rows of %.0f", sql, got, rows)
-	}
+	assertClose(t, db, cat, "SELECT 1 FROM events a WHERE "+earlier, "SELECT 1 FROM events a WHERE NOT "+earlier)
 }
 
 func TestValuesBeyondALimitBecomeOne(t *testing.T) {
@@ -92,4 +87,7 @@ func TestValuesBeyondALimitBecomeOne(t *testing.T) {
 	for item, rows := range map[string]float64{"least(x, 100)": 100, "greatest(x, 100)": 900, "greatest(x, 5000)": 1, "least(x, 5000)": 1000} {
 		assert.InEpsilon(t, rows, optimize(t, cat, "SELECT DISTINCT "+item+" FROM t").Root.Logical.Rows, 0.02, item)
 	}
+	// Each argument is described once, or this would not end.
+	nested := strings.Repeat("least(", 60) + "hash(x)::double" + strings.Repeat(", 100)", 60)
+	assert.LessOrEqual(t, optimize(t, cat, "SELECT DISTINCT "+nested+" FROM t").Root.Logical.Rows, 1000.0)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 )
 
@@ -38,10 +39,6 @@ func describe(s *plan.Scalar, in scope) column {
 		return describeCoalesce(s, in)
 	case plan.Try:
 		return describe(s.Args[0], in)
-	case "least", "greatest":
-		if c, ok := describeClamped(s, in); ok {
-			return c
-		}
 	}
 	if c, ok := describeDuration(s, in); ok {
 		return c
@@ -56,7 +53,7 @@ func describe(s *plan.Scalar, in scope) column {
 func uncast(s *plan.Scalar) *plan.Scalar {
 	for s.Func == plan.Cast || s.Func == plan.TryCast {
 		from := s.Args[0].Type
-		if (!from.Numeric() || !s.Type.Numeric()) && (!dated(from) || !dated(s.Type)) {
+		if (!from.Numeric() || !s.Type.Numeric()) && (!near.IsTime(from) || !near.IsTime(s.Type)) {
 			break
 		}
 		s = s.Args[0]
@@ -70,10 +67,6 @@ func widened(s *plan.Scalar) *plan.Scalar {
 		s = s.Args[0]
 	}
 	return s
-}
-
-func dated(t catalog.Type) bool {
-	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
 }
 
 func describeLiteral(s *plan.Scalar) column {
@@ -92,19 +85,24 @@ func describeLiteral(s *plan.Scalar) column {
 	return c
 }
 
-// describeCall knows only that a function gives one result for each
+// describeCall knows of most functions only that they give one result for each
 // combination of arguments.
 func describeCall(s *plan.Scalar, in scope) column {
 	c := plainColumn(1, s.Type.Width())
-	text := 0.0
-	for _, arg := range s.Args {
+	text, clamps := 0.0, (s.Func == "least" || s.Func == "greatest") && len(s.Args) == 2 && s.Args[1].IsLiteral() && s.Type.Numeric()
+	for i, arg := range s.Args {
 		a := describe(arg, in)
+		if clamps && i == 0 && a.Bounded {
+			if limit := describe(s.Args[1], in); limit.Bounded {
+				return clamped(s.Func, a, limit)
+			}
+		}
 		c.Distinct, c.Domain = min(c.Distinct*a.Distinct, maxRows), min(c.Domain*a.Domain, maxRows)
 		c.NullFraction, c.guessed, c.opaque = max(c.NullFraction, a.NullFraction), c.guessed || a.guessed, c.opaque || a.opaque
 		if arg.Type.Kind == catalog.Varchar {
 			text += a.Width
 		}
-		if dated(arg.Type) && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
+		if near.IsTime(arg.Type) && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
 			// A time is most often spelt to name its day or a longer period.
 			c.Distinct, c.Domain = min(c.Distinct, a.Max-a.Min+1), min(c.Domain, a.Max-a.Min+1)
 		}
@@ -134,14 +132,10 @@ func describeCall(s *plan.Scalar, in scope) column {
 	return c
 }
 
-// describeClamped knows the least or the greatest of a number and a literal. The values beyond that become one.
-func describeClamped(s *plan.Scalar, in scope) (column, bool) {
-	if len(s.Args) != 2 || !s.Args[1].IsLiteral() || !s.Type.Numeric() {
-		return column{}, false
-	}
-	c, limit := describe(s.Args[0], in), describe(s.Args[1], in)
+// clamped describes the least or the greatest of a bounded number and a literal. The values beyond that become one.
+func clamped(f plan.Func, c, limit column) column {
 	e := c.ColumnEstimate
-	if e.Min, e.Max = min(c.Min, limit.Min), min(c.Max, limit.Min); s.Func == "greatest" {
+	if e.Min, e.Max = min(c.Min, limit.Min), min(c.Max, limit.Min); f == "greatest" {
 		e.Min, e.Max = max(c.Min, limit.Min), max(c.Max, limit.Min)
 	}
 	if c.Max > c.Min {
@@ -151,7 +145,7 @@ func describeClamped(s *plan.Scalar, in scope) (column, bool) {
 	e.NullFraction = 0
 	out := newColumn(e)
 	out.guessed, out.opaque = c.guessed, c.opaque
-	return out, c.Bounded && limit.Bounded
+	return out
 }
 
 func substringLength(s *plan.Scalar) (float64, bool) {
