@@ -24,7 +24,7 @@ type Side struct {
 // stage of the same tables in the same way. Two joins are alike if they have the
 // same kind, distribution and runtime filter, and the same tables on each side.
 func Diff(w io.Writer, a, b Side) error {
-	t := &page{estimates: true, indent: "  "}
+	t := newPage(w, view{}, "  ", nil)
 	ofA, ofB := viewOf(a.Plan).decisions(), viewOf(b.Plan).decisions()
 	onlyA, onlyB := without(ofA, ofB), without(ofB, ofA)
 	if len(onlyA)+len(onlyB) == 0 {
@@ -34,8 +34,7 @@ func Diff(w io.Writer, a, b Side) error {
 		t.only(b.Name, onlyB)
 		t.paragraph("", "In both: "+tally(without(ofA, onlyA)))
 	}
-	_, err := io.WriteString(w, t.text.String())
-	return err
+	return t.text.Flush()
 }
 
 // decision is an exchange or a join.
@@ -57,7 +56,7 @@ func (t *page) only(name string, decisions []decision) {
 	for _, d := range decisions {
 		t.hang(t.margin(Number(d.node.Logical.Rows), "", Number(d.node.Cost)), t.margin("", "", "")+"    ", d.text)
 	}
-	t.text.WriteByte('\n')
+	fmt.Fprintln(t.text)
 }
 
 func tally(decisions []decision) string {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -35,7 +36,7 @@ const (
 // Each operator has its estimated rows and its own cost, without its inputs'.
 // An exchange is paid for where its rows arrive.
 func Text(w io.Writer, p *fragmenter.Plan, options ...Option) error {
-	t := newPage(viewOf(p), "  ", options)
+	t := newPage(w, viewOf(p), "  ", options)
 	t.paragraph("", t.summary(t.estimates))
 	for _, note := range t.notes() {
 		t.paragraph("", note)
@@ -45,33 +46,32 @@ func Text(w io.Writer, p *fragmenter.Plan, options ...Option) error {
 	}
 	receivers := receivers(p)
 	for _, f := range p.Fragments {
-		t.text.WriteByte('\n')
+		fmt.Fprintln(t.text)
 		t.fragment(f, receivers[f.ID])
 	}
-	_, err := io.WriteString(w, t.text.String())
-	return err
+	return t.text.Flush()
 }
 
 // Tree prints a logical or physical tree. With nil columns, each goes by its id.
 func Tree(w io.Writer, root *plan.Node, columns *plan.Columns, options ...Option) error {
 	whole := fragmenter.Plan{Columns: columns, Fragments: []*fragmenter.Fragment{{Root: root}}}
-	t := newPage(view{columns: columns, names: whole.Namer()}, "", options)
+	t := newPage(w, view{columns: columns, names: whole.Namer()}, "", options)
 	t.tree(root)
-	_, err := io.WriteString(w, t.text.String())
-	return err
+	return t.text.Flush()
 }
 
-// page collects text.
+// page writes text.
 type page struct {
 	view
 	estimates, sources bool
 	// indent goes before each line of a tree.
 	indent string
-	text   strings.Builder
+	// text keeps its first error for Flush.
+	text *bufio.Writer
 }
 
-func newPage(v view, indent string, options []Option) *page {
-	return &page{view: v, indent: indent, estimates: !slices.Contains(options, ShapeOnly), sources: slices.Contains(options, Sources)}
+func newPage(w io.Writer, v view, indent string, options []Option) *page {
+	return &page{view: v, text: bufio.NewWriter(w), indent: indent, estimates: !slices.Contains(options, ShapeOnly), sources: slices.Contains(options, Sources)}
 }
 
 // paragraph writes a wrapped line, whose later parts hang below its first.
@@ -80,9 +80,7 @@ func (t *page) paragraph(indent, text string) { t.hang(indent, indent+"    ", te
 // hang writes text after first, and the lines that it wraps to after rest.
 func (t *page) hang(first, rest, text string) {
 	for _, line := range words.Wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
-		t.text.WriteString(first)
-		t.text.WriteString(line)
-		t.text.WriteByte('\n')
+		fmt.Fprintf(t.text, "%s%s\n", first, line)
 		first = rest
 	}
 }
@@ -139,7 +137,7 @@ func (t *page) tree(root *plan.Node) {
 }
 
 func (t *page) columnHeads() {
-	t.text.WriteString(strings.TrimRight(t.margin("rows", "from", "cost"), " ") + "\n")
+	fmt.Fprintln(t.text, strings.TrimRight(t.margin("rows", "from", "cost"), " "))
 }
 
 // margin returns what goes to the left of the tree's lines.
