@@ -101,3 +101,19 @@ func TestMarksOfDistinctValuesDoNotPileUpLayouts(t *testing.T) {
 		assert.Less(t, len(n.Logical.Layouts), 4, n.Op.Name())
 	}
 }
+
+func TestALongListIsCopiedToSomeTablesOnly(t *testing.T) {
+	copies := func(values int) (count int) {
+		text := "SELECT a.id FROM a" + repeated(100, "", " JOIN b b$i ON b$i.k = a.k") + " WHERE a.k IN (" + repeated(values, ", ", "$i") + ")"
+		q, err := normalize.Run(t.Context(), parse(t, text), settings.Default(), normalize.Rules())
+		require.NoError(t, err)
+		for n := range q.Root.All() {
+			if _, ok := n.Op.(*plan.Filter); ok {
+				count++
+			}
+		}
+		return count
+	}
+	assert.Equal(t, 101, copies(1000))
+	assert.InDelta(t, 40, copies(10_000), 20)
+}

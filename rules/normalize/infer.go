@@ -26,7 +26,7 @@ func inferPredicates(c *Context, n *plan.Node) *plan.Node {
 				continue
 			}
 			for _, s := range facts[1-to] {
-				if s = about(s, k.Side(to)); len(inferred[to]) < maxCopies && !has(facts[to], s) && !has(inferred[to], s) {
+				if s = about(s, k.Side(to)); len(inferred[to]) < maxCopies && !has(facts[to], s) && !has(inferred[to], s) && c.affords(s) {
 					inferred[to] = append(inferred[to], s)
 				}
 			}

@@ -27,6 +27,8 @@ type Context struct {
 	Settings settings.Settings
 
 	ctx context.Context
+	// copied counts the values of the long lists that the running rule has copied.
+	copied int
 }
 
 // Err returns an error once the caller has cancelled the work.
@@ -156,6 +158,7 @@ func (r Rule) apply(c *Context, root *plan.Node) (*plan.Node, error) {
 	if r.Rewrite == nil {
 		return nil, errors.New("it has no Rewrite function")
 	}
+	c.copied = 0
 	next, err := r.Rewrite(c, root)
 	if err != nil {
 		return nil, err

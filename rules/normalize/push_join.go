@@ -30,7 +30,7 @@ func (p pusher) join(n *plan.Node, above []*plan.Scalar, rejected props.ColSet) 
 		down, above = j.onEitherKey(above)
 	}
 	var strict [2]props.ColSet
-	copies := j.copiesAcrossKeys(above)
+	copies := p.copiesAcrossKeys(&j, above)
 	inputs := [2]*plan.Node{j.left, j.right}
 	for side, in := range inputs {
 		if j.kind.Outputs(side) && !j.kind.Pads(side) {
@@ -101,11 +101,22 @@ func addImplied(list []*plan.Scalar, s *plan.Scalar, n *plan.Node) []*plan.Scala
 // maxCopies bounds the conditions that one join copies to one input.
 const maxCopies = 16
 
+// affords reports whether a condition may be copied once more. Each copy of a long
+// list is estimated and printed apart, so one rule copies only so many of their values.
+func (c *Context) affords(s *plan.Scalar) bool {
+	const short, most = 100, 200_000
+	if len(s.Args) <= short {
+		return true
+	}
+	c.copied += len(s.Args)
+	return c.copied <= most
+}
+
 // copiesAcrossKeys returns for each input what the keys make of the conditions
 // on the other:
 //
 //	a.x = b.x AND a.x < 5   implies   b.x < 5
-func (j *join) copiesAcrossKeys(above []*plan.Scalar) (copies [2][]*plan.Scalar) {
+func (c *Context) copiesAcrossKeys(j *join, above []*plan.Scalar) (copies [2][]*plan.Scalar) {
 	keys := j.keys()
 	if len(keys) == 0 {
 		return copies
@@ -126,7 +137,7 @@ func (j *join) copiesAcrossKeys(above []*plan.Scalar) (copies [2][]*plan.Scalar)
 			}
 			for _, k := range keys {
 				if to := &copies[1-from]; len(*to) < maxCopies && equal[from].Same(col, k.Side(from)) {
-					if copied := about(s, k.Side(1-from)); !has(*to, copied) && !has(list, copied) {
+					if copied := about(s, k.Side(1-from)); !has(*to, copied) && !has(list, copied) && c.affords(s) {
 						*to = append(*to, copied)
 					}
 				}
