@@ -3,6 +3,7 @@ package estimate
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
@@ -13,6 +14,7 @@ type computedCells struct {
 	from   *leaf
 	expr   *plan.Scalar
 	once   sync.Once
+	done   atomic.Bool
 	vector *stats.Vector
 	// drawnAs has, by code, the stored value by whose hash the rows were drawn, if
 	// the vector has a Key.
@@ -21,34 +23,65 @@ type computedCells struct {
 
 func (c *computedCells) Vector() *stats.Vector {
 	c.once.Do(func() {
-		var p program
-		var codes []uint16
-		var n int
-		if v := c.from.find(c.expr.Cols().First()).vector(); v != nil && c.expr.Cols().Len() == 1 {
-			p, codes, n = codeProgram(c.expr, v), v.Codes, len(v.Values)
-		} else {
-			p, codes = c.from.program(c.expr), c.from.sampled.sample.Rows()
-			n = len(codes)
+		if c.vector = c.compute(c.from.sampled.rows); c.vector != nil {
+			c.inheritKey()
 		}
-		if p == nil || c.expr.Type.Order() == stats.None {
-			return
-		}
-		values, recode, rows := make([]stats.Value, 1, 1+min(n, len(c.from.sampled.rows))), make([]uint16, n), slices.Clone(codes)
-		for row, code := range codes {
-			if recode[code] == 0 && c.from.sampled.has(uint16(row)) {
-				if d := p(int(code)); !d.null {
-					recode[code], values = uint16(len(values)), append(values, d.Value)
-				}
-			}
-			rows[row] = recode[code]
-		}
-		c.vector = stats.NewVector(c.expr.Type.Order(), values, rows)
-		for code := 1; code < len(c.vector.Values); code++ {
-			c.vector.Values[code] = spelt(c.vector.Values[code], c.expr.Type)
-		}
-		c.inheritKey()
+		c.done.Store(true)
 	})
 	return c.vector
+}
+
+// compute returns the values in some rows, with NULL in the others, or nil if the
+// expression cannot be computed.
+func (c *computedCells) compute(rows []uint16) *stats.Vector {
+	var p program
+	var codes []uint16
+	var n int
+	if v := c.from.find(c.expr.Cols().First()).vector(); v != nil && c.expr.Cols().Len() == 1 {
+		p, codes, n = codeProgram(c.expr, v), v.Codes, len(v.Values)
+	} else {
+		p, codes = c.from.program(c.expr), c.from.sampled.sample.Rows()
+		n = len(codes)
+	}
+	if p == nil || c.expr.Type.Order() == stats.None {
+		return nil
+	}
+	recode := make([]uint16, n)
+	for _, row := range rows {
+		recode[codes[row]] = 1
+	}
+	// Codes ascend with their values, so a function that keeps the order leaves nothing to sort.
+	values := make([]stats.Value, 1, 1+min(n, len(rows)))
+	for code, wanted := range recode {
+		if recode[code] = 0; wanted != 0 {
+			if d := p(code); !d.null {
+				recode[code], values = uint16(len(values)), append(values, d.Value)
+			}
+		}
+	}
+	recoded := make([]uint16, len(codes))
+	for row, code := range codes {
+		recoded[row] = recode[code]
+	}
+	v := stats.NewVector(c.expr.Type.Order(), values, recoded)
+	for code := 1; code < len(v.Values); code++ {
+		v.Values[code] = spelt(v.Values[code], c.expr.Type)
+	}
+	return v
+}
+
+// vectorIn is vector for a caller that reads only some rows. It computes no others.
+func (c *column) vectorIn(rows []uint16) *stats.Vector {
+	if computed, ok := c.cells.(*computedCells); ok && !computed.done.Load() && 2*len(rows) < len(computed.from.sampled.rows) {
+		return computed.compute(rows)
+	}
+	return c.vector()
+}
+
+// stored reports whether the column's sample is that of a table's column.
+func (c *column) stored() bool {
+	_, ok := c.cells.(*stats.Column)
+	return ok
 }
 
 // inheritKey passes on how the rows were drawn, if the expression keeps the values of

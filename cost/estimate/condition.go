@@ -51,10 +51,24 @@ type probe struct {
 	reducer bool
 }
 
+// mostParts bounds the leaves of a join's input, and its conditions. A join reads them
+// all, so without a bound a chain of joins would take quadratic time.
+const mostParts = 128
+
+// joinInput returns the summary of a join's input, as one leaf if it has too many parts.
+func joinInput(in *props.Logical) *summary {
+	s := summaryOf(in)
+	if max(len(s.leaves), len(s.conditions)) > mostParts && len(s.partials) == 0 {
+		s = s.asLeaf(in.Cols).summary()
+		s.vast = true
+	}
+	return s
+}
+
 func joinSummary(j *plan.Join, left, right *props.Logical) *summary {
 	switch j.Kind {
 	case plan.Inner:
-		s := crossed(summaryOf(left), summaryOf(right), len(j.Keys))
+		s := crossed(joinInput(left), joinInput(right), len(j.Keys))
 		s.require(j.Keys, plan.Selective(j.Filter))
 		return s.finish()
 	case plan.Right, plan.RightSemi, plan.RightAnti:
@@ -66,7 +80,7 @@ func joinSummary(j *plan.Join, left, right *props.Logical) *summary {
 	if j.Kind == plan.Left {
 		inner = inner.core.withoutLeftJoins(right.Cols, j.Uses())
 	}
-	s := summaryOf(left).probedBy(probeCondition(j, inner.core, inner.cols))
+	s := joinInput(left).probedBy(probeCondition(j, inner.core, inner.cols))
 	for _, c := range inner.joins {
 		s = s.probedBy(c)
 	}

@@ -9,8 +9,8 @@ import (
 // Estimator predicts the size of results from catalog statistics. It keeps no
 // state, and is safe for concurrent use.
 //
-// Every estimate is finite and at least one row. That of a set of joined
-// relations is the same, to the last bit, in whichever order they are joined.
+// Every estimate is finite and at least one row. That of a join of up to 128 relations
+// and conditions is the same, to the last bit, in whichever order they are joined.
 //
 // docs/estimates.md says how each statistic is used, and which guesses stand in
 // for missing ones.

@@ -134,22 +134,35 @@ func (l *leaf) heavy(id props.ColID) []props.HeavyValue {
 		return c.heavyValues()
 	}
 	return l.alone().heavy.get(id, func() []props.HeavyValue {
-		_, stored := c.cells.(*stats.Column)
-		if l.sampled == nil || stored && !l.mayConcentrate(c) || c.Distinct >= l.rows || len(l.sampled.rows) == 0 || c.vector() == nil {
+		if l.sampled == nil || c.stored() && !l.mayConcentrate(c) || c.Distinct >= l.rows {
 			return c.heavyValues()
 		}
-		return l.tally(c).heavy(c)
+		if t := l.tally(c); t != nil {
+			return t.heavy(c)
+		}
+		return c.heavyValues()
 	})
 }
 
-// tally counts the values of c in the leaf's sampled rows, or in enough of them.
+// tally counts the values of c in the leaf's sampled rows, or in enough of them. It
+// returns nil if the sample shows none.
 func (l *leaf) tally(c *column) *tally {
-	t, weights, stride := newTally(c.vector()), l.sampled.sample.Weights(), 1
+	rows, stride := l.sampled.rows, 1
 	if !c.shape.uneven() {
-		stride = max(1, len(l.sampled.rows)/(2*enoughHits))
+		stride = max(1, len(rows)/(2*enoughHits))
 	}
-	for i := 0; i < len(l.sampled.rows); i += stride {
-		row := l.sampled.rows[i]
+	if stride > 1 {
+		rows = make([]uint16, (len(rows)+stride-1)/stride)
+		for i := range rows {
+			rows[i] = l.sampled.rows[i*stride]
+		}
+	}
+	v := c.vectorIn(rows)
+	if v == nil || len(rows) == 0 {
+		return nil
+	}
+	t, weights := newTally(v), l.sampled.sample.Weights()
+	for _, row := range rows {
 		w := weights[row] * float32(stride)
 		t.add(row, w, 1/w)
 	}

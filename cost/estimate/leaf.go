@@ -235,10 +235,8 @@ func (l *leaf) seenUnique(cols []props.ColID) bool {
 	}
 	var vectors []*stats.Vector
 	for id := range props.Cols(cols...).All() {
-		if c := l.find(id); c.vector() != nil {
-			if _, stored := c.cells.(*stats.Column); stored {
-				vectors = append(vectors, c.vector())
-			}
+		if c := l.find(id); c != nil && c.stored() && c.vector() != nil {
+			vectors = append(vectors, c.vector())
 		}
 	}
 	return len(vectors) > 1 && l.sampled.sample.Groups(vectors, nil).Unique

@@ -13,7 +13,7 @@ import (
 // nearness corrects the factors of some of the summary's conditions for the bands among them.
 // One that reads a class may be spelt in several ways, and is left out.
 func (s *summary) nearness(conditions []*condition) (change factor) {
-	if len(conditions) > mostObserved {
+	if s.vast || len(conditions) > mostObserved {
 		return 0
 	}
 	var filters []*plan.Scalar

@@ -16,7 +16,7 @@ const mostObserved = 256
 // observe sets what the samples change of the row count.
 func (s *summary) observe() {
 	s.observed, s.measured = 0, 0
-	if len(s.equated)+len(s.conditions) == 0 || len(s.conditions) > mostObserved || !s.sampled && s.nested == 0 {
+	if len(s.equated)+len(s.conditions) == 0 || s.vast || len(s.conditions) > mostObserved || !s.sampled && s.nested == 0 {
 		return
 	}
 	var t tree

@@ -57,6 +57,8 @@ type summary struct {
 	// sampled is set if a leaf is joinable, shaped if one may know of heavy values,
 	// and hot if a class is.
 	sampled, shaped, hot bool
+	// vast is set if a leaf stands for more than mostParts. Samples are then asked no more.
+	vast bool
 	// nested is the most that a leaf's inside is, or zero if none has one.
 	nested int
 	// rows is the estimate, and unthinned what it would be without thinning.
@@ -100,6 +102,7 @@ func crossed(a, b *summary, keys int) *summary {
 		sampled:    a.sampled || b.sampled,
 		shaped:     a.shaped || b.shaped,
 		hot:        a.hot || b.hot,
+		vast:       a.vast || b.vast,
 		nested:     max(a.nested, b.nested),
 	}
 }
