@@ -22,6 +22,9 @@ const AnyZone = "any"
 // [Interval] is Trino's interval day to second.
 func YearToMonth() Type { return Type{Kind: Interval, Scale: 1} }
 
+// HasDate reports whether t is a date or a timestamp, with a zone or without.
+func (t Type) HasDate() bool { return t.Kind == Date || t.Kind == Timestamp || t.Kind == TimestampTZ }
+
 // HasClock reports whether t has a time of day.
 func (t Type) HasClock() bool { return t.Kind >= Time && t.Kind <= TimestampTZ }
 

@@ -158,6 +158,9 @@ func (t *Type) UnmarshalText(text []byte) (err error) {
 // Integral reports whether t holds whole numbers.
 func (t Type) Integral() bool { return t.Kind >= TinyInt && t.Kind <= HugeInt }
 
+// Floating reports whether t holds floating-point numbers.
+func (t Type) Floating() bool { return t.Kind == Real || t.Kind == Double }
+
 // Numeric reports whether t holds numbers.
 func (t Type) Numeric() bool { return t.Kind >= TinyInt && t.Kind <= Double }
 

@@ -115,7 +115,7 @@ func standIn(c catalog.Column, rows int) string {
 	switch k := c.Type.Kind; {
 	case c.Type.Numeric():
 		value = between(-100, 1e6)
-	case k == catalog.Date || k == catalog.Timestamp || k == catalog.TimestampTZ:
+	case c.Type.HasDate():
 		value = "make_timestamp(((" + between(0, 36500) + ") * 86400)::bigint * 1000000)"
 	case k == catalog.Boolean:
 		value = "i % 2 = 0"

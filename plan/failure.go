@@ -18,7 +18,7 @@ func (s *Scalar) raises() bool {
 	case Cast:
 		return !holdsAll(s.Type, s.Args[0].Type)
 	case Add, Sub, Mul, Div, Mod, Neg:
-		if isInstant(s.Type) {
+		if s.Type.HasDate() {
 			return !s.Args[0].Constant() && !s.Args[len(s.Args)-1].Constant()
 		}
 		if s.Func == Mod && s.Type.Numeric() {
@@ -39,9 +39,5 @@ func holdsAll(to, from catalog.Type) bool {
 		wider, _ := function.Widen(from, to)
 		return wider == to
 	}
-	return to == from || to.Kind == catalog.Varchar || from.Kind == catalog.Boolean && to.Integral() || isInstant(from) && isInstant(to)
-}
-
-func isInstant(t catalog.Type) bool {
-	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
+	return to == from || to.Kind == catalog.Varchar || from.Kind == catalog.Boolean && to.Integral() || from.HasDate() && to.HasDate()
 }

@@ -89,7 +89,7 @@ func width(b near.Band) float64 {
 	least := 1e-9
 	if t := b.A.Type; t.Integral() && b.B.Type.Integral() || t.Kind == catalog.Date && b.B.Type.Kind == catalog.Date {
 		least = 1
-	} else if near.IsTime(t) {
+	} else if t.HasDate() {
 		least = 1.0 / near.SecondsPerDay
 	}
 	return max(least, b.Max-b.Min)
@@ -99,7 +99,7 @@ func width(b near.Band) float64 {
 // infinite time has no epoch, and is in the first.
 func bin(value *plan.Scalar, width, offset float64) *plan.Scalar {
 	t, s := catalog.Double.Type(), value
-	if near.IsTime(value.Type) {
+	if value.Type.HasDate() {
 		s, width, offset = plan.Call("epoch", t, value), width*near.SecondsPerDay, offset*near.SecondsPerDay
 	} else if value.Type != t {
 		s = plan.Call(plan.Cast, t, value)

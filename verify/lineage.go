@@ -120,7 +120,7 @@ func (l *lineage) trace(n *plan.Node) (counted bool) {
 		counted = false
 	}
 	for c := range picked(n.Op).All() {
-		if t := l.columns.Get(c).Type; floating(t) || t.Kind == catalog.Interval {
+		if t := l.columns.Get(c).Type; t.Floating() || t.Kind == catalog.Interval {
 			l.plays[c] |= chosen // It may be either zero, or any of some equal intervals.
 		}
 	}
@@ -198,11 +198,9 @@ func ofCall(f *function.Function, result catalog.Type) play {
 	return inexact
 }
 
-func floating(t catalog.Type) bool { return t.Kind == catalog.Real || t.Kind == catalog.Double }
-
 // discrete reports whether a value of the type holds no floating-point number.
 func discrete(t catalog.Type) bool {
-	return !floating(t) && t.Kind != catalog.Unknown && t.Kind != catalog.Array && t.Kind != catalog.Map && t.Kind != catalog.Row
+	return !t.Floating() && t.Kind != catalog.Unknown && t.Kind != catalog.Array && t.Kind != catalog.Map && t.Kind != catalog.Row
 }
 
 // roundsAlike reports whether every engine makes the same floating-point number of the
@@ -254,7 +252,7 @@ func (l *lineage) pin(a *sim.Answer) *sim.Answer {
 	pinned.Rows = slices.Clone(a.Rows)
 	for at, c := range l.output.Cols {
 		t := l.columns.Get(c).Type
-		if !floating(t) || l.plays[c]&inexact != 0 {
+		if !t.Floating() || l.plays[c]&inexact != 0 {
 			continue
 		}
 		for i, row := range pinned.Rows {

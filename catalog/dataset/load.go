@@ -55,10 +55,10 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		if err != nil {
 			return err
 		}
-		if c.loss != "" && !floating(want.Type) {
+		if c.loss != "" && !want.Type.Floating() {
 			return fmt.Errorf("column %q %s", c.name, c.loss)
 		}
-		if settled := !c.commas && (floating(want.Type) || want.Type.Scale >= 3); c.doubt != "" && want.Type.Numeric() && !settled {
+		if settled := !c.commas && (want.Type.Floating() || want.Type.Scale >= 3); c.doubt != "" && want.Type.Numeric() && !settled {
 			return fmt.Errorf("column %q: %s", c.name, c.doubt)
 		}
 		s.warnOfReading(c, want.Type)
@@ -84,8 +84,6 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 	}
 	return s.warnOfNullWords(ctx, duck.Ident(t.Name), t.Columns)
 }
-
-func floating(t catalog.Type) bool { return t.Kind == catalog.Double || t.Kind == catalog.Real }
 
 func (s *source) column(name string) (sourceColumn, error) {
 	var names []string

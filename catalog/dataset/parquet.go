@@ -130,7 +130,7 @@ func (s *source) checkMerge(ctx context.Context, from stored, files []string) er
 			continue
 		}
 		if from.want != nil && !slices.ContainsFunc(from.want.Columns, func(want catalog.Column) bool {
-			rounded := floating(want.Type) && (merged.typ == want.Type || merged.typ.Kind == catalog.Double)
+			rounded := want.Type.Floating() && (merged.typ == want.Type || merged.typ.Kind == catalog.Double)
 			return sameName(want.Name, c.name) && !rounded
 		}) {
 			continue
@@ -140,7 +140,7 @@ func (s *source) checkMerge(ctx context.Context, from stored, files []string) er
 			s.warnf("%s, so it is taken as text", types)
 		}
 		there := fmt.Sprintf("TRY_CAST(%s AS %s)", c.sql, merged.stored)
-		if merged.inNanoseconds() || floating(merged.typ) && c.typ.Kind == catalog.Decimal { // A direct cast back may fail, or add digits.
+		if merged.inNanoseconds() || merged.typ.Floating() && c.typ.Kind == catalog.Decimal { // A direct cast back may fail, or add digits.
 			there += "::varchar"
 		}
 		fmt.Fprintf(&cases, " WHEN TRY_CAST(%s AS %s) IS DISTINCT FROM %s THEN %s || %[3]s::varchar || ': write them all with one type'",

@@ -7,7 +7,6 @@ import (
 	"github.com/ncruces/go-strftime"
 
 	"github.com/weir/weir/catalog/stats"
-	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 )
 
@@ -17,7 +16,7 @@ func dateFunction(s *plan.Scalar) kernel {
 	formatted := func(format func(args []stats.Value) string) kernel {
 		return func(a []stats.Value) datum { return text(strftime.Format(format(a), moment(a[0].Number))) }
 	}
-	switch n, ofDate := len(s.Args), near.IsTime(s.Args[0].Type); {
+	switch n, ofDate := len(s.Args), s.Args[0].Type.HasDate(); {
 	case s.Func == "strftime" && n == 2 && ofDate:
 		return formatted(func(a []stats.Value) string { return a[1].Text })
 	case s.Func == "dayname" && ofDate:
@@ -90,7 +89,7 @@ func datePart(s *plan.Scalar) kernel {
 	if s.Func == "date_trunc" {
 		field = dateStart(unitName(unit))
 	}
-	if field == nil || !near.IsTime(s.Args[last].Type) {
+	if field == nil || !s.Args[last].Type.HasDate() {
 		return nil
 	}
 	return func(a []stats.Value) datum { return number(field(moment(a[last].Number))) }

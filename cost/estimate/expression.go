@@ -2,13 +2,12 @@ package estimate
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/near"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -53,7 +52,7 @@ func describe(s *plan.Scalar, in scope) column {
 func uncast(s *plan.Scalar) *plan.Scalar {
 	for s.Func == plan.Cast || s.Func == plan.TryCast {
 		from := s.Args[0].Type
-		if (!from.Numeric() || !s.Type.Numeric()) && (!near.IsTime(from) || !near.IsTime(s.Type)) {
+		if (!from.Numeric() || !s.Type.Numeric()) && (!from.HasDate() || !s.Type.HasDate()) {
 			break
 		}
 		s = s.Args[0]
@@ -102,7 +101,7 @@ func describeCall(s *plan.Scalar, in scope) column {
 		if arg.Type.Kind == catalog.Varchar {
 			text += a.Width
 		}
-		if near.IsTime(arg.Type) && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
+		if arg.Type.HasDate() && a.Bounded && s.Type.Kind == catalog.Varchar && !s.Func.Operator() {
 			// A time is most often spelt to name its day or a longer period.
 			c.Distinct, c.Domain = min(c.Distinct, a.Max-a.Min+1), min(c.Domain, a.Max-a.Min+1)
 		}
@@ -262,36 +261,18 @@ func timeUnit(name string) (days, first, last float64) {
 	return 0, 0, 0
 }
 
-var (
-	intervalClock = regexp.MustCompile(`(-?)(\d+):(\d\d):([\d.]+)`)
-	intervalTerm  = regexp.MustCompile(`(-?\d+(?:\.\d+)?) *([a-zA-Z]+)`)
-)
-
-// intervalDays reads an interval such as "1 year 2 months", "1.5h" or "2 days 01:30:00".
+// intervalDays returns the length of an interval.
 func intervalDays(text string) (total float64, ok bool) {
-	text = intervalClock.ReplaceAllString(text, "$1$2 hour $1$3 minute $1$4 second")
-	for _, term := range intervalTerm.FindAllStringSubmatch(text, -1) {
-		n, _ := strconv.ParseFloat(term[1], 64) // The pattern admits only numbers.
-		unit := strings.ToLower(term[2])
-		switch unit {
-		case "d":
-			unit = "day"
-		case "h", "hr", "hrs":
-			unit = "hour"
-		case "m", "min", "mins":
-			unit = "minute"
-		case "s", "sec", "secs":
-			unit = "second"
-		case "ms", "millisecond", "milliseconds":
-			unit, n = "second", n/1000
+	terms, ok := interval.Terms(text)
+	for _, t := range terms {
+		n, _ := strconv.ParseFloat(t.Count, 64) // A count is a number.
+		days, _, _ := timeUnit(string(t.Unit))
+		if t.Unit == interval.Millisecond {
+			days = 1.0 / millisPerDay
 		}
-		days, _, _ := timeUnit(unit)
-		if days == 0 {
-			return 0, false
-		}
-		total, ok = total+n*days, true
+		total += n * days
 	}
-	return total, ok && strings.TrimSpace(intervalTerm.ReplaceAllString(text, "")) == ""
+	return total, ok
 }
 
 // describeDuration knows epoch and date_diff.

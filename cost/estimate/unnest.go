@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -63,7 +62,7 @@ func (s *summary) length(array plan.Item) float64 {
 	if g := s.undone(array.Expr); g != nil {
 		return g.input.unthinned / g.groups
 	}
-	if e := array.Expr; e.Function().Length != nil && len(e.Args) == 3 && near.IsTime(e.Args[0].Type) && e.Args[2].Type.Kind == catalog.Interval {
+	if e := array.Expr; e.Function().Length != nil && len(e.Args) == 3 && e.Args[0].Type.HasDate() && e.Args[2].Type.Kind == catalog.Interval {
 		from, to, step := describe(e.Args[0], result{s}), describe(e.Args[1], result{s}), describe(e.Args[2], result{s})
 		if from.single() && to.single() && step.single() && step.Min != 0 {
 			return math.Floor((to.Min-from.Min)/step.Min+slack) + 1

@@ -46,7 +46,7 @@ func word(o *pb.FunctionOption, at int) string {
 // honours reports whether the call's translation does what a choice asks.
 func (inv *invocation) honours(option, choice string) bool {
 	is := func(choices ...string) bool { return slices.Contains(choices, choice) }
-	exact := !slices.ContainsFunc(inv.args, func(s *plan.Scalar) bool { return s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double })
+	exact := !slices.ContainsFunc(inv.args, func(s *plan.Scalar) bool { return s.Type.Floating() })
 	divides := inv.name == "divide" || inv.name == "modulus"
 	// An exact division by zero fails, but a quotient of decimals is a double.
 	fails := divides && exact && (inv.name == "modulus" || inv.dividesIntegers())

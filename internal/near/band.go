@@ -49,7 +49,7 @@ func Bands(terms []*plan.Scalar) []Band {
 	return slices.DeleteFunc(bands, func(b Band) bool {
 		// NaN is the greatest number, so it passes a - b >= -1 AND b - a >= -1.
 		passesNaN := b.A.Type.Kind == catalog.Double && !b.refusesNaN[0] || b.B.Type.Kind == catalog.Double && !b.refusesNaN[1]
-		return passesNaN || b.Max < b.Min || math.IsInf(b.Max-b.Min, 0) || IsTime(b.A.Type) && max(-b.Min, b.Max) > mostDays
+		return passesNaN || b.Max < b.Min || math.IsInf(b.Max-b.Min, 0) || b.A.Type.HasDate() && max(-b.Min, b.Max) > mostDays
 	})
 }
 

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 )
@@ -59,7 +59,7 @@ func linear(s *plan.Scalar) (form, bool) {
 		return formOf(args[len(args)-1]).times(SecondsPerDay), true
 	case calls(s, "date_add") && len(args) == 3:
 		n, ok := constant(args[1])
-		shortest, longest := unitDays(args[0].Value)
+		shortest, longest := unitDays(interval.UnitOf(args[0].Value))
 		doubt := 0.001 / SecondsPerDay // It may round to a millisecond.
 		if s.Type.Kind == catalog.TimestampTZ && shortest >= 1 {
 			doubt = 1 // It keeps the local time where the zone's offset changes.
@@ -67,7 +67,7 @@ func linear(s *plan.Scalar) (form, bool) {
 		return formOf(args[2]).plus(lasting(n.low, shortest, longest)).within(doubt), ok && longest > 0
 	case calls(s, "date_diff") && len(args) == 3:
 		// Either end may be cut to a whole unit.
-		shortest, longest := unitDays(args[0].Value)
+		shortest, longest := unitDays(interval.UnitOf(args[0].Value))
 		return formOf(args[2]).plus(formOf(args[1]).times(-1)).times(1 / shortest).within(2), shortest > 0 && shortest == longest
 	}
 	return form{}, false
@@ -79,17 +79,12 @@ func calls(s *plan.Scalar, name string) bool {
 }
 
 // exact reports whether values of a type are numbers or times with at least a double's precision.
-func exact(t catalog.Type) bool { return t.Numeric() && t.Kind != catalog.Real || IsTime(t) }
-
-// IsTime reports whether values of a type count in days.
-func IsTime(t catalog.Type) bool {
-	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
-}
+func exact(t catalog.Type) bool { return t.Numeric() && t.Kind != catalog.Real || t.HasDate() }
 
 // widens reports whether a cast keeps every value.
 func widens(cast *plan.Scalar) bool {
 	from, to := cast.Args[0].Type, cast.Type
-	if IsTime(to) {
+	if to.HasDate() {
 		return from.Kind == catalog.Date
 	}
 	wider, _ := function.Widen(from, to)
@@ -110,34 +105,24 @@ func constant(s *plan.Scalar) (form, bool) {
 		return form{}, false
 	}
 	if s.Type.Kind == catalog.Interval {
-		count, unit, _ := strings.Cut(s.Value, " ")
-		n, err := strconv.ParseInt(count, 10, 32)
+		n, unit := interval.Whole(s.Value)
 		shortest, longest := unitDays(unit)
-		return lasting(float64(n), shortest, longest), err == nil && longest > 0
+		return lasting(float64(n), shortest, longest), longest > 0
 	}
 	n, err := strconv.ParseFloat(s.Value, 64)
 	return form{low: n, high: n}, err == nil && s.Type.Numeric() && exact(s.Type) && math.Abs(n) < 1/(leastFactor*leastFactor)
 }
 
 // unitDays returns how long a unit of time can be, or zeros.
-func unitDays(unit string) (shortest, longest float64) {
-	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
-	case "second":
-		return 1.0 / SecondsPerDay, 1.0 / SecondsPerDay
-	case "minute":
-		return 1.0 / (24 * 60), 1.0 / (24 * 60)
-	case "hour":
-		return 1.0 / 24, 1.0 / 24
-	case "day":
-		return 1, 1
-	case "week":
-		return 7, 7
-	case "month":
+func unitDays(unit interval.Unit) (shortest, longest float64) {
+	switch unit {
+	case interval.Month:
 		return 28, 31
-	case "year":
+	case interval.Year:
 		return 360, 366 // Compared with another interval, it is twelve times 30 days.
 	}
-	return 0, 0
+	days := float64(unit.Seconds()) / SecondsPerDay
+	return days, days
 }
 
 // lasting returns the length of n units.
@@ -165,7 +150,7 @@ func (f form) isDifference() bool {
 		return false
 	}
 	a, b := f.parts[0], f.parts[1]
-	return a.factor == -b.factor && IsTime(a.value.Type) == IsTime(b.value.Type) && !a.value.Cols().Intersects(b.value.Cols())
+	return a.factor == -b.factor && a.value.Type.HasDate() == b.value.Type.HasDate() && !a.value.Cols().Intersects(b.value.Cols())
 }
 
 func (f form) factorOf(value *plan.Scalar) float64 {

@@ -102,7 +102,7 @@ func castCost(arg Arg, param string) (int, bool) {
 		cost = len(preferred)
 	}
 	return implicit + cost, from.Kind == catalog.Unknown || arg.isString() ||
-		from.Kind < to && (from.Numeric() && to.Type().Numeric() || instant(from.Kind) && instant(to))
+		from.Kind < to && (from.Numeric() && to.Type().Numeric() || from.HasDate() && to.Type().HasDate())
 }
 
 func (a Arg) isString() bool { return a.Literal && !a.Null && a.Type.Kind == catalog.Varchar }

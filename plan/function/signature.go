@@ -238,7 +238,7 @@ func Widen(a, b catalog.Type) (catalog.Type, bool) {
 		return catalog.DecimalType(max(wholeDigits(a), wholeDigits(b))+scale, scale), true
 	case a.Numeric() && b.Numeric():
 		return b, true
-	case instant(a.Kind) && instant(b.Kind) || a.Kind == catalog.Time && b.Kind == catalog.Time:
+	case a.HasDate() && b.HasDate() || a.Kind == catalog.Time && b.Kind == catalog.Time:
 		if a.Zone() != b.Zone() {
 			b = b.InZone(catalog.AnyZone)
 		}
@@ -268,10 +268,6 @@ func wholeDigits(t catalog.Type) int {
 		return int(t.Precision - t.Scale)
 	}
 	return [...]int{catalog.TinyInt: 3, catalog.SmallInt: 5, catalog.Integer: 10, catalog.BigInt: 19, catalog.HugeInt: 38}[t.Kind]
-}
-
-func instant(k catalog.TypeKind) bool {
-	return k == catalog.Date || k == catalog.Timestamp || k == catalog.TimestampTZ
 }
 
 // SafeDivisor reports whether the argument is a number by which any other can be divided.

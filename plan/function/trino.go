@@ -3,8 +3,6 @@ package function
 import (
 	"slices"
 	"strings"
-
-	"github.com/weir/weir/catalog"
 )
 
 // trinoFunctions returns Trino's functions, each named with [TrinoPrefix]. A
@@ -104,5 +102,3 @@ func each(signature string, types ...string) string {
 	}
 	return strings.Join(overloads, "; ")
 }
-
-func floating(t catalog.Type) bool { return t.Kind == catalog.Real || t.Kind == catalog.Double }

@@ -66,7 +66,7 @@ func (l *trinoList) sums() {
 	}
 	add("sum", "bigint", func(t catalog.Type) catalog.Type { return catalog.DecimalType(catalog.MaxPrecision, int(t.Scale)) }, catalog.Type.Numeric,
 		func(t *translator) string { return t.fromUnits(t.Aggregate("sum", t.units(t.arg(0), t.Type))) })
-	add("avg", "double", func(t catalog.Type) catalog.Type { return t }, func(t catalog.Type) bool { return t.Integral() || floating(t) },
+	add("avg", "double", func(t catalog.Type) catalog.Type { return t }, func(t catalog.Type) bool { return t.Integral() || t.Floating() },
 		func(t *translator) string {
 			if t.Type.Kind == catalog.Interval {
 				return t.fromUnits("floor(" + t.Aggregate("avg", t.units(t.arg(0), t.Type)) + " + 0.5)")
@@ -79,7 +79,7 @@ func (l *trinoList) sums() {
 func (l *trinoList) extremes() {
 	// ranked returns an argument as a key by which NaN comes last in either direction.
 	ranked := func(t *translator, key int, direction string) string {
-		if direction == "'ASC'" || !floating(t.Args[key].Type) {
+		if direction == "'ASC'" || !t.Args[key].Type.Floating() {
 			return t.arg(key)
 		}
 		return t.sql("CASE WHEN isnan($1) THEN ''::BLOB WHEN $1 IS NOT NULL THEN create_sort_key($1, 'ASC NULLS LAST') END", t.arg(key))
@@ -93,7 +93,7 @@ func (l *trinoList) extremes() {
 		l.add(name, Function{Kind: Aggregate, Order: Ignores, OnEmpty: EmptyNull, SkipsNulls: true, Steps: Steps{State: Internal},
 			Resolve: bySignatures(name, "(T) T; (T, bigint) array(T)", func(args []Arg, _ *Signature) bool { return orderable(args[0].Type) }),
 			Same: func(args []Arg) string {
-				return map[bool]string{true: name}[len(args) == 1 && (name == "min" || !floating(args[0].Type))]
+				return map[bool]string{true: name}[len(args) == 1 && (name == "min" || !args[0].Type.Floating())]
 			},
 			DuckDB: translate(func(t *translator) string {
 				if len(t.Args) == 2 {

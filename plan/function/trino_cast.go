@@ -62,7 +62,7 @@ const (
 // TrinoCasting returns the kind of Trino's cast between two types.
 func TrinoCasting(from, to catalog.Type) Casting {
 	number := func(t catalog.Type) bool { return t.Numeric() || t.Kind == catalog.Boolean }
-	exact := func(t catalog.Type) bool { return t.Numeric() && !floating(t) }
+	exact := func(t catalog.Type) bool { return t.Numeric() && !t.Floating() }
 	switch {
 	case from == to || from.Kind == catalog.Unknown:
 		return PlainCast
@@ -72,7 +72,7 @@ func TrinoCasting(from, to catalog.Type) Casting {
 		return ownIf(!from.Holds(catalog.Blob, catalog.Time, catalog.TimestampTZ, catalog.Interval, catalog.UUID))
 	case from.Kind == catalog.JSON:
 		return ownIf(!to.Holds(catalog.Blob, catalog.Date, catalog.Time, catalog.Timestamp, catalog.TimestampTZ, catalog.Interval, catalog.UUID))
-	case floating(from) && exact(to):
+	case from.Floating() && exact(to):
 		return OwnCast
 	case number(from) && number(to):
 		return PlainCast
@@ -82,11 +82,11 @@ func TrinoCasting(from, to catalog.Type) Casting {
 		return ownIf(!from.Nested() && from.Kind != catalog.Blob)
 	case from.Kind == catalog.Varchar:
 		return ownIf(!to.Nested() && to.Kind != catalog.Interval)
-	case from.Zone() == "UTC" && to.Zone() == "UTC" && instant(from.Kind) && instant(to.Kind) && (to.Kind == catalog.Date || from.Digits() <= to.Digits()),
+	case from.Zone() == "UTC" && to.Zone() == "UTC" && from.HasDate() && to.HasDate() && (to.Kind == catalog.Date || from.Digits() <= to.Digits()),
 		from.Kind == to.Kind && from.Digits() <= to.Digits() && from.HasClock():
 		return PlainCast
 	}
-	return ownIf(instant(from.Kind) && instant(to.Kind) || from.HasClock() && to.Kind == catalog.Time)
+	return ownIf(from.HasDate() && to.HasDate() || from.HasClock() && to.Kind == catalog.Time)
 }
 
 func ownIf(exists bool) Casting {

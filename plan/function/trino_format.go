@@ -55,7 +55,7 @@ func (t *translator) specified(value string, typ catalog.Type, m []string) strin
 		text = t.signed("0", "lower(hex(CAST("+value+" AS BIGINT)))", flags, width)
 	case conversion == "f" && typ.Numeric() && !typ.Integral():
 		text = t.fixedPoint(value, typ, flags, width, precision)
-	case strings.HasPrefix(lower, "t") && instant(typ.Kind) && javaTimeFields[conversion[1:]] != "":
+	case strings.HasPrefix(lower, "t") && typ.HasDate() && javaTimeFields[conversion[1:]] != "":
 		text = t.sql("strftime($1, $2)", t.local(value, typ), t.Quote(javaTimeFields[conversion[1:]]))
 	}
 	if text == "" {
@@ -87,7 +87,7 @@ var javaTimeFields = map[string]string{
 // javaText is what %s makes of a value, or "" if it is not known.
 func (t *translator) javaText(value string, typ catalog.Type) string {
 	switch {
-	case floating(typ):
+	case typ.Floating():
 		return t.javaNumber(value)
 	case typ.Kind == catalog.Timestamp:
 		return t.sql(`regexp_replace(strftime($1, '%Y-%m-%dT%H:%M:%S.%f'), '(:00)?\.000000$|000$', '')`, value)
@@ -99,7 +99,7 @@ func (t *translator) javaText(value string, typ catalog.Type) string {
 
 func (t *translator) fixedPoint(value string, typ catalog.Type, flags, width, precision string) string {
 	scale, _ := strconv.Atoi(cmp.Or(precision, "6"))
-	if !floating(typ) {
+	if !typ.Floating() {
 		return t.signed(value, "CAST("+widest("abs("+value+")", scale)+" AS VARCHAR)", flags, width)
 	}
 	// Java rounds the shortest text that reads back as the number.

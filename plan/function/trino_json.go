@@ -213,7 +213,7 @@ func (t *translator) toJSON(value string, from catalog.Type) string {
 	case catalog.Map:
 		entries := t.transform("map_entries("+value+")", func(e string) string {
 			key := t.print(fieldAt(e, 0), from.Key())
-			if floating(from.Key()) {
+			if from.Key().Floating() {
 				key = t.javaNumber(fieldAt(e, 0))
 			}
 			return "row(" + key + ", " + member(fieldAt(e, 1), from.Elem()) + ")"

@@ -62,7 +62,7 @@ func orderable(t catalog.Type) bool { return !t.Holds(catalog.Map, catalog.JSON)
 func (t *translator) extreme(list string, elem catalog.Type, largest bool) string {
 	pick := "list_min($1)"
 	switch {
-	case largest && floating(elem):
+	case largest && elem.Floating():
 		pick = "coalesce(list_max(list_filter($1, lambda $x: NOT isnan($x))), list_max($1))"
 	case largest:
 		pick = "list_max($1)"
@@ -95,7 +95,7 @@ func (l *trinoList) rounding() {
 	}
 	l.refined("abs", unary, numeric(func(p, s int, _ bool) (int, int) { return p, s }), as("abs($1)"))
 	l.refined("sign", unary, numeric(func(int, int, bool) (int, int) { return 1, 0 }), translate(func(t *translator) string {
-		if floating(t.Type) {
+		if t.Type.Floating() {
 			return t.call("CASE WHEN isnan($1) THEN $1 ELSE CAST(sign($1) AS $T) END")
 		}
 		return t.call("CAST(sign($1) AS $T)")
@@ -130,7 +130,7 @@ func (t *translator) toDigits(name string) string {
 	switch {
 	case t.Args[1].Null:
 		return t.typed("NULL", t.Type)
-	case floating(t.Type):
+	case t.Type.Floating():
 		return t.call("CAST(CASE WHEN abs($1 * pow(10, $2)) >= 9e18 THEN $1 ELSE " + name + "(CAST($1 AS DOUBLE) * pow(10, $2)) / pow(10, $2) END AS $T)")
 	}
 	digits, _ := strconv.Atoi(t.literal(1, "an exact number and a count of digits"))

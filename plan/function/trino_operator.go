@@ -121,7 +121,7 @@ func (t *translator) anyOf(list string) string {
 // equal compares two values. A NULL member leaves the result open, NaN equals
 // nothing, and the order of a map's entries does not count.
 func (t *translator) equal(left, right string, typ catalog.Type) string {
-	if floating(typ) {
+	if typ.Floating() {
 		return t.sql("($1 = $2 AND NOT (isnan($1) AND isnan($2)))", left, right)
 	}
 	if !typ.Nested() {

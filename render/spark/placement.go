@@ -3,7 +3,6 @@ package spark
 import (
 	"slices"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -66,8 +65,7 @@ func plainKeys(j *plan.Join, columns *plan.Columns) []plan.Mapping {
 }
 
 func floating(columns *plan.Columns, c props.ColID) bool {
-	kind := columns.Get(c).Type.Kind
-	return kind == catalog.Real || kind == catalog.Double
+	return columns.Get(c).Type.Floating()
 }
 
 // aligned reports whether rows that agree on keys meet.

@@ -104,7 +104,7 @@ func (d spark) arithmetic(w *writer, s *plan.Scalar, args []string) string {
 		args[0] = w.cast(args[0], s.Type)
 	case s.Type.Kind == catalog.Timestamp && b == catalog.Date:
 		args[1] = w.cast(args[1], s.Type)
-	case s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double:
+	case s.Type.Floating():
 		return d.floating(w, s, args)
 	case s.Type.Kind == catalog.Decimal || s.Type.Kind == catalog.HugeInt:
 		// Spark has other rules for the precision of a result.
@@ -134,7 +134,7 @@ func (spark) floating(w *writer, s *plan.Scalar, args []string) string {
 
 // castable prepares a value so that Spark's cast gives what DuckDB's does.
 func (spark) castable(w *writer, x string, from, to catalog.Type) string {
-	inexact := from.Kind == catalog.Real || from.Kind == catalog.Double
+	inexact := from.Floating()
 	switch {
 	case to.Integral() && inexact: // Spark truncates.
 		return "rint(" + x + ")"

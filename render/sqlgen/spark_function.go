@@ -61,7 +61,7 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 			return "regexp_like(" + sql.List(args) + ")"
 		}
 	case "floor", "ceil":
-		if s.Type.Kind == catalog.Real || s.Type.Kind == catalog.Double { // Spark's result has 64 bits.
+		if s.Type.Floating() { // Spark's result has 64 bits.
 			return fmt.Sprintf("IF(abs(%s) < %s, %s(%[1]s), %[1]s)", args[0], allWhole, name)
 		}
 		return name + "(" + sql.List(args) + ")"
@@ -262,7 +262,8 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		if len(args) != 2 {
 			return w.failf("Spark has no %s with a count", name)
 		}
-		name, written[1] = map[bool]string{true: "max_by", false: "min_by"}[strings.Contains(name, "max")], "IF("+written[0]+" IS NULL, NULL, "+written[1]+")" // Spark's does not skip NULLs.
+		name = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(name, "arg"), "by"), "_") + "_by"
+		written[1] = "IF(" + written[0] + " IS NULL, NULL, " + written[1] + ")" // Spark's does not skip NULLs.
 	case "median":
 		if result.Kind != catalog.Double {
 			w.doubt("Spark takes the median of numbers as doubles, and of nothing else")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weir/weir/catalog"
 	reader "github.com/weir/weir/frontend/substrait"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -121,7 +122,7 @@ func (w *writer) literal(s *plan.Scalar) *pb.Expression_Literal {
 	case kind == catalog.Decimal || kind == catalog.HugeInt:
 		return decimal(s.Value, asDecimal(s.Type))
 	case kind == catalog.Interval:
-		return interval(s.Value)
+		return intervalLiteral(s.Value)
 	default:
 		return instant(s.Value, kind)
 	}
@@ -154,13 +155,12 @@ func instant(text string, kind catalog.TypeKind) *pb.Expression_Literal {
 	return nil
 }
 
-func interval(text string) *pb.Expression_Literal {
-	count, unit, _ := strings.Cut(text, " ")
-	n, err := strconv.ParseInt(count, 10, 32)
+func intervalLiteral(text string) *pb.Expression_Literal {
+	n, unit := interval.Whole(text)
 	months := &pb.Expression_Literal_IntervalYearToMonth{}
 	days := &pb.Expression_Literal_IntervalDayToSecond{PrecisionMode: &pb.Expression_Literal_IntervalDayToSecond_Precision{Precision: micros}}
-	part := map[string]*int32{"year": &months.Years, "month": &months.Months, "day": &days.Days, "second": &days.Seconds}[unit]
-	if err != nil || part == nil {
+	part := map[interval.Unit]*int32{interval.Year: &months.Years, interval.Month: &months.Months, interval.Day: &days.Days, interval.Second: &days.Seconds}[unit]
+	if part == nil {
 		return nil
 	}
 	*part = int32(n)

@@ -7,8 +7,6 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-func floating(t catalog.Type) bool { return t.Kind == catalog.Real || t.Kind == catalog.Double }
-
 // arithmetic writes an operator of package plan, which has DuckDB's meaning.
 func (s scope) arithmetic(e *plan.Scalar) string {
 	x, y, sign := e.Args[0], e.Args[1], " "+string(e.Func)+" "
@@ -27,7 +25,7 @@ func (s scope) arithmetic(e *plan.Scalar) string {
 		return s.as(x, e.Type) + sign + strings.Join(s.interval(y.Value), sign)
 	case y.Type.Kind == catalog.Interval && e.Func != plan.Mul:
 		return s.as(x, e.Type) + sign + s.operand(y)
-	case floating(e.Type):
+	case e.Type.Floating():
 		return s.as(x, e.Type) + sign + s.as(y, e.Type)
 	case e.Type.Kind == catalog.Interval && e.Func == plan.Div:
 		return s.failf("the division of an interval has no translation for Trino")
@@ -62,7 +60,7 @@ func (s scope) conversion(e *plan.Scalar) string {
 		to = to.WithDigits(max(from.Digits(), to.Digits()))
 	case from.Kind == catalog.Varchar && to.HasClock():
 		to = to.WithDigits(microseconds)
-	case floating(from) && to.Integral(): // Trino rounds a half away from zero, and DuckDB to even.
+	case from.Floating() && to.Integral(): // Trino rounds a half away from zero, and DuckDB to even.
 		v := s.fresh("x", true)
 		x = "transform(ARRAY[" + x + "], " + v + " -> IF(abs(" + v + " - truncate(" + v + ")) = 0.5, 2 * round(" + v + " / 2), " + v + "))[1]"
 	case from.Kind == catalog.Varchar && to.Integral(): // DuckDB rounds a fraction.
@@ -75,7 +73,7 @@ func (s scope) conversion(e *plan.Scalar) string {
 		return s.literal(&plan.Scalar{Type: to, Value: arg.Value, Null: arg.Null})
 	case (from.Kind == catalog.Timestamp || from.Kind == catalog.Time) && to.Kind == catalog.Varchar: // DuckDB writes no trailing zeros.
 		return "regexp_replace(CAST(" + s.cast(x, from.WithDigits(microseconds)) + ` AS VARCHAR), '\.?0*$')`
-	case to.Kind == catalog.Varchar && (floating(from) || from.Nested() || from.Kind == catalog.Interval || from.Kind == catalog.TimestampTZ || from.Kind == catalog.Blob),
+	case to.Kind == catalog.Varchar && (from.Floating() || from.Nested() || from.Kind == catalog.Interval || from.Kind == catalog.TimestampTZ || from.Kind == catalog.Blob),
 		from.Kind == catalog.Varchar && (to.Nested() || to.Kind == catalog.Interval || to.Kind == catalog.JSON || to.Kind == catalog.Blob),
 		from.Kind == catalog.JSON:
 		return s.failf("the cast from %s to %s has no translation for Trino", from, to)

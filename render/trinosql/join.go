@@ -118,7 +118,7 @@ func (g *joining) addNullSafe(k plan.JoinKey) {
 		}
 		name, ref := g.columns.Get(k.Side(side)).Name, g.ref(*b, k.Side(side))
 		value[side], isNull[side] = g.columns.New(name+"_key", typ), g.columns.New(name+"_is_null", catalog.Boolean.Type())
-		if typ.Kind == catalog.Real || typ.Kind == catalog.Double {
+		if typ.Floating() {
 			(*b).Define(value[side], "IF("+ref+" = "+ref+", "+ref+", 0)")
 			(*b).Define(isNull[side], "CASE WHEN "+ref+" IS NULL THEN 1 WHEN is_nan("+ref+") THEN 2 ELSE 0 END")
 		} else {
@@ -139,7 +139,7 @@ func standInFor(t catalog.Type) string {
 		return "''"
 	case t.Kind == catalog.Boolean:
 		return "FALSE"
-	case t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ:
+	case t.HasDate():
 		return "DATE '1970-01-01'"
 	}
 	return ""

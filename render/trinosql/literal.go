@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
@@ -65,7 +67,7 @@ func (w *writer) literal(e *plan.Scalar) string {
 		return w.cast("NULL", t)
 	case e.IsBool(true), e.IsBool(false):
 		return strings.ToUpper(value)
-	case t.Kind == catalog.Real || t.Kind == catalog.Double:
+	case t.Floating():
 		return w.floating(e)
 	case t.Numeric() && plainNumber.MatchString(value):
 		return w.exact(value, t)
@@ -160,27 +162,24 @@ func (*writer) blob(value string) string {
 	}) + "'"
 }
 
-var intervalTerm = regexp.MustCompile(`^(-?)(\d+(?:\.\d+)?) +(year|month|mon|week|day|hour|minute|second|millisecond)s?(?: +|$)`)
-
 // interval writes a literal for each unit of an interval, since Trino keeps months
 // and days apart.
 func (w *writer) interval(value string) []string {
-	var terms []string
-	for rest := strings.ToLower(strings.TrimSpace(value)); rest != ""; {
-		m := intervalTerm.FindStringSubmatch(rest)
-		if m == nil || strings.Contains(m[2], ".") && m[3] != "second" {
-			return []string{w.failf("the interval %s has no translation for Trino", Text(value))}
-		}
-		sign, count, unit := m[1], m[2], m[3]
-		switch n, _ := strconv.Atoi(count); unit {
-		case "week":
-			count, unit = strconv.Itoa(7*n), "day"
-		case "millisecond":
-			count, unit = fmt.Sprintf("%d.%03d", n/1000, n%1000), "second"
-		case "mon":
-			unit = "month"
-		}
-		terms, rest = append(terms, "INTERVAL "+sign+Text(count)+" "+strings.ToUpper(unit)), rest[len(m[0]):]
+	terms, ok := interval.Terms(value)
+	if !ok || slices.ContainsFunc(terms, func(t interval.Term) bool { return strings.Contains(t.Count, ".") && t.Unit != interval.Second }) {
+		return []string{w.failf("the interval %s has no translation for Trino", Text(value))}
 	}
-	return terms
+	var literals []string
+	for _, t := range terms {
+		count := strings.TrimPrefix(t.Count, "-")
+		sign := strings.TrimSuffix(t.Count, count)
+		switch n, _ := strconv.Atoi(count); t.Unit {
+		case interval.Week:
+			count, t.Unit = strconv.Itoa(7*n), interval.Day
+		case interval.Millisecond:
+			count, t.Unit = fmt.Sprintf("%d.%03d", n/1000, n%1000), interval.Second
+		}
+		literals = append(literals, "INTERVAL "+sign+Text(count)+" "+strings.ToUpper(string(t.Unit)))
+	}
+	return literals
 }

@@ -1,11 +1,10 @@
 package normalize
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -40,34 +39,31 @@ func instantLiteral(at time.Time, t catalog.Type) *plan.Scalar {
 // shift returns instant + sign * by, where by is an interval of one unit or a
 // number of days. It returns nil for anything else.
 func shift(instant, by *plan.Scalar, sign int64, t catalog.Type) *plan.Scalar {
-	count, unit, _ := strings.Cut(by.Value, " ")
-	if by.Type.Integral() {
-		unit = "day"
-	} else if by.Type.Kind != catalog.Interval {
-		return nil
-	}
 	at, ok := instantValue(instant)
-	n, err := strconv.ParseInt(count, 10, 32)
-	if !ok || err != nil {
+	if !ok {
 		return nil
 	}
-	n *= sign
-	switch unit = strings.TrimSuffix(unit, "s"); unit {
-	case "year":
+	n, unit := spanOf(by)
+	switch n *= sign; {
+	case unit == interval.Year:
 		return instantLiteral(addMonths(at, int(12*n)), t)
-	case "month":
+	case unit == interval.Month:
 		return instantLiteral(addMonths(at, int(n)), t)
-	}
-	seconds := secondsIn(unit)
-	if seconds == 0 {
+	case unit.Seconds() == 0:
 		return nil
 	}
-	return instantLiteral(time.Unix(at.Unix()+n*seconds, int64(at.Nanosecond())).UTC(), t)
+	return instantLiteral(time.Unix(at.Unix()+n*unit.Seconds(), int64(at.Nanosecond())).UTC(), t)
 }
 
-// secondsIn returns the length of a unit, or zero if that is not fixed.
-func secondsIn(unit string) int64 {
-	return map[string]int64{"week": 7 * 86400, "day": 86400, "hour": 3600, "minute": 60, "second": 1}[unit]
+// spanOf reads an interval of one unit, or a whole number as days. The unit is "" for anything else.
+func spanOf(s *plan.Scalar) (int64, interval.Unit) {
+	switch {
+	case s.Type.Integral():
+		return interval.Whole(s.Value + " day")
+	case s.Type.Kind == catalog.Interval:
+		return interval.Whole(s.Value)
+	}
+	return 0, ""
 }
 
 // addMonths ends on the last day of a month that is too short, as SQL does.

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -161,20 +160,19 @@ func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
 		return nil, nil
 	}
 	by, t := start.outer.Args[1], end.inner.Type
-	count, unit, _ := strings.Cut(by.Value, " ")
-	n, err := strconv.ParseInt(count, 10, 32)
+	n, unit := spanOf(by)
 	if start.f == exclusive {
 		n--
 	}
 	const mostDays = 1e6 // A frame computes with timestamps, whose range is less than that of dates.
 	days := func(n int64) *plan.Scalar { return plan.Literal(fmt.Sprint(n, " day"), catalog.Interval.Type()) }
 	switch {
-	case err != nil || n <= 0:
+	case unit == "" || n <= 0:
 	case t.Integral():
 		return plan.Int(n), plan.Int(1)
-	case t.Kind == catalog.Date && n <= mostDays && (by.Type.Integral() || unit == "day"):
+	case t.Kind == catalog.Date && n <= mostDays && unit == interval.Day:
 		return days(n), days(1)
-	case t.Kind == catalog.Timestamp && start.f == inclusive && secondsIn(unit) > 0:
+	case t.Kind == catalog.Timestamp && start.f == inclusive && by.Type.Kind == catalog.Interval && unit.Seconds() > 0:
 		return by, nil
 	}
 	return nil, nil

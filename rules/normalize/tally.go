@@ -51,7 +51,7 @@ func needsAllValues(call plan.AggCall) bool {
 func takesTallies(call plan.AggCall) bool {
 	ordered := len(call.Order) > 0 || call.Function().Order == function.Follows && !needsAllValues(call)
 	return call.Declared == nil && len(call.Args) > 0 && !ordered && !slices.ContainsFunc(call.Args, func(arg *plan.Scalar) bool {
-		floating := arg.Type.Kind == catalog.Real || arg.Type.Kind == catalog.Double
+		floating := arg.Type.Floating()
 		return !arg.Constant() && !plan.Interchangeable(arg.Type) && !floating
 	})
 }

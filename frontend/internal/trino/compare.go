@@ -91,7 +91,7 @@ func negatedIf(negate bool, s *plan.Scalar) *plan.Scalar {
 
 func mayBeNaN(s *plan.Scalar) bool {
 	switch {
-	case s.Type.Kind != catalog.Real && s.Type.Kind != catalog.Double || s.IsLiteral() || s.Volatile && len(s.Args) == 0:
+	case !s.Type.Floating() || s.IsLiteral() || s.Volatile && len(s.Args) == 0:
 		return false
 	case s.Func == plan.Cast:
 		return mayBeNaN(s.Args[0])

@@ -95,10 +95,6 @@ func numericResult(f plan.Func, a, b catalog.Type) (catalog.Type, error) {
 	return catalog.DecimalType(precision, scale), nil
 }
 
-func isInstant(t catalog.Type) bool {
-	return t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ
-}
-
 // temporalResult returns the kind of a f b, or Unknown if it is not defined.
 func temporalResult(f plan.Func, a, b catalog.Type) catalog.TypeKind {
 	additive := f == plan.Add || f == plan.Sub
@@ -110,11 +106,11 @@ func temporalResult(f plan.Func, a, b catalog.Type) catalog.TypeKind {
 		return catalog.Date
 	case a.Kind == catalog.Date && (b.Kind == catalog.Interval || b.Kind == catalog.Time && f == plan.Add):
 		return catalog.Timestamp
-	case b.Kind == catalog.Interval && (isInstant(a) || a.Kind == catalog.Time || a.Kind == catalog.Interval):
+	case b.Kind == catalog.Interval && (a.HasDate() || a.Kind == catalog.Time || a.Kind == catalog.Interval):
 		return a.Kind
 	case f == plan.Sub && a.Kind == catalog.Date && b.Kind == catalog.Date:
 		return catalog.BigInt
-	case f == plan.Sub && isInstant(a) && isInstant(b):
+	case f == plan.Sub && a.HasDate() && b.HasDate():
 		return catalog.Interval
 	}
 	return catalog.Unknown

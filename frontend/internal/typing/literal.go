@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -147,11 +147,7 @@ func convertsToAny(t catalog.Type) bool {
 	return t.Kind == catalog.Unknown || t.Kind == catalog.Varchar || t.Kind == catalog.JSON
 }
 
-var (
-	dateSyntax     = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
-	intervalSyntax = regexp.MustCompile(`^(-?\d{1,9}) *([a-z]+)$`)
-	clockSyntax    = regexp.MustCompile(`^(-?)(\d{1,4}):([0-5]\d):([0-5]\d)$`)
-)
+var dateSyntax = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)
 
 // respell returns the usual spelling of a value of type t, if text is plainly one.
 func respell(text string, t catalog.Type) (string, bool) {
@@ -173,26 +169,28 @@ func respell(text string, t catalog.Type) (string, bool) {
 		at, err := time.Parse("2006-1-2 15:04:05", text)
 		return at.Format(time.DateTime + ".999999"), err == nil && at.Year() > 0 && at.Nanosecond()%1000 == 0
 	case t.Kind == catalog.Interval:
-		return ofOneUnit(strings.ToLower(text))
+		return ofOneUnit(text)
 	}
 	return "", false
 }
 
 // ofOneUnit spells an interval such as "30 mins", "2h" or "01:30:00" as a number of one unit.
 func ofOneUnit(text string) (string, bool) {
-	if m := clockSyntax.FindStringSubmatch(text); m != nil {
-		span, err := time.ParseDuration(m[1] + m[2] + "h" + m[3] + "m" + m[4] + "s")
-		return fmt.Sprint(int64(span/time.Second), " second"), err == nil
-	}
-	m := intervalSyntax.FindStringSubmatch(text)
-	for _, spellings := range []string{
-		"year years yr yrs y", "month months mon mons", "week weeks w", "day days d", "hour hours hr hrs h", "minute minutes min mins m", "second seconds sec secs s",
-	} {
-		if names := strings.Fields(spellings); m != nil && slices.Contains(names, m[2]) {
-			return m[1] + " " + names[0], true
+	terms, ok := interval.Terms(text)
+	var seconds int64
+	for _, t := range terms {
+		n, err := strconv.ParseInt(t.Count, 10, 31)
+		switch {
+		case err != nil || t.Unit == interval.Millisecond:
+			return "", false
+		case len(terms) == 1:
+			return fmt.Sprint(n, " ", t.Unit), true
+		case t.Unit.Seconds() == 0 || t.Unit.Seconds() > interval.Hour.Seconds():
+			return "", false // Months and days are kept apart from seconds.
 		}
+		seconds += n * t.Unit.Seconds()
 	}
-	return "", false
+	return fmt.Sprint(seconds, " second"), ok && max(seconds, -seconds) < 1e9
 }
 
 // malformed reports whether text, which respell did not take, is certainly no

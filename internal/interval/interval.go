@@ -1,0 +1,101 @@
+// Package interval reads the text of interval literals.
+package interval
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Unit is a unit of time, by its usual name.
+type Unit string
+
+// The units that are read.
+const (
+	Millisecond Unit = "millisecond"
+	Second      Unit = "second"
+	Minute      Unit = "minute"
+	Hour        Unit = "hour"
+	Day         Unit = "day"
+	Week        Unit = "week"
+	Month       Unit = "month"
+	Year        Unit = "year"
+)
+
+// UnitOf returns the unit of a spelling such as "Days" or "hr", or "" if it knows none.
+func UnitOf(spelling string) Unit {
+	switch strings.ToLower(spelling) {
+	case "millisecond", "milliseconds", "ms":
+		return Millisecond
+	case "second", "seconds", "sec", "secs", "s":
+		return Second
+	case "minute", "minutes", "min", "mins", "m":
+		return Minute
+	case "hour", "hours", "hr", "hrs", "h":
+		return Hour
+	case "day", "days", "d":
+		return Day
+	case "week", "weeks", "w":
+		return Week
+	case "month", "months", "mon", "mons":
+		return Month
+	case "year", "years", "yr", "yrs", "y":
+		return Year
+	}
+	return ""
+}
+
+// Seconds returns the unit's length, or zero if that is no fixed number of seconds.
+func (u Unit) Seconds() int64 {
+	switch u {
+	case Second:
+		return 1
+	case Minute:
+		return 60
+	case Hour:
+		return 60 * 60
+	case Day:
+		return 24 * 60 * 60
+	case Week:
+		return 7 * 24 * 60 * 60
+	}
+	return 0
+}
+
+// Term is so many of a unit.
+type Term struct {
+	// Count is digits, perhaps with a minus sign and a fraction.
+	Count string
+	Unit  Unit
+}
+
+var (
+	termSyntax  = regexp.MustCompile(`^(-?\d+(?:\.\d+)?) *([a-zA-Z]+)(?: +|$)`)
+	clockSyntax = regexp.MustCompile(`^(-?)(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+)
+
+// Terms reads text such as "1 year 2 months", "1.5h" or "2 days 01:30:00".
+func Terms(text string) (terms []Term, ok bool) {
+	for text = strings.TrimSpace(text); text != ""; {
+		if m := clockSyntax.FindStringSubmatch(text); m != nil {
+			return append(terms, Term{m[1] + m[2], Hour}, Term{m[1] + m[3], Minute}, Term{m[1] + m[4], Second}), true
+		}
+		m := termSyntax.FindStringSubmatch(text)
+		if m == nil || UnitOf(m[2]) == "" {
+			return nil, false
+		}
+		terms, text = append(terms, Term{m[1], UnitOf(m[2])}), text[len(m[0]):]
+	}
+	return terms, len(terms) > 0
+}
+
+// Whole reads a whole number of one unit, as in "30 minute". The number fits 32 bits.
+// The unit is "" for any other text.
+func Whole(text string) (int64, Unit) {
+	count, unit, _ := strings.Cut(text, " ")
+	n, err := strconv.ParseInt(count, 10, 32)
+	if err != nil {
+		return 0, ""
+	}
+	return n, UnitOf(unit)
+}
