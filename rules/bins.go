@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// manyPairs is how many pairs a join must test for each row that it reads, to be binned.
-	manyPairs = 8
 	// binMargin is the part of a band's width that a bin has more at each end. Up to
 	// lastBin, which takes all values beyond it, that is more than rounding can lose.
 	binMargin = 1.0 / 32
@@ -33,7 +31,7 @@ const (
 func binRanges() Rule {
 	return On("BinRanges", func(c *Context, j *plan.Join, in []*memo.Group) {
 		left, right := in[0].Logical(), in[1].Logical()
-		if len(j.Filter) == 0 || j.Kind.Tracks(1) || plan.AnyVolatile(j.Filter...) || j.Pairs(left, right) < manyPairs*(left.Rows+right.Rows) {
+		if !mayGetKey(j, in) {
 			return
 		}
 		for _, b := range near.Bands(plan.Selective(j.Filter)) {

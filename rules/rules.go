@@ -14,6 +14,7 @@ package rules
 import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/rules/joingraph"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
@@ -39,6 +40,8 @@ func Default() []Rule {
 		matchExtremes(),
 		splitOrJoin(),
 		binRanges(),
+		coverRanges(),
+		joinElements(),
 		distinctMatches(),
 		reduceBySemiJoin(),
 		hashJoin(),
@@ -109,6 +112,8 @@ type Context struct {
 	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
+	// covered are the keys that CoverRanges has made.
+	covered props.ColSet
 }
 
 // groupNotes is what the rules have noted of a group.

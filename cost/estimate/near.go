@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// nearness corrects the factors of some of the summary's conditions for the bands among them.
+// nearness corrects the factors of some of the summary's conditions for the bands and ranges among them.
 // One that reads a class may be spelt in several ways, and is left out.
 func (s *summary) nearness(conditions []*condition) (change factor) {
 	if s.vast || len(conditions) > mostObserved {
@@ -22,7 +23,14 @@ func (s *summary) nearness(conditions []*condition) (change factor) {
 			filters = append(filters, c.filter)
 		}
 	}
-	for _, b := range near.Bands(filters) {
+	bands := near.Bands(filters)
+	change = narrowest(near.Ranges(filters, bands), func(r near.Range) factor {
+		if slices.ContainsFunc(r.Low.Term.Cols().Union(r.High.Term.Cols()).List(), func(id props.ColID) bool { return s.classOf(id) != nil }) {
+			return 0
+		}
+		return enclosing(r, s.member(r.Low.At.Cols().First()).leaf, s)
+	})
+	for _, b := range bands {
 		a, other := s.member(b.A.Cols().First()), s.member(b.B.Cols().First())
 		if a.leaf == nil || other.leaf == nil || s.classOf(a.id) != nil || s.classOf(other.id) != nil {
 			continue
@@ -42,6 +50,9 @@ func (p *probe) passing(left *summary, j *joined) float64 {
 	for _, s := range p.filter {
 		share += factorOf(selectivity(s, in))
 	}
+	share += narrowest(near.Ranges(p.filter, bands), func(r near.Range) factor {
+		return enclosing(r, cmp.Or(left.member(r.Low.At.Cols().First()).leaf, p.right), in)
+	})
 	for _, b := range bands {
 		prior := narrowing(b, in, len(p.keys) > 0)
 		share += prior

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -90,6 +92,10 @@ func selectivity(s *plan.Scalar, in scope) float64 {
 			share += b.share * selectivity(b.result, in)
 		}
 		return clampShare(share)
+	}
+	if array, value, ok := near.Among(s); ok && !value.Cols().Empty() && !array.Cols().Empty() {
+		// The elements are taken to be among the values, as those of a foreign key are.
+		return min(unknownShare, catalog.UsualLength/describe(value, in).Domain)
 	}
 	return unknownShare
 }

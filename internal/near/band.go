@@ -3,6 +3,8 @@
 //	b.t BETWEEN a.t - INTERVAL '1 hour' AND a.t
 //	abs(a.x - b.x) < 5
 //	b.t >= a.t AND date_diff('day', a.t, b.t) <= 7
+//
+// It also finds those that hold a value within a range, or among the elements of an array.
 package near
 
 import (

@@ -81,7 +81,7 @@ func (x index) scalars() {
 	x.set(`lower upper lcase ucase length len strlen char_length character_length trim ltrim rtrim reverse replace contains starts_with
 		ends_with prefix suffix strpos instr position ascii unicode md5 sha1 sha256 substr substring ilike floor ceil sign isnan isinf isfinite
 		year quarter month week day dayofmonth dayofweek dayofyear isodow isoyear hour minute second dayname monthname
-		last_day weekday weekofyear yearweek epoch  cardinality list_contains map_keys map_values map_contains map_extract_value`,
+		last_day weekday weekofyear yearweek epoch  cardinality list_contains list_count list_distinct map_keys map_values map_contains map_extract_value`,
 		func(f *Function) { f.Strict, f.Infallible = true, true })
 	x.set(`abs round trunc sqrt exp ln log log2 log10 pow power left right lpad rpad repeat date_part date_trunc
 		date_diff strftime strptime regexp_matches regexp_full_match regexp_extract regexp_replace like_escape ilike_escape

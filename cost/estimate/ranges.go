@@ -1,0 +1,68 @@
+package estimate
+
+import (
+	"github.com/weir/weir/internal/near"
+)
+
+// narrowest adds up what ranges change, but of those that share a term only the one that keeps least.
+func narrowest(ranges []near.Range, change func(near.Range) factor) (total factor) {
+	changes := make([]factor, len(ranges))
+	for i, r := range ranges {
+		changes[i] = change(r)
+	}
+	for i, r := range ranges {
+		beaten := false
+		for k, other := range ranges {
+			shares := r.Low.Term == other.Low.Term || r.High.Term == other.High.Term
+			beaten = beaten || shares && (changes[k] < changes[i] || changes[k] == changes[i] && k < i)
+		}
+		if !beaten {
+			total += changes[i]
+		}
+	}
+	return total
+}
+
+// enclosing returns how much less a range keeps than its terms would if they were independent.
+// Its ends must be those of one row of l, and its value of another leaf.
+func enclosing(r near.Range, l *leaf, in scope) factor {
+	value := describe(r.Value, in)
+	if l == nil || !l.has(r.Low.At.Cols().Union(r.High.At.Cols())) || l.has(r.Value.Cols()) || !value.Bounded {
+		return 0
+	}
+	low, high := max(selectivity(r.Low.Term, in), leastShare), max(selectivity(r.High.Term, in), leastShare)
+	share, ok := l.covers(r, &value)
+	if !ok {
+		// No value is both below its range and above it. The ranges leave few gaps, so each has its part.
+		share = max(low+high-value.present(), value.present()/max(1, l.population))
+	}
+	return min(0, factorOf(max(share, leastShare))-factorOf(low)-factorOf(high))
+}
+
+// covers returns the mean share of a column's rows that lie in the range of a sampled row.
+func (l *leaf) covers(r near.Range, value *column) (share float64, ok bool) {
+	const enough = 128
+	if !l.joinable() || len(l.sampled.rows) == 0 {
+		return 0, false
+	}
+	low, high := l.program(r.Low.At), l.program(r.High.At)
+	if low == nil || high == nil {
+		return 0, false
+	}
+	rows, weights, total := l.sampled.rows, l.sampled.sample.Weights(), 0.0
+	for i := 0; i < len(rows); i += max(1, len(rows)/enough) {
+		from, to, weight := low(int(rows[i])), high(int(rows[i])), float64(weights[rows[i]])
+		if total += weight; from.null && !r.Low.Open || to.null && !r.High.Open {
+			continue
+		}
+		covered := 1.0
+		if !to.null {
+			covered = value.shareBeyond(to.Number, false, true)
+		}
+		if !from.null {
+			covered -= value.shareBeyond(from.Number, false, false)
+		}
+		share += weight * max(0, covered)
+	}
+	return value.present() * max(share/total, leastUnmatched/value.Domain), true
+}
