@@ -60,7 +60,7 @@ func places(c *Context, partial *plan.Aggregate, g *memo.Group) iter.Seq[*descen
 func hasPlaces(g *memo.Group) bool {
 	e := written(g)
 	switch e.Op.(type) {
-	case *plan.Project:
+	case *plan.Project, *plan.Filter:
 		return hasPlaces(e.Inputs[0])
 	case *plan.Expand:
 		return true
@@ -76,6 +76,9 @@ func (d *descent) below(c *Context) []*descent {
 	}
 	var found []*descent
 	e := written(d.input)
+	if _, filters := e.Op.(*plan.Filter); filters && !hasPlaces(d.input) {
+		return nil
+	}
 	for side := range e.Inputs {
 		if next := d.step(e.Op, e.Inputs, side); next != nil {
 			found = append(found, next)
@@ -136,10 +139,14 @@ func (d *descent) step(op plan.Operator, inputs []*memo.Group, side int) *descen
 }
 
 // reduces reports whether the step is estimated to drop rows here. Passing a
-// projection alone gains nothing.
+// projection or a filter alone gains nothing.
 func (d *descent) reduces(c *Context) bool {
 	in := d.input.Logical()
-	if _, projected := d.op.(*plan.Project); projected || in.Rows <= 1 || in.Unique(props.Cols(d.partial.Keys...)) {
+	switch d.op.(type) {
+	case *plan.Project, *plan.Filter:
+		return false
+	}
+	if in.Rows <= 1 || in.Unique(props.Cols(d.partial.Keys...)) {
 		return false
 	}
 	return estimate(c, d.partial, in).Rows < allRows*in.Rows
@@ -159,8 +166,13 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 	switch op := op.(type) {
 	case *plan.Join:
 		if !op.Kind.Outputs(side) || op.Kind == plan.Full || tellsEqualsApart(op) || slices.ContainsFunc(calls, func(call plan.AggCall) bool {
-			return !call.Uses().SubsetOf(available) || !call.Function().Infallible || call.CanFail() || op.Kind.Pads(side) && !call.SkipsPadding()
+			return !call.Uses().SubsetOf(available) || fallible(call) || op.Kind.Pads(side) && !call.SkipsPadding()
 		}) {
+			return nil
+		}
+		keys = keys.Union(op.Uses())
+	case *plan.Filter:
+		if !respectEquality(op.Conjuncts) || slices.ContainsFunc(calls, fallible) {
 			return nil
 		}
 		keys = keys.Union(op.Uses())
@@ -191,6 +203,14 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 		return nil
 	}
 	return &plan.Aggregate{Keys: keys.Intersect(available).List(), Calls: calls, Step: plan.Partial, Early: true}
+}
+
+// fallible reports whether a call may fail on rows that it would not have been given.
+func fallible(call plan.AggCall) bool { return !call.Function().Infallible || call.CanFail() }
+
+// respectEquality reports whether conditions give one result for all values that are equal.
+func respectEquality(conditions []*plan.Scalar) bool {
+	return !slices.ContainsFunc(conditions, func(s *plan.Scalar) bool { return !s.RespectsEquality() })
 }
 
 // callsBelowExpand returns calls without their test of e.Present, or nil if they

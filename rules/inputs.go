@@ -26,7 +26,7 @@ const manyToMany = 2
 func aggregateInputs() Rule {
 	return On("AggregateInputs", func(c *Context, a *plan.Aggregate, in []*memo.Group) {
 		rows := in[0].Logical()
-		if a.Step != plan.Whole || a.Early || rows.Volatile || !hasPlaces(in[0]) || rows.Rows < manyToMany*largestRelation(in[0]) ||
+		if a.Step != plan.Whole || a.Early || rows.Volatile || !hasPlaces(in[0]) || joinedRows(in[0]) < manyToMany*largestRelation(in[0]) ||
 			slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !weighable(call) }) {
 			return
 		}
@@ -38,7 +38,7 @@ func aggregateInputs() Rule {
 		merges := func(key props.ColID) bool {
 			return !joined.Logical().Equal.Of(key).Intersect(keys).SubsetOf(rows.Equal.Of(key).With(key))
 		}
-		if r.steps < 2 || slices.ContainsFunc(a.Keys, merges) {
+		if r.steps < 2 && !r.byExtremes || slices.ContainsFunc(a.Keys, merges) {
 			return
 		}
 		top, results := r.merged(a.Keys)
@@ -51,6 +51,14 @@ func aggregateInputs() Rule {
 	})
 }
 
+// joinedRows returns those of the join that g is, or is a selection of.
+func joinedRows(g *memo.Group) float64 {
+	if e := written(g); hasJoin(g) && len(e.Inputs) == 1 {
+		return joinedRows(e.Inputs[0])
+	}
+	return g.Logical().Rows
+}
+
 func largestRelation(g *memo.Group) (rows float64) {
 	if !hasJoin(g) {
 		return g.Logical().Rows
@@ -61,12 +69,14 @@ func largestRelation(g *memo.Group) (rows float64) {
 	return rows
 }
 
-// hasJoin reports whether g is a join that groups can pass, or a projection of one.
+// hasJoin reports whether g is a join that groups can pass, or a projection or a filter of one.
 func hasJoin(g *memo.Group) bool {
 	switch op := written(g).Op.(type) {
 	case *plan.Project:
 		in := written(g).Inputs[0]
 		return hasJoin(in) && !slices.ContainsFunc(op.Items, func(item plan.Item) bool { return !item.Expr.RespectsEquality() || omits(in, item.Col) })
+	case *plan.Filter:
+		return hasJoin(written(g).Inputs[0]) && respectEquality(op.Conjuncts)
 	case *plan.Join:
 		return op.Kind != plan.Full && !tellsEqualsApart(op)
 	}
@@ -77,7 +87,7 @@ func hasJoin(g *memo.Group) bool {
 // that g lacks. A projection above may then define it anew.
 func omits(g *memo.Group, col props.ColID) bool {
 	switch e := written(g); e.Op.(type) {
-	case *plan.Join, *plan.Project:
+	case *plan.Join, *plan.Project, *plan.Filter:
 		return slices.ContainsFunc(e.Inputs, func(in *memo.Group) bool { return in.Logical().Cols.Has(col) || omits(in, col) })
 	}
 	return false
@@ -107,13 +117,14 @@ type regrouping struct {
 	coarse []plan.Item
 	// steps counts the relations that were grouped.
 	steps int
+	// byExtremes is set if one more was, for an inequality.
+	byExtremes bool
 }
 
 // below returns g with its relations grouped. It keeps the columns keys, and those that the calls read.
 func (r *regrouping) below(g *memo.Group, keys props.ColSet, padded bool) *memo.Group {
 	if !hasJoin(g) {
-		own := slices.DeleteFunc(slices.Clone(r.coarse), func(item plan.Item) bool { return !item.Expr.Cols().SubsetOf(g.Logical().Cols) })
-		return r.grouped(projected(r.Context, g, g.Logical().Cols, own), keys, padded)
+		return r.grouped(r.withCoarse(g), keys, padded)
 	}
 	e := written(g)
 	op, inputs := e.Op, slices.Clone(e.Inputs)
@@ -125,15 +136,17 @@ func (r *regrouping) below(g *memo.Group, keys props.ColSet, padded bool) *memo.
 			p.Items, read = append(p.Items, item), read.Union(item.Expr.Cols())
 		}
 		op, inputs[0] = p, r.below(inputs[0], keys.Union(read), padded)
+	case *plan.Filter:
+		f := &plan.Filter{Conjuncts: r.allCoarsened(own.Conjuncts, inputs)}
+		op, inputs[0] = f, r.below(inputs[0], keys.Union(f.Uses()), padded)
 	case *plan.Join:
 		j, sides := *own, slices.DeleteFunc(slices.Clone(inputs), func(in *memo.Group) bool { return !own.Kind.Outputs(slices.Index(inputs, in)) })
-		j.Filter = slices.Clone(j.Filter)
-		for i, s := range j.Filter {
-			j.Filter[i] = r.coarsened(s, sides)
-		}
-		for side := range inputs {
-			if j.Kind.Outputs(side) {
-				inputs[side] = r.below(inputs[side], keys.Union(j.Uses()), padded || j.Kind.Pads(side))
+		j.Filter = r.allCoarsened(j.Filter, sides)
+		for side, in := range inputs {
+			if extremes := r.extremes(&j, side, in, keys); extremes != nil {
+				inputs[side] = extremes
+			} else if j.Kind.Outputs(side) {
+				inputs[side] = r.below(in, keys.Union(j.Uses()), padded || j.Kind.Pads(side))
 			}
 		}
 		op = &j
@@ -144,32 +157,30 @@ func (r *regrouping) below(g *memo.Group, keys props.ColSet, padded bool) *memo.
 	return r.Add(returning(op, keys.Union((&plan.Aggregate{Calls: r.calls}).Uses()).Union(plan.ColsOf(r.sizes)), inputs), inputs...)
 }
 
-// coarsened returns s with columns for its functions of one column of a relation, such as
-// the day of a time, which may have far fewer groups.
-func (r *regrouping) coarsened(s *plan.Scalar, inputs []*memo.Group) *plan.Scalar {
-	if len(s.Args) == 0 {
-		return s
+// extremes returns a relation that is an input of j with only the least or greatest of the
+// values that j compares by an inequality, and changes j to match. That is enough where
+// repeats do not count, and nothing else reads the value. It returns nil otherwise.
+func (r *regrouping) extremes(j *plan.Join, side int, g *memo.Group, keys props.ColSet) *memo.Group {
+	if r.counting || len(j.Filter) == 0 || hasJoin(g) || j.Kind != plan.Inner && !(j.Kind == plan.Left && side == 1) ||
+		(&plan.Aggregate{Calls: r.calls}).Uses().Intersects(g.Logical().Cols) {
+		return nil
 	}
-	col := s.Cols().First()
-	if s.Cols().Len() == 1 && s.NullOn().Has(col) && !s.CanFail() && s.Closed() && plan.Interchangeable(s.Type) &&
-		slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Col == col }) &&
-		slices.ContainsFunc(inputs, func(g *memo.Group) bool { return ofRelation(g, col) }) {
-		value := r.Columns.Keyed("expr", "grouped "+s.String(), s.Type)
-		if !slices.ContainsFunc(r.coarse, func(item plan.Item) bool { return item.Col == value }) {
-			r.coarse = append(r.coarse, plan.Item{Col: value, Expr: s})
+	g = r.withCoarse(g)
+	rows := g.Logical()
+	for i, term := range j.Filter {
+		rest := plan.Join{Keys: j.Keys, Filter: slices.Concat(j.Filter[:i], j.Filter[i+1:])}
+		groups, at := keys.Union(rest.Uses()).Intersect(rows.Cols), slices.IndexFunc(term.Args, func(s *plan.Scalar) bool { return rows.Cols.Has(s.Col) })
+		if at < 0 || len(term.Args) != 2 || len(deciders(term.Func, at)) != 1 || groups.Empty() ||
+			groups.Has(term.Args[at].Col) || term.Args[at].Type.Nested() || term.Args[1-at].Cols().Intersects(rows.Cols) {
+			continue
 		}
-		return r.Columns.Ref(value)
+		x := extremes{r.Context, &plan.Aggregate{Keys: groups.List(), Early: true}, term.Args[at]}
+		if decided := x.decided(term); !rows.Unique(groups) && estimate(r.Context, x.aggregate, rows).Rows < allRows*rows.Rows {
+			j.Filter[i], r.byExtremes = decided, true
+			return r.Add(x.aggregate, g)
+		}
 	}
-	args := slices.Clone(s.Args)
-	for i, arg := range args {
-		args[i] = r.coarsened(arg, inputs)
-	}
-	return s.WithArgs(args...)
-}
-
-// ofRelation reports whether g passes on a column from one of its relations.
-func ofRelation(g *memo.Group, col props.ColID) bool {
-	return g.Logical().Cols.Has(col) && (!hasJoin(g) || slices.ContainsFunc(written(g).Inputs, func(in *memo.Group) bool { return ofRelation(in, col) }))
+	return nil
 }
 
 // grouped returns the groups of a relation, or the relation if they are hardly fewer than its rows.
