@@ -15,6 +15,9 @@ import (
 // Each of those rows yields at least one, so no later row can be among the first.
 // The limit passes as many left and mark joins as it can. It passes an aggregate that
 // sorts on its keys, if those tell the rows of a apart: no group then has two of them.
+//
+// Sort keys after those that tell the rows of a apart may be of any table. Before an
+// inner join that repeats the rows of a, it takes the first that have a match.
 func limitEarly() Rule {
 	return On("LimitEarly", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		first := l.PartialStep()
@@ -61,8 +64,8 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 				return l.over(op, l.below(e.Inputs[0], inner, false))
 			}
 		case *plan.Join:
-			if preserves(op, e.Inputs[0].Logical().Cols, keys) {
-				return l.over(op, l.below(e.Inputs[0], keys, true), e.Inputs[1])
+			if own := deciding(keys, e.Inputs[0].Logical()); preserves(op, e.Inputs[0].Logical().Cols, own) {
+				return l.over(op, l.below(e.Inputs[0], own, true), e.Inputs[1])
 			}
 		case *plan.Project:
 			inner := make([]*plan.Scalar, len(keys))
@@ -83,12 +86,68 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 			}
 		}
 	}
-	if !passed || g.Logical().AtMostOneRow() || !l.grouped.Empty() && !g.Logical().Unique(l.grouped) {
+	if !passed {
+		return l.matched(g, keys)
+	}
+	if g.Logical().AtMostOneRow() || !l.grouped.Empty() && !g.Logical().Unique(l.grouped) {
 		return nil
 	}
+	return l.first(g, keys)
+}
+
+// matched returns the inner join that g was made for, with only the first rows of one input that
+// have a match. It returns nil unless the join repeats those rows, and the keys are theirs.
+func (l earlyLimit) matched(g *memo.Group, keys []*plan.Scalar) *memo.Group {
+	e := written(g)
+	j, ok := e.Op.(*plan.Join)
+	if !ok || j.Kind != plan.Inner || !l.grouped.Empty() || g.Logical().Volatile || varies(g) {
+		return nil
+	}
+	for side, in := range e.Inputs {
+		rows, semi := in.Logical(), *j
+		if side == 1 {
+			semi = *j.Mirror()
+		}
+		own := deciding(keys, rows)
+		if !plan.ColsOf(own).SubsetOf(rows.Cols) || g.Logical().Rows < manyToMany*rows.Rows || rows.Rows < leastDropped || holdsLimit(in, l.Count) {
+			continue
+		}
+		inputs := slices.Clone(e.Inputs)
+		semi.Kind, semi.Omit = plan.Semi, props.ColSet{}
+		inputs[side] = l.first(l.Add(&semi, in, e.Inputs[1-side]), own)
+		return l.Add(j, inputs...)
+	}
+	return nil
+}
+
+// holdsLimit reports whether g was made for a limit of at most n rows, or a projection of one.
+func holdsLimit(g *memo.Group, n int64) bool {
+	_, g = underProjection(g)
+	return limits(written(g).Op, n)
+}
+
+// deciding returns the first sort keys if they tell some rows apart, and else all the keys.
+func deciding(keys []*plan.Scalar, rows *props.Logical) []*plan.Scalar {
+	var cols props.ColSet
+	for i, key := range keys {
+		if !key.Cols().SubsetOf(rows.Cols) {
+			if i > 0 && rows.Unique(cols) {
+				return keys[:i]
+			}
+			break
+		}
+		if key.Col != 0 {
+			cols = cols.With(key.Col)
+		}
+	}
+	return keys
+}
+
+// first returns the first rows of g, by as many sort keys as are given.
+func (l earlyLimit) first(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	var items []plan.Item
 	first := &plan.Limit{Count: l.Count}
-	for i, k := range l.Order {
+	for i, k := range l.Order[:len(keys)] {
 		if k.Col = computed(l.Context, keys[i], g.Logical().Cols, &items); !first.Order.Cols().Has(k.Col) {
 			first.Order = append(first.Order, k)
 		}
