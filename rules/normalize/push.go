@@ -42,7 +42,7 @@ func (p pusher) push(n *plan.Node, conditions []*plan.Scalar, rejected props.Col
 	}
 	switch op := n.Op.(type) {
 	case *plan.Filter:
-		volatile, movable := partition(conjuncts(op.Conjuncts...), isVolatile)
+		volatile, movable := partition(conjuncts(each(op.Conjuncts, withoutCase)...), isVolatile)
 		return filter(p.filtered(n.Inputs[0], append(movable, conditions...), rejected), volatile...)
 	case *plan.Project:
 		return p.project(op, n, conditions, rejected)
@@ -87,7 +87,7 @@ func (p pusher) project(op *plan.Project, n *plan.Node, conditions []*plan.Scala
 	var below, above []*plan.Scalar
 	for _, s := range conditions {
 		if inlined, ok := inline(s, op.Items); ok {
-			below = addConjuncts(below, inlined)
+			below = addConjuncts(below, withoutCase(inlined))
 		} else {
 			above = append(above, s)
 		}

@@ -13,6 +13,9 @@ import (
 // the join's own passes to an input whose unmatched rows the join drops.
 func (p pusher) join(n *plan.Node, above []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	j := p.open(n)
+	if terms, changed := mapped(j.on, withoutCase); changed {
+		j.on = conjuncts(terms...)
+	}
 	above = slices.Clone(above)
 	j.simplifyOuter(above, rejected)
 	above, constants := j.simplifyTests(p.Columns, above)

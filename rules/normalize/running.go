@@ -21,29 +21,39 @@ import (
 // be cheaper where few outer rows ask for it. An aggregate over such a join is read as
 // a subquery first.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
-	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
-		return cmp.Or(c.runningJoin(n, window), window(n))
-	})
+	return c.windowed(root, c.runningAggregate, func(r *running) bool { return !r.open })
+}
+
+// windowOpenBands is windowSubqueries for a band of timestamps that leaves out an end. Its frame
+// ends a microsecond short, which not every engine can say.
+func windowOpenBands(c *Context, root *plan.Node) *plan.Node {
+	for col := range props.ColID(c.Columns.Len()) {
+		if c.Columns.Get(col+1).Type.Kind == catalog.Timestamp {
+			return c.windowed(root, c.runningAggregate, func(r *running) bool { return r.open })
+		}
+	}
+	return root
+}
+
+func (c *Context) runningAggregate(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+	return cmp.Or(c.runningJoin(n, window), window(n))
 }
 
 // windowed replaces each node for which rewrite returns another. It gives rewrite a function
-// that turns an Apply into a window, or returns it as it is.
-func (c *Context) windowed(root *plan.Node, rewrite func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node) *plan.Node {
+// that turns an Apply into a window if takes agrees, or returns it as it is.
+func (c *Context) windowed(root *plan.Node, rewrite func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node, takes func(*running) bool) *plan.Node {
 	// Each union has new columns for the results of all the subqueries before it.
 	before := c.Columns.Len()
 	tooWide := func() bool { return c.Columns.Len()-before > maxColumns/4 }
 	window := func(n *plan.Node) *plan.Node {
 		r := c.runningAt(n)
-		if r == nil || tooWide() {
+		if r == nil || tooWide() || !takes(r) {
 			return n
 		}
-		if out := r.overOneTable(n.Inputs[0]); out != nil {
+		if out := r.early(n.Inputs[0]); out != nil {
 			return out
 		}
-		if typed(c.Columns, n.Inputs[0].Logical.Cols.Union(r.rows.Logical.Cols)) {
-			return r.overUnion(n.Inputs[0])
-		}
-		return n
+		return cmp.Or(r.overUnion(n.Inputs[0]), n)
 	}
 	next := bottomUp(root, func(n *plan.Node) *plan.Node { return cmp.Or(rewrite(n, window), n) })
 	if next == root || tooWide() {
@@ -62,6 +72,8 @@ type running struct {
 	inner, outer []*plan.Scalar
 	descending   bool
 	frame        *plan.Frame
+	// open is set if the frame counts in microseconds.
+	open bool
 	// counted are the conditions under which an inner row can match at all.
 	counted []*plan.Scalar
 }
@@ -139,15 +151,15 @@ func (r *running) bound(bounds []inequality) bool {
 	if strict {
 		r.frame.End = plan.Bound{Side: plan.Preceding, Offset: near}
 	}
-	if end.inner.Type.Kind == catalog.Date && (strict || bounds[1].f == plan.Lt || bounds[1].f == plan.Gt) {
+	if end.inner.Type.HasDate() && (strict || bounds[1].f == plan.Lt || bounds[1].f == plan.Gt) {
 		// A day from an infinite date is the same date, which a frame could not leave out.
-		r.counted = append(r.counted, plan.Test("isfinite", end.inner))
+		r.counted, r.open = append(r.counted, plan.Test("isfinite", end.inner)), end.inner.Type.HasClock()
 	}
-	return far != nil && (!strict || near != nil)
+	return far != nil && !(r.open && max(end.inner.Type.Digits(), end.outer.Type.Digits()) > 6)
 }
 
 // reach returns how far back from end the bound start lies, or nil if that is not fixed, and how
-// far the value before end does. Timestamps have no such value that every engine agrees on.
+// far the value before end does.
 func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
 	back, inclusive, exclusive := plan.Sub, plan.Ge, plan.Gt
 	if r.descending {
@@ -161,19 +173,25 @@ func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
 	}
 	by, t := start.outer.Args[1], end.inner.Type
 	n, unit := spanOf(by)
+	var short int64 // by how many of the least steps the band is
 	if start.f == exclusive {
-		n--
+		short = 1
 	}
 	const mostDays = 1e6 // A frame computes with timestamps, whose range is less than that of dates.
-	days := func(n int64) *plan.Scalar { return plan.Literal(fmt.Sprint(n, " day"), catalog.Interval.Type()) }
+	span := func(n int64, unit string) *plan.Scalar {
+		return plan.Literal(fmt.Sprint(n, " ", unit), catalog.Interval.Type())
+	}
 	switch {
 	case unit == "" || n <= 0:
-	case t.Integral():
-		return plan.Int(n), plan.Int(1)
-	case t.Kind == catalog.Date && n <= mostDays && unit == interval.Day:
-		return days(n), days(1)
-	case t.Kind == catalog.Timestamp && start.f == inclusive && by.Type.Kind == catalog.Interval && unit.Seconds() > 0:
-		return by, nil
+	case t.Integral() && n > short:
+		return plan.Int(n - short), plan.Int(1)
+	case t.Kind == catalog.Date && n > short && n <= mostDays && unit == interval.Day:
+		return span(n-short, "day"), span(1, "day")
+	case t.Kind != catalog.Timestamp || by.Type.Kind != catalog.Interval || unit.Seconds() == 0:
+	case short == 0:
+		return by, span(1, "microsecond")
+	case n*unit.Seconds() <= mostDays*interval.Day.Seconds():
+		return span(n*unit.Seconds()*1e6-short, "microsecond"), span(1, "microsecond")
 	}
 	return nil, nil
 }
@@ -195,8 +213,12 @@ func (r *running) window(in *plan.Node, keys []*plan.Scalar, calls []plan.AggCal
 	}, in)
 }
 
-// overUnion returns left with the results, from a window over the rows of both sides.
+// overUnion returns left with the results, from a window over the rows of both sides. It
+// returns nil if the type of a column is not known.
 func (r *running) overUnion(left *plan.Node) *plan.Node {
+	if !typed(r.Columns, left.Logical.Cols.Union(r.rows.Logical.Cols)) {
+		return nil
+	}
 	sides := [2]*plan.Node{left, filter(r.rows, r.counted...)}
 	u := &plan.UnionAll{From: make([][]props.ColID, 2)}
 	var items [2][]plan.Item
@@ -235,30 +257,34 @@ func (r *running) overUnion(left *plan.Node) *plan.Node {
 	}))
 }
 
-// overOneTable returns n with the results, from a window over the scan that
-// supplies its outer values. It returns nil unless the subquery compares those
-// with the same values of the same table.
-func (r *running) overOneTable(n *plan.Node) *plan.Node {
-	side := 0
+// early returns n with the results, computed below its top. That is over the scan that supplies
+// the outer values, if the subquery compares them with the same values of the same table, or
+// else before a join repeats them. It returns nil if there is no such place.
+func (r *running) early(n *plan.Node) *plan.Node {
+	side, repeats, outer := 0, false, plan.ColsOf(r.outer)
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return r.overScan(op)
 	case *plan.Filter, *plan.Project, *plan.Window, *plan.Apply:
 	case *plan.Join:
-		if !plan.ColsOf(r.outer).SubsetOf(n.Inputs[0].Logical.Cols) {
+		if !outer.SubsetOf(n.Inputs[0].Logical.Cols) {
 			side = 1
 		}
 		if op.Kind.Pads(side) {
 			return nil
 		}
+		repeats = op.Kind.Outputs(1-side) && !n.Inputs[1-side].Logical.Unique(props.Cols(op.KeyCols(1-side)...))
 	default:
 		return nil
 	}
-	if !plan.ColsOf(r.outer).SubsetOf(n.Inputs[side].Logical.Cols) {
+	if !outer.SubsetOf(n.Inputs[side].Logical.Cols) {
 		return nil
 	}
 	inputs := slices.Clone(n.Inputs)
-	if inputs[side] = r.overOneTable(inputs[side]); inputs[side] == nil {
+	if inputs[side] = r.early(inputs[side]); inputs[side] == nil && repeats && !slices.ContainsFunc(r.outer, canFail) {
+		inputs[side] = r.overUnion(n.Inputs[side])
+	}
+	if inputs[side] == nil {
 		return nil
 	}
 	if p, ok := n.Op.(*plan.Project); ok {

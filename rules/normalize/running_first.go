@@ -18,7 +18,7 @@ import (
 func windowFirstRows(c *Context, root *plan.Node) *plan.Node {
 	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
 		return cmp.Or(c.runningFirst(n, window), c.firstMatches(n, window))
-	})
+	}, func(*running) bool { return true })
 }
 
 // firstMatches returns a filter on the number of a row's match as one over a window, or nil:
