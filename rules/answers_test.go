@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,7 +39,13 @@ CREATE TABLE empty AS FROM t LIMIT 0;`
 // requireAnswers checks that the plan of each query shows some text, and gives DuckDB's answer.
 func requireAnswers(t *testing.T, shows string, queries ...string) {
 	t.Helper()
-	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", ` + awkwardTable + `}, {"name": "empty", ` + awkwardTable + `}]}`))
+	requireAnswersOver(t, awkwardTable, shows, queries...)
+}
+
+// requireAnswersOver is requireAnswers with another description of the table.
+func requireAnswersOver(t *testing.T, table, shows string, queries ...string) {
+	t.Helper()
+	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", ` + table + `}, {"name": "empty", ` + table + `}]}`))
 	require.NoError(t, err)
 	db, err := duck.Open(t.Context())
 	require.NoError(t, err)
@@ -183,11 +190,71 @@ func TestABandIsJoinedOnItsBins(t *testing.T) {
 	)
 }
 
+func TestARangeIsJoinedOnTheBinsThatItCovers(t *testing.T) {
+	// Many values lie beyond the bounds that the catalog gives.
+	bounded := strings.NewReplacer(
+		`"name": "v",`, `"name": "v", "min": 10, "max": 30,`, `"name": "id",`, `"name": "id", "min": 10, "max": 30,`,
+		`"name": "f",`, `"name": "f", "min": -1, "max": 1,`, `"name": "big",`, `"name": "big", "min": 0, "max": 1e19,`,
+		`"name": "ts",`, `"name": "ts", "min": "1969-12-10", "max": "1970-01-10",`, `"name": "until",`, `"name": "until", "min": "1969-12-10", "max": "1970-01-10",`,
+	).Replace(awkwardTable)
+	requireAnswersOver(t, bounded, "generate_series",
+		"SELECT a.id, b.id FROM t a JOIN t b ON a.until BETWEEN b.ts AND b.until",
+		"SELECT a.id, b.id FROM t a JOIN t b ON b.until > a.until AND b.until <= a.ts",
+		"SELECT a.id, b.id FROM t a LEFT JOIN t b ON a.ts >= b.until AND (b.ts IS NULL OR a.ts <= b.ts)",
+		"SELECT a.id, b.id FROM t a JOIN t b ON (a.v >= b.v OR b.v IS NULL) AND a.v < b.id WHERE b.id < 45",
+		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM t b WHERE a.id > b.v AND a.id < b.id)",
+		"SELECT a.id, b.id FROM t a JOIN t b ON a.f BETWEEN b.f AND -b.f",
+	)
+}
+
+func TestAValueIsJoinedWithTheElementsOfAnArray(t *testing.T) {
+	const lists = "(SELECT id, CASE WHEN id % 7 > 0 THEN list_value(v, k, v, id) END AS ids FROM t)"
+	requireAnswers(t, "each of list_distinct",
+		"SELECT a.id, b.id FROM t a JOIN "+lists+" b ON a.v = ANY (b.ids)",
+		"SELECT a.id, b.ids FROM "+lists+" b JOIN t a ON list_contains(b.ids, a.v) AND a.id < b.id",
+		"SELECT a.id, b.id FROM t a LEFT JOIN "+lists+" b ON array_has(b.ids, a.v)",
+		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM "+lists+" b WHERE list_contains(b.ids, a.id) AND b.id % 2 = 0 AND b.id <> a.id)",
+	)
+	requireAnswers(t, "NestedLoopJoin", "SELECT a.id, b.id FROM "+lists+" b LEFT JOIN t a ON list_contains(b.ids, a.v)")
+}
+
+func TestGroupsPassAFilterOverAJoin(t *testing.T) {
+	const joined = " FROM t a LEFT JOIN t b ON b.k = a.k LEFT JOIN t c ON c.k = a.k AND c.id < 40 "
+	requireAnswers(t, "Aggregate partial by (c.k",
+		"SELECT DISTINCT a.v"+joined+"WHERE b.v = 3 OR c.v = 4",
+		"SELECT a.v, count(*), sum(b.v)"+joined+"WHERE b.ts IS NULL OR c.ts IS NOT NULL AND a.v > 30 GROUP BY 1",
+	)
+}
+
+func TestOnlyTheExtremesOfAnInequalityAreJoinedWhereRepeatsDoNotCount(t *testing.T) {
+	requireAnswers(t, ":= max(",
+		"SELECT count(DISTINCT a.k), count(DISTINCT b.k) FROM t a LEFT JOIN t b ON b.k = a.k AND b.until > a.until",
+		"SELECT DISTINCT a.v, b.k FROM t a JOIN t b ON b.k = a.k AND a.f <= b.f",
+	)
+}
+
+func TestMonthsBetweenAreCountedFromTheirStarts(t *testing.T) {
+	requireAnswers(t, "date_trunc",
+		"SELECT date_diff('month', a.until, b.ts), count(*) FROM t a JOIN t b USING (k) GROUP BY 1",
+		"SELECT date_diff('day', a.ts, b.until), count(*) FROM t a JOIN t b USING (k) GROUP BY 1",
+	)
+}
+
+func TestTheFirstRowsWithAMatchAreJoined(t *testing.T) {
+	requireAnswers(t, " semi on ",
+		"SELECT a.ts FROM t a JOIN t b ON a.k = b.k AND b.v > a.v ORDER BY a.ts DESC LIMIT 700 OFFSET 3",
+		"SELECT b.v FROM t a JOIN t b ON a.k = b.k WHERE a.v = 3 OR a.v > 4 ORDER BY b.v LIMIT 5",
+	)
+}
+
 func TestABandOfTimesIsAWindow(t *testing.T) {
 	const total = "SELECT id, (SELECT sum(b.id) FROM t b WHERE b.k = a.k AND "
 	requireAnswers(t, "RANGE BETWEEN",
 		total+"b.until BETWEEN a.until - INTERVAL 90 MINUTE AND a.until) FROM t a",
 		total+"b.ts BETWEEN a.ts AND a.ts + INTERVAL 1 WEEK) FROM t a",
+		total+"b.ts > a.ts - INTERVAL 1 HOUR AND b.ts <= a.ts) FROM t a",
+		total+"b.until >= a.until - INTERVAL 90 MINUTE AND b.until < a.until) FROM t a",
+		total+"b.until > a.until AND b.until < a.until + INTERVAL 1 DAY) FROM t a",
 		total+"b.day > a.day - 3 AND b.day <= a.day) FROM t a",
 		total+"b.day > a.day AND b.day <= a.day + INTERVAL 2 DAY) FROM t a",
 		total+"b.day >= a.day - 2 AND b.day < a.day) FROM t a",
@@ -195,7 +262,6 @@ func TestABandOfTimesIsAWindow(t *testing.T) {
 		total+"b.until::DATE < a.until::DATE + 2 AND b.until::DATE >= a.until::DATE) FROM t a",
 	)
 	requireAnswers(t, "bin := ",
-		total+"b.ts > a.ts - INTERVAL 1 HOUR AND b.ts <= a.ts) FROM t a",
 		total+"b.ts BETWEEN a.ts - INTERVAL 1 MONTH AND a.ts) FROM t a",
 		total+"b.day BETWEEN a.day - INTERVAL 36 HOUR AND a.day) FROM t a",
 	)

@@ -22,11 +22,11 @@ var cases = flag.Int("cases", 60, "the number of random queries on which rules a
 // optional are the rules that fire only on favourable estimates, or seldom win.
 var optional = []string{
 	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
-	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements",
 }
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.
@@ -82,8 +82,11 @@ func (optimist) Estimate(op plan.Operator, out *props.Logical, inputs []*props.L
 	return props.Estimate{Rows: rows, Width: 8, Values: optimist{}}
 }
 
-func (optimist) Column(props.ColID) props.ColumnEstimate { return props.ColumnEstimate{Distinct: 1000} }
-func (optimist) Distinct([]props.ColID) float64          { return 1000 }
+func (optimist) Column(props.ColID) props.ColumnEstimate {
+	return props.ColumnEstimate{Distinct: 1000, Bounded: true, Min: 1, Max: 300}
+}
+
+func (optimist) Distinct([]props.ColID) float64 { return 1000 }
 
 // partisan fines a step that computes a rewritten group in any way but the new one.
 type partisan struct {

@@ -21,12 +21,15 @@ func (g *generator) overFanOut() relation {
 	hub := g.flatTable()
 	from, items := hub.text, []*text{hub.columns[g.IntN(numeric)].text}
 	distinct := pick(g.dice, 0, 80)
+	var tests []*text
 	for range 2 {
 		s := g.flatTable()
 		residual := g.sometimes(40, func() *text { return phrase(" AND %s", g.inequality(hub.columns, s.columns)) })
 		from = phrase("%s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s%s", from, s.text, g.equality(hub.columns, s.columns), residual)
 		items = append(items, g.aggregateCall(pick(g.dice, s, s, s, hub), number, raw(""), distinct))
+		tests = append(tests, g.predicate(s))
 	}
+	from = phrase("%s%s", from, g.sometimes(30, func() *text { return phrase(" WHERE %s", list(" OR ", tests...)) }))
 	if g.percent(25) {
 		return g.selected(items[1:], phrase(" FROM %s", from), 1)
 	}
