@@ -161,8 +161,8 @@ func (r *regrouping) below(g *memo.Group, keys props.ColSet, padded bool) *memo.
 // values that j compares by an inequality, and changes j to match. That is enough where
 // repeats do not count, and nothing else reads the value. It returns nil otherwise.
 func (r *regrouping) extremes(j *plan.Join, side int, g *memo.Group, keys props.ColSet) *memo.Group {
-	if r.counting || len(j.Filter) == 0 || hasJoin(g) || j.Kind != plan.Inner && !(j.Kind == plan.Left && side == 1) ||
-		(&plan.Aggregate{Calls: r.calls}).Uses().Intersects(g.Logical().Cols) {
+	matchesOnly := j.Kind == plan.Inner || j.Kind == plan.Left && side == 1
+	if r.counting || len(j.Filter) == 0 || hasJoin(g) || !matchesOnly || (&plan.Aggregate{Calls: r.calls}).Uses().Intersects(g.Logical().Cols) {
 		return nil
 	}
 	g = r.withCoarse(g)

@@ -155,7 +155,7 @@ func (r *running) bound(bounds []inequality) bool {
 		// A day from an infinite date is the same date, which a frame could not leave out.
 		r.counted, r.open = append(r.counted, plan.Test("isfinite", end.inner)), end.inner.Type.HasClock()
 	}
-	return far != nil && !(r.open && max(end.inner.Type.Digits(), end.outer.Type.Digits()) > 6)
+	return far != nil && (!r.open || max(end.inner.Type.Digits(), end.outer.Type.Digits()) <= 6)
 }
 
 // reach returns how far back from end the bound start lies, or nil if that is not fixed, and how
