@@ -174,6 +174,8 @@ func (s *stored) collectFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if name := supersedes(entries); name != "" {
 		s.unreadable = fmt.Errorf("is a Hive ACID table, in which %s deletes or replaces rows of other files: export it as plain Parquet", name)
+	} else if err := checkCommits(dir, entries); err != nil {
+		s.unreadable = err
 	}
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
