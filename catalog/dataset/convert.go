@@ -68,6 +68,8 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 		utc   = `( ?(Z|UTC|[-+]00(:?00)?))?`
 		// Each of these is in use for another zone than the one that DuckDB knows by it.
 		ambiguous = `(?i).*[\d ](ACT|ART|AST|BST|CST|ECT|IST|MIT|NST|SST)`
+		// This is a part of an interval with digits below a microsecond.
+		tooFine = `(?i).*\.(\d{6}0*[1-9]|\d{3}0*[1-9]\d* *(ms|millis)|0*[1-9]\d* *(us|micros)).*`
 	)
 	matches := func(pattern string) string { return fmt.Sprintf("regexp_full_match(%s, %s)", v, duck.Literal(pattern)) }
 	switch t.Kind {
@@ -79,6 +81,10 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 		return matches(day+`([ T]`+clock+zone+`)?|-?infinity`) + " AND NOT " + matches(ambiguous)
 	case catalog.Time:
 		return matches(clock + utc)
+	case catalog.Interval:
+		return "NOT " + matches(tooFine)
+	case catalog.Array, catalog.Map, catalog.Row:
+		return membersExact(v, t)
 	case catalog.Real, catalog.Double:
 		return fmt.Sprintf("isfinite(%s) OR %s", cast, matches(`\D+`))
 	}
@@ -87,6 +93,34 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 			matches(fmt.Sprintf(`[-+]?\d*(\.\d{0,%d}0*)?`, t.Scale)), matches(`.*[eE].*`), cast, v)
 	}
 	return "TRUE"
+}
+
+// membersExact is spelledExactly for a nested type, whose cast would also put NULL
+// in place of a bad member.
+func membersExact(v string, t catalog.Type) string {
+	exact := func(member string, t catalog.Type) string {
+		cast := fmt.Sprintf("TRY_CAST(%s AS %s)", member, t.DuckDB())
+		return fmt.Sprintf("(%s IS NULL OR %s IS NOT NULL AND (%s))", member, cast, spelledExactly(member, cast, t))
+	}
+	all := func(list string, t catalog.Type) string {
+		return fmt.Sprintf("list_bool_and([%s FOR member IN %s]) IS NOT FALSE", exact("member", t), list)
+	}
+	fields := t.Fields()
+	for i := range fields {
+		fields[i].Type = catalog.Varchar.Type()
+	}
+	texts := fmt.Sprintf("TRY_CAST(%s AS %s)", v, t.WithFields(fields...).DuckDB())
+	switch t.Kind {
+	case catalog.Array:
+		return all(texts, t.Elem())
+	case catalog.Map:
+		return all("map_keys("+texts+")", t.Key()) + " AND " + all("map_values("+texts+")", t.Elem())
+	}
+	terms := make([]string, len(fields))
+	for i, f := range t.Fields() {
+		terms[i] = exact(fmt.Sprintf("struct_extract_at(%s, %d)", texts, i+1), f.Type)
+	}
+	return strings.Join(terms, " AND ")
 }
 
 // convertOrFail is convert, with an error in place of a NULL for a bad value. The
