@@ -43,6 +43,8 @@ func (s *source) convert(c sourceColumn, t catalog.Type) string {
 			WHEN NOT regexp_full_match(%[1]s, '\\x([[:xdigit:]]{2}){2,}') THEN TRY_CAST(%[1]s AS blob) END`, v)
 	case s.decimalComma && t.Numeric():
 		v = "replace(" + v + ", ',', '.')"
+	case s.text && t.Kind == catalog.TimestampTZ: // Rails and git write 10:00:00 -0800, which a cast refuses.
+		v = fmt.Sprintf(`regexp_replace(%s, '(:\d\d:[\d.]+) ([-+])', '\1\2')`, v)
 	}
 	cast := fmt.Sprintf("TRY_CAST(%s AS %s)", v, t.DuckDB())
 	exact := fmt.Sprintf("TRY_CAST(%s AS %s) = %s", cast, c.stored, v)

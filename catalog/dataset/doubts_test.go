@@ -1,6 +1,9 @@
 package dataset
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestFilesThatDatabricksDisownsAreRefused(t *testing.T) {
 	const old, current = "part-0-tid-1-a.csv", "part-0-tid-2-b.csv"
@@ -19,5 +22,39 @@ func TestFilesThatDatabricksDisownsAreRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			assertOutcome(t, c.want, outcome(t, folder(t, append(c.files, "t/k=1/"+current, "v\n2\n")...), "v int"))
 		})
+	}
+}
+
+// columnFolder makes a table t of a column v with those cells.
+func columnFolder(t *testing.T, cells ...string) string {
+	return folder(t, "t.csv", "v\n\""+strings.Join(cells, "\"\n\"")+"\"\n")
+}
+
+func TestTimesAreReadOrWarnedOf(t *testing.T) {
+	const undeclared, misspelt = "… warning: …taken as text, though it looks like ", "… warning: …taken as text, because "
+	for _, c := range []struct {
+		cells         []string
+		columns, want string
+	}{
+		{[]string{"2024-01-02 23:00:00 -0800", "2024-01-03 01:00:00.5 +05:30"}, "", "2024-01-02 19:30:00.5+00; 2024-01-03 07:00:00+00"},
+		{[]string{"2024-01-02 23:00:00 -0800"}, "v timestamptz", "2024-01-03 07:00:00+00"},
+		{[]string{"2024-01-02 23:00:00 -0800"}, "v timestamp", "error: …not of type timestamp…"},
+		{[]string{"2024-01-02 10:00 -11:00"}, "v timestamptz", "error: …not of type timestamptz…"},
+		{[]string{"2024-01-02 23:00:00", "2024-01-02T01:00:00Z"}, "", undeclared + "timestamptz…"},
+		{[]string{"2024-01-02", "2024-01-02 01:00:00+02"}, "", undeclared + "timestamptz…"},
+		{[]string{"2024-01-02 03:04:05 GMT+2", "2024-01-02 03:04:05 Europe/London"}, "", undeclared + "timestamptz…"},
+		{[]string{"9:30", "10:30"}, "", undeclared + "time:…"},
+		{[]string{"2024-01-02 03:04:05 PM"}, "", misspelt + `"2024-01-02 03:04:05 PM" is not a date…`},
+		{[]string{"2024-01-02 03:04:05,123"}, "", misspelt + `"2024-01-02 03:04:05,123" is not a date…`},
+		{[]string{"2024-01-02 03:04:05 -0800 PST"}, "", misspelt + "…"},
+		{[]string{"Tue, 02 Jan 2024 03:04:05 GMT"}, "", misspelt + "…"},
+		{[]string{"01/02/2024 03:04:05 +01:00"}, "", misspelt + "…"},
+		{[]string{"2024-01-02 03:04:05Z", "2024-01-03 03:04:05Z", "never"}, "", misspelt + `"never" is not a date…`},
+		{[]string{"2024-01-02 03:04:05", "2024-01-03 03:04:05", "never"}, "", misspelt + `"never" is not a date…`},
+		{[]string{"03:04:05 PM"}, "", misspelt + `"03:04:05 PM" is not a time…`},
+		{[]string{"2024-01-02 03:04:05 job started"}, "", "2024-01-02 03:04:05 job started"},
+		{[]string{"007", "010"}, "", "007; 010"},
+	} {
+		assertOutcome(t, c.want, outcome(t, columnFolder(t, c.cells...), c.columns))
 	}
 }

@@ -57,7 +57,7 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 type columnSurvey struct {
 	kind catalog.TypeKind
 	// long is set if some may have more digits than a double, and lookalike if
-	// most look like numbers or dates.
+	// most look like numbers, dates or times.
 	long, lookalike bool
 	// hasHeading is set if one of them is the column's name.
 	hasHeading bool
@@ -138,7 +138,13 @@ func significant(text string) string {
 	return fmt.Sprintf(`trim(regexp_replace(%s, '[eE].*|\D', '', 'g'), '0')`, text)
 }
 
-// lookalikes are numbers and dates as people and spreadsheets write them.
+// looseClock is a time of day, and looseZone what may follow one.
+const (
+	looseClock = `\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?`
+	looseZone  = `( ?(Z|[A-Z]{3,4}|[A-Z]\w+/[\w/]+|[-+]\d[\d:]*)){0,2}`
+)
+
+// lookalikes are numbers, dates and times as people and spreadsheets write them.
 var lookalikes = [...]struct {
 	kind          catalog.TypeKind
 	pattern, hint string
@@ -149,27 +155,32 @@ var lookalikes = [...]struct {
 		"a plain number, such as -1234.5",
 	},
 	{
-		catalog.Date,
-		`(\d\d?[-./ ](\d\d?|\pL{3,9})[-./ ]|\pL{3,9}\.? \d\d?, )(\d\d)?\d\d([ T][\d:.]+( ?[AP]M)?)?|\d{4}[-/]\d\d?[-/]\d\d?([ T][\d:.]+)?`,
-		"a date written as YYYY-MM-DD",
+		catalog.TimestampTZ,
+		`(\pL{3,9},? )?((\d\d?[-./ ](\d\d?|\pL{3,9})[-./ ]|\pL{3,9}\.? \d\d?, )(\d\d)?\d\d|\d{4}[-/]\d\d?[-/]\d\d?)(,?[ T]([\d:.]+( ?[AP]M)?|` + looseClock + looseZone + `))?`,
+		"a date written as YYYY-MM-DD, with any time as HH:MM:SS or HH:MM:SS+HH:MM",
 	},
+	{catalog.Time, looseClock, "a time written as HH:MM:SS"},
 }
 
-// warnOfLookalikes warns of a text column that mostly looks like numbers or
-// dates, since as text its values compare and sort in another order.
+// warnOfLookalikes warns of a text column that mostly looks like numbers, dates or
+// times, since as text its values compare and sort in another order.
 func (s *source) warnOfLookalikes(ctx context.Context, c sourceColumn) error {
 	for _, like := range lookalikes {
 		t := like.kind.Type()
 		culprit, err := queryStrings(ctx, s.db, fmt.Sprintf(
-			"SELECT min(v) FILTER (unfit) AS culprit FROM (SELECT %s AS v, %s IS NULL AS unfit FROM (SELECT DISTINCT %s FROM %s)) "+
-				"WHERE v IS NOT NULL HAVING avg(regexp_full_match(v, %s)::integer) > 0.5 AND culprit IS NOT NULL",
+			"SELECT coalesce(min(v) FILTER (unfit), '') FROM (SELECT %s AS v, %s IS NULL AS unfit FROM (SELECT DISTINCT %s FROM %s)) "+
+				"WHERE v IS NOT NULL HAVING avg(regexp_full_match(v, %s)::integer) > 0.5",
 			s.value(c, t), s.convert(c, t), c.sql, s.relation, duck.Literal(like.pattern)))
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if len(culprit) > 0 {
+		case len(culprit) == 0:
+		case culprit[0][0] != "":
 			s.warnf("column %q is taken as text, because %q is not %s", c.name, culprit[0][0], like.hint)
-			break
+			return nil
+		case !t.Numeric(): // Numbers that stay text are codes.
+			s.warnf("column %q is taken as text, though it looks like %s: if it is, give it that type in a catalog", c.name, t)
+			return nil
 		}
 	}
 	return nil
