@@ -159,6 +159,9 @@ func (s *source) typed(ctx context.Context, m measured) error {
 	if _, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS %s", kind, m.relation, s.converted(s.relation, s.columns, m.Columns, false))); err != nil {
 		return err
 	}
+	if err := s.warnOfExponents(ctx, s.columns, m.Columns); err != nil {
+		return err
+	}
 	return s.warnOfNullWords(ctx, m.relation, m.Columns)
 }
 

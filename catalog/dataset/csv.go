@@ -137,6 +137,7 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 	if len(d.fields) > 1 {
 		s.emptyRows += seen.emptyRows
 	}
+	s.exponents = s.exponents || seen.exponent
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
 	if seen.dumpNull || d.mayBeDump && (seen.backslash || seen.joinedLines) {
 		if err := s.checkDump(to, d); err != nil {
@@ -167,6 +168,8 @@ type sighted struct {
 	// joinedLines is set if a line has an odd number of quotes, backslash if one has
 	// that, and dumpNull if one has \N.
 	joinedLines, backslash, dumpNull bool
+	// exponent is set if a line has text such as 2E3 or 2E+.
+	exponent bool
 	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
 	// a blank row, and a database writes for a row of NULLs.
 	emptyRows int
@@ -245,6 +248,7 @@ func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
 		seen.joinedLines = seen.joinedLines || quotes%2 == 1
 		seen.backslash = seen.backslash || bytes.Contains(line, []byte(`\`))
 		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
+		seen.exponent = seen.exponent || hasExponent(line)
 		_, _ = w.Write(line) // Flush reports a failure
 		if errors.Is(err, io.EOF) {
 			return w.Flush()

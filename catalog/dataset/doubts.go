@@ -135,6 +135,44 @@ func (s *source) warnOfNullWords(ctx context.Context, relation string, columns [
 	return err
 }
 
+// hasExponent is a quick test that spares most files the second reading by warnOfExponents.
+func hasExponent(line []byte) bool {
+	digit := func(c byte) bool { return '0' <= c && c <= '9' }
+	for i := 2; i < len(line); i++ {
+		if line[i-1]|0x20 == 'e' && digit(line[i-2]) && (digit(line[i]) || line[i] == '+') {
+			return true
+		}
+	}
+	return false
+}
+
+// warnOfExponents warns of columns, wanted as numbers, that are whole numbers but for
+// codes such as 12E3, or long ids as a spreadsheet rounds them.
+func (s *source) warnOfExponents(ctx context.Context, have []sourceColumn, want []catalog.Column) error {
+	const (
+		code    = `\d+E\d+|\d\d+e\d+` // Programs write 1e16, 1E+16 or 1.0E16.
+		rounded = `\d[.,]\d{5}E\+1[1-9]`
+		whole   = `\d([.,]\d{1,5})?E\+[1-9]\d|\d+[eE]\d+`
+	)
+	var names, cells []string
+	for i, c := range have {
+		if s.exponents && want[i].Type.Numeric() {
+			names, cells = append(names, duck.Literal(c.name)), append(cells, c.sql)
+		}
+	}
+	if len(cells) == 0 {
+		return nil
+	}
+	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT name, min(v) FILTER (regexp_full_match(v, '%s|%s')) AS example
+		FROM (SELECT name, trim(cell) AS v FROM (SELECT unnest([%s]) AS name, unnest([%s]) AS cell FROM %s) WHERE regexp_matches(cell, '[.,eE]'))
+		GROUP BY name HAVING example IS NOT NULL AND bool_and(regexp_full_match(v, '%s')) ORDER BY name`,
+		code, rounded, strings.Join(names, ", "), strings.Join(cells, ", "), s.relation, whole))
+	for _, row := range rows {
+		s.warnf("column %q is taken as numbers, though %q may be a code, or an id that a spreadsheet has rounded", row[0], row[1])
+	}
+	return err
+}
+
 // findThousands marks the columns with a number such as 1.000, unless their other
 // values show that the point is the decimal mark.
 func (s *source) findThousands(ctx context.Context) error {

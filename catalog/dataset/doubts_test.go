@@ -58,3 +58,20 @@ func TestTimesAreReadOrWarnedOf(t *testing.T) {
 		assertOutcome(t, c.want, outcome(t, columnFolder(t, c.cells...), c.columns))
 	}
 }
+
+func TestCodesThatPassForNumbersAreWarnedOf(t *testing.T) {
+	for _, c := range []struct {
+		cells         []string
+		columns, want string
+	}{
+		{[]string{"12E3", "12000"}, "", `12000.0; 12000.0 warning: …"v" is taken as numbers, though "12E3" may be a code…`},
+		{[]string{"1.23457E+15", "1.2E+15", "7"}, "", `… warning: …"1.23457E+15" may be…rounded…`},
+		{[]string{"1.23457E+15"}, "v bigint", `1234570000000000 warning: …"1.23457E+15" may be…`},
+		{[]string{"12E3"}, "v text", "12E3"},
+		{[]string{"1e+05", "1e16", "1E+15", "7"}, "v bigint", "100000; 1000000000000000; 10000000000000000; 7"},
+		{[]string{"1.23457E+15", "1E5", "0.5"}, "", "0.5; 100000.0; 1234570000000000.0"},
+		{[]string{"6.02214E+23"}, "", "6.02214e+23"},
+	} {
+		assertOutcome(t, c.want, outcome(t, columnFolder(t, c.cells...), c.columns))
+	}
+}

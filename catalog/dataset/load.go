@@ -82,6 +82,9 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 	} else if err != nil {
 		return err
 	}
+	if err := s.warnOfExponents(ctx, have, t.Columns); err != nil {
+		return err
+	}
 	return s.warnOfNullWords(ctx, duck.Ident(t.Name), t.Columns)
 }
 

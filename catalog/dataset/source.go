@@ -28,6 +28,8 @@ type source struct {
 	decimalComma bool
 	// padded is set for CSV whose header has a space after each separator.
 	padded bool
+	// exponents is set for CSV in which a number may have one.
+	exponents bool
 	// emptyRows counts the lines of CSV that have only empty fields.
 	emptyRows int
 	// surveys, once made, are by the quoted name of each column with values.
