@@ -138,10 +138,10 @@ func significant(text string) string {
 	return fmt.Sprintf(`trim(regexp_replace(%s, '[eE].*|\D', '', 'g'), '0')`, text)
 }
 
-// looseClock is a time of day, and looseZone what may follow one.
+// looseClock is a time of day, and looseZoned one with a zone, but not a slot such as 10:00-11:00.
 const (
 	looseClock = `\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?`
-	looseZone  = `( ?(Z|[A-Z]{3,4}|[A-Z]\w+/[\w/]+|[-+]\d[\d:]*)){0,2}`
+	looseZoned = `(` + looseClock + `|\d\d?:\d\d:[\d.,]+ ?(UTC|GMT)?-(0?\d|1[0-2])(:?\d\d)?)( ?(Z|[A-Z]{3,4}|[A-Z]\w+/[\w/]+|\+\d[\d:]*)){0,2}`
 )
 
 // lookalikes are numbers, dates and times as people and spreadsheets write them.
@@ -156,7 +156,7 @@ var lookalikes = [...]struct {
 	},
 	{
 		catalog.TimestampTZ,
-		`(\pL{3,9},? )?((\d\d?[-./ ](\d\d?|\pL{3,9})[-./ ]|\pL{3,9}\.? \d\d?, )(\d\d)?\d\d|\d{4}[-/]\d\d?[-/]\d\d?)(,?[ T]([\d:.]+( ?[AP]M)?|` + looseClock + looseZone + `))?`,
+		`(\pL{3,9},? )?((\d\d?[-./ ](\d\d?|\pL{3,9})[-./ ]|\pL{3,9}\.? \d\d?, )(\d\d)?\d\d|\d{4}[-/]\d\d?[-/]\d\d?)(,?[ T]([\d:.]+( ?[AP]M)?|` + looseZoned + `))?`,
 		"a date written as YYYY-MM-DD, with any time as HH:MM:SS or HH:MM:SS+HH:MM",
 	},
 	{catalog.Time, looseClock, "a time written as HH:MM:SS"},
