@@ -45,6 +45,9 @@ type Table struct {
 	FileOrder []SortKey
 	// Sample, if set, is the set of rows whose values the columns hold.
 	Sample *stats.Sample
+	// Caveats say what the table's SQL definition means that Weir does not model.
+	// They are warnings for whoever loads its rows, and are not written to JSON.
+	Caveats []string
 	// Connector reads the table. Nil means [Hive].
 	Connector Connector
 }

@@ -34,6 +34,9 @@ func TestSchemas(t *testing.T) {
 			for _, c := range t.Columns {
 				fmt.Fprintf(&out, "  %s %s%s\n", c.Name, c.Type, map[bool]string{true: " not null"}[c.NotNull])
 			}
+			for _, caveat := range t.Caveats {
+				fmt.Fprintf(&out, "  caveat: %s\n", caveat)
+			}
 		}
 		for _, v := range cat.Views {
 			fmt.Fprintf(&out, "view %s\n%s", v.Name, viewColumns(cat, v))

@@ -113,6 +113,22 @@ func (s *source) warnOfReading(c sourceColumn, t catalog.Type) {
 	}
 }
 
+// warnOfDefinition warns of what the table's definition means and its rows, once loaded, do not.
+func (s *source) warnOfDefinition(have []sourceColumn, t *catalog.Table) {
+	for _, caveat := range t.Caveats {
+		s.warnf("%s", caveat)
+	}
+	var names []string
+	for i, c := range t.Columns {
+		if c.Type.Kind == catalog.Unknown && have[i].typ.Kind == catalog.Varchar {
+			names = append(names, strconv.Quote(c.Name))
+		}
+	}
+	if len(names) > 0 {
+		s.warnf("columns of a type that Weir does not know are compared and sorted as text, which is not the order of an enum or money, nor the equality of citext: %s", strings.Join(names, ", "))
+	}
+}
+
 // warnOfNullWords warns of text columns of a relation that have no NULL, but a word
 // that R or MySQL writes for one.
 func (s *source) warnOfNullWords(ctx context.Context, relation string, columns []catalog.Column) error {

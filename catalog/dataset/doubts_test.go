@@ -1,8 +1,12 @@
 package dataset
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestFilesThatDatabricksDisownsAreRefused(t *testing.T) {
@@ -74,4 +78,19 @@ func TestCodesThatPassForNumbersAreWarnedOf(t *testing.T) {
 	} {
 		assertOutcome(t, c.want, outcome(t, columnFolder(t, c.cells...), c.columns))
 	}
+}
+
+func TestTextOfAnUnknownTypeIsWarnedOf(t *testing.T) {
+	const warning = ` warning: …compared and sorted as text…: "p", "fee"`
+	assertOutcome(t, "1|low|$9"+warning, outcome(t, folder(t, "t.csv", "k,p,fee\n1,low,$9\n"), "k int p unknown fee unknown"))
+	assertOutcome(t, "1|low|$9"+warning, outcome(t, parquetFolder(t, "t/fee=$9/a", "1 AS k, 'low' AS p"), "k unknown p unknown fee unknown"))
+}
+
+func TestCaveatsAreWarnedOf(t *testing.T) {
+	want := table(t, "v", "int")
+	want.Caveats = []string{"is not all there is"}
+	dir := columnFolder(t, "1")
+	warnings, err := LoadWithWarnings(t.Context(), open(t), dir, want)
+	require.NoError(t, err)
+	assert.Equal(t, []string{filepath.Join(dir, "t.csv") + ": is not all there is"}, warnings)
 }

@@ -68,6 +68,7 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 			promised = append(promised, s.value(c, want.Type)+" IS NOT NULL")
 		}
 	}
+	s.warnOfDefinition(have, t)
 	from := s.relation
 	if s.text && len(promised) > 0 {
 		// A row of empty cells that breaks a promise is not data. Spreadsheets leave them behind.

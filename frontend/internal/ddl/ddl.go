@@ -30,6 +30,8 @@ type object struct {
 	schema, name string
 	table        *catalog.Table
 	view         *catalog.View
+	// parents are the tables that it inherits from.
+	parents []*object
 }
 
 type reader struct {
@@ -38,6 +40,8 @@ type reader struct {
 	byName map[string][]*object
 	// types are the domains, enums and other types that the script creates.
 	types map[string]catalog.Type
+	// collations are those of the domains.
+	collations map[string]string
 	// text is the statement being read, as typed.
 	text   string
 	parsed *syntax.Statement
@@ -67,7 +71,7 @@ func readPostgres(script string) (*catalog.Catalog, *syntax.Error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{byName: map[string][]*object{}, types: map[string]catalog.Type{}}
+	r := &reader{byName: map[string][]*object{}, types: map[string]catalog.Type{}, collations: map[string]string{}}
 	inBody := false
 	for _, span := range spans {
 		r.text = script[span.Start:span.End]
@@ -94,6 +98,7 @@ func readPostgres(script string) (*catalog.Catalog, *syntax.Error) {
 	if len(r.objects) == 0 {
 		return nil, syntax.Errorf(0, "there is no CREATE TABLE or CREATE VIEW statement")
 	}
+	r.noteChildren()
 	return r.catalog(), nil
 }
 
@@ -135,7 +140,9 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 			return syntax.Errorf(0, "RENAME is not supported; give the final schema")
 		}
 	case *pg.Node_CreateDomainStmt:
-		r.types[last(v.CreateDomainStmt.Domainname)], _ = r.typeOf(v.CreateDomainStmt.TypeName)
+		s := v.CreateDomainStmt
+		r.types[last(s.Domainname)], _ = r.typeOf(s.TypeName)
+		r.collations[last(s.Domainname)] = r.collation(s.CollClause, s.TypeName)
 	case *pg.Node_CreateEnumStmt:
 		r.types[last(v.CreateEnumStmt.TypeName)] = catalog.Type{}
 	case *pg.Node_CompositeTypeStmt:

@@ -16,9 +16,13 @@ func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
 		return nil
 	}
 	t := &catalog.Table{Name: s.Relation.Relname}
+	o := &object{table: t}
 	for _, parent := range s.InhRelations {
 		if err := r.copyColumns(t, parent.GetRangeVar()); err != nil {
 			return err
+		}
+		if s.Partbound == nil { // A partitioned table has no rows but its partitions', so its file has those.
+			o.parents = append(o.parents, r.find(parent.GetRangeVar()))
 		}
 	}
 	inherited := len(t.Columns)
@@ -42,7 +46,7 @@ func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
 		// No query can read such a table.
 		return nil
 	}
-	return r.add(s.Relation, &object{table: t})
+	return r.add(s.Relation, o)
 }
 
 func (r *reader) copyColumns(t *catalog.Table, from *pg.RangeVar) *syntax.Error {
@@ -50,6 +54,7 @@ func (r *reader) copyColumns(t *catalog.Table, from *pg.RangeVar) *syntax.Error 
 	if err != nil {
 		return err
 	}
+	t.Caveats = append(t.Caveats, parent.Caveats...) // So far they are all of columns.
 	for _, c := range parent.Columns {
 		if t.ColumnIndex(c.Name) < 0 {
 			t.Columns = append(t.Columns, c)
@@ -69,6 +74,7 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 			return err
 		}
 		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ})
+		r.noteCollation(t, def)
 	}
 	for _, n := range def.Constraints {
 		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {
@@ -136,6 +142,7 @@ func columnOf(t *catalog.Table, name string, at int32) (*catalog.Column, *syntax
 func (r *reader) alterTable(s *pg.AlterTableStmt) *syntax.Error {
 	for _, n := range s.Cmds {
 		cmd := n.GetAlterTableCmd()
+		r.alterParents(s.Relation, cmd)
 		if !matters(cmd) || r.find(s.Relation) == nil && s.MissingOk {
 			continue
 		}
