@@ -114,3 +114,24 @@ func TestAnswersAndTypesAreDuckDBs(t *testing.T) {
 		}
 	}
 }
+
+// DuckDB would take the test for the arrow's key and fail, so PostgreSQL's reading is the only one.
+func TestAnArrowBeforeATestIsAsIfBracketed(t *testing.T) {
+	db := database(t, "SELECT 1")
+	const from = ` from (values (1, '{"o": {"p": "2"}}'), (2, '{"o": {"p": "3"}}'), (3, '{}')) d(k, j)`
+	for _, query := range []string{
+		"select k" + from + " where ‹j->'o'->>'p'› = '2'",
+		"select k" + from + " where k > 1 and ‹j->'o'->>'p'› in ('2', '3') or not ‹j->'o'› is not null",
+		"select ‹j->'o'->>'p'› like '2%', ‹j->'o'->>'p'› not between '3' and '4', ‹j->'o'->>'p'› <> '2'" + from,
+		"select count(*) filter (where ‹j->'o'->>'p'› >= '3')" + from,
+		"select list_filter([j], lambda x: ‹x->'o'->>'p'› = '2')" + from,
+	} {
+		want, err := sim.Query(t.Context(), db, strings.NewReplacer("‹", "(", "›", ")").Replace(query))
+		require.NoError(t, err, query)
+		q, err := frontend.Parse(strings.NewReplacer("‹", "", "›", "").Replace(query), nil)
+		require.NoError(t, err, query)
+		got, err := sim.Evaluate(t.Context(), db, q)
+		require.NoError(t, err, query)
+		assert.NoError(t, sim.Compare(got, want), query)
+	}
+}

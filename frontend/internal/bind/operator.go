@@ -22,6 +22,9 @@ func (b *binder) operator(sc *scope, e *pg.A_Expr) (*plan.Scalar, error) {
 		if b.sql.IsIntegerDivision(e.Location) {
 			name = "//"
 		}
+		if b.sql.IsJSONArrow(e.Location) {
+			return typing.Call("json_extract", b.expr(sc, e.Lexpr), b.expr(sc, e.Rexpr))
+		}
 		return b.infix(sc, name, e.Lexpr, e.Rexpr)
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		same, err := b.same(sc, e.Lexpr, e.Rexpr)
@@ -73,7 +76,7 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 		match, err := b.match(sc, strings.TrimPrefix(name, "!"), left, right)
 		return negatedIf(name[0] == '!', match), err
 	case name == "->":
-		return nil, errors.New("a lambda must be an argument of a function that takes one; for JSON, use json_extract")
+		return nil, errors.New("-> is a lambda only in a function that takes one; on JSON, put it in brackets, as in (j->'a'->>'b'), or use json_extract")
 	}
 	l, r := b.expr(sc, left), b.expr(sc, right)
 	switch f {

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-
-	"github.com/weir/weir/plan/function"
 )
 
 // This file puts expressions of DuckDB's that PostgreSQL lacks into its grammar.
@@ -41,10 +39,12 @@ type respelling struct {
 	partner    []int
 	parameters int
 	edits      []edit
+	// chains has the latest chain of arrows within each bracket.
+	chains map[int]chain
 }
 
 func duckDBEdits(text string, tokens []*pg.ScanToken) []edit {
-	r := &respelling{text: text, tokens: tokens, partner: make([]int, len(tokens))}
+	r := &respelling{text: text, tokens: tokens, partner: make([]int, len(tokens)), chains: map[int]chain{}}
 	open := []int{-1}
 	for i := range tokens {
 		top := open[len(open)-1]
@@ -118,13 +118,6 @@ func (r *respelling) operator(i int) {
 	}
 	if len(parts) > 1 || parts[0] != r.word(i) {
 		r.replace(i, i, " "+strings.Join(parts, " ")+" ")
-	}
-}
-
-// arrow brackets the body of x -> body, which PostgreSQL would end at a comparison.
-func (r *respelling) arrow(i int) {
-	if f := function.Lookup(r.word(r.partner[i] - 1)); f != nil && f.TakesLambda() {
-		r.body(i)
 	}
 }
 

@@ -48,3 +48,10 @@ select E'a\nb', $$it's$$, 'é' || '日本';
 select random() between 0 and 1, case random() when 2 then 1 else 0 end, nullif(random(), 2) < 1 from t;
 select s is unknown, a is not unknown from t;
 select array[a, 1] @> array[2], array[a] <@ array[1, 2], string_split(s, 'p') && array['a', null] from t;
+
+-- An arrow that is no lambda extracts JSON.
+with d(j, k) as (values ('{"o": {"p": "2", "q": [5, {"r": 6}]}}', 'o'), ('{}', 'o'), (null, null))
+select j->'o'->>'p', (j->'o')::varchar, j -> k -> 'q' -> 1 ->> 'r', j->'o'->'q'->-1->>'r' as last, upper(j->'o'->>'p'), coalesce(j->'o'->>'p', 'none'),
+  j->'o'->>'q'->>0, (j->'o'->>'q'->1)::varchar, j->'o'->'q'->2 - 1->>'r',
+  cast(j as json)->'o'->>'p', case when k = 'o' then j->'o'->>'p' end, ((j -> 'o'::text) ->> 'p'::text) = '2', list_transform([j], lambda x: x->'o'->>'p')
+from d order by j->'o'->>'p' desc;
