@@ -39,6 +39,7 @@ func largeQueries() []sized {
 		{name: "clique", sql: clique(100)},
 		{name: "join chain", sql: "select t0.* from t t0 " + series(300, "left join t t# on t#.a = t@.b", " ")},
 		{name: "union", sql: series(900, "select * from t where a = #", " union all ")},
+		{name: "union of constants", sql: series(3000, "select 'd#' k, # g", " union all ")},
 		{name: "union of aggregates", sql: series(500, "select t.a, sum(y) from t join u using (id) where b = # group by 1", " union ")},
 		{name: "sum", sql: "select " + series(900, "a", " + ") + " from t"},
 		{name: "in list", sql: "select * from t where b in (" + series(50_000, "#", ", ") + ")"},

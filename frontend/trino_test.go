@@ -114,7 +114,7 @@ func TestTrinoLimits(t *testing.T) {
 		{"subscripts", "select a" + strings.Repeat("[1]", 20_000) + " from t", levels},
 		{"types", "select cast(1 as " + nest(20_000, "array(", "bigint", ")") + ")", levels},
 		{"types that end in array", "select cast(1 as bigint" + strings.Repeat(" array", 20_000) + ")", levels},
-		{"unions", strings.Repeat("select 1 union ", 20_000) + "select 1", levels},
+		{"unions", strings.Repeat("select 1 union ", 20_000) + "select 1", "limit of 5000 tables and query blocks"},
 		{"joins", "select 1 from t" + strings.Repeat(" cross join t", 20_000), levels},
 		{"joins to the right", "select 1 from t" + strings.Repeat(" join t", 20_000), levels},
 		{"operands that double", "select " + nest(60, "nullif(", "a", ", 1)") + " from t", expanded},

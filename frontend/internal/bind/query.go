@@ -175,13 +175,13 @@ func (b *binder) combine(s *pg.SelectStmt, names []string, tables []lower.Table)
 	return lower.Distinct(lower.UnionAll(b.columns, names, tables))
 }
 
-// unionOperands appends the branches that s adds to a UNION or UNION ALL.
+// unionOperands appends the branches that s adds to a UNION or UNION ALL. A chain
+// becomes one operator, so its links are no levels of nesting.
 func (b *binder) unionOperands(out []*pg.SelectStmt, s *pg.SelectStmt, all bool) []*pg.SelectStmt {
 	plain := s.WithClause == nil && s.LimitCount == nil && s.LimitOffset == nil && len(s.SortClause)+len(s.LockingClause) == 0
-	if s.Op != pg.SetOperation_SETOP_UNION || all && !s.All || !plain || !b.descend(asNode(s)) {
+	if s.Op != pg.SetOperation_SETOP_UNION || all && !s.All || !plain {
 		return append(out, s)
 	}
-	defer b.ascend()
 	return b.unionOperands(b.unionOperands(out, s.Larg, all), s.Rarg, all)
 }
 

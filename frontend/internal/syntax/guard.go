@@ -3,7 +3,7 @@ package syntax
 import pg "github.com/pganalyze/pg_query_go/v6"
 
 // MaxDepth is how deep expressions, joins, set operations and subqueries may
-// nest. Each link of a chain such as a + b + c is a level.
+// nest. Each link of a chain such as a + b + c is a level, but not of a UNION.
 const MaxDepth = 1000
 
 const (
