@@ -39,6 +39,8 @@ var guardedQueries = []string{
 	"WITH w AS (SELECT a.* FROM a JOIN (SELECT 1 AS j) c ON a.j = c.j) SELECT a.id FROM w a JOIN w b ON a.k = b.k WHERE $ > 20 AND b.v > 50",
 	"SELECT sum($) FILTER (WHERE j = 1), count(DISTINCT $) FILTER (WHERE j = 1) FROM a",
 	"SELECT id, sum($) FILTER (WHERE j = 1) OVER (PARTITION BY k) FROM a",
+	"SELECT k, first(id ORDER BY $, id) FILTER (WHERE j = 1), string_agg(s, ',' ORDER BY $, id) FILTER (WHERE j = 1) FROM a GROUP BY k",
+	"SELECT id, string_agg(s, ',' ORDER BY $, id) FILTER (WHERE j = 1) OVER (PARTITION BY k) FROM a",
 	"SELECT id, (SELECT sum($) FROM a WHERE a.j = c.j) FROM c WHERE j % 7 = 1",
 	"SELECT id, (SELECT count(*) FROM a WHERE a.j = c.j AND $ > 20) FROM c WHERE j % 7 = 1",
 	"SELECT id FROM c WHERE j % 7 = 1 AND EXISTS (SELECT 1 FROM a WHERE a.j = c.j AND $ > 20)",

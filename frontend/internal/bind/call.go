@@ -134,7 +134,7 @@ func (b *binder) aggregate(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error
 		return nil, err
 	}
 	call.Func, call.Declared, call.Distinct, call.Filter = f.named(call.Func), f.declared, c.AggDistinct, b.condition(&inner, c.AggFilter)
-	targets := b.sortTargets(&inner, nil, order)
+	targets := b.guardTargets(&inner, b.sortTargets(&inner, nil, order), call.Filter)
 	if call.Order = ordering(targets); call.Distinct && slices.ContainsFunc(targets, func(t sortTarget) bool { return !determines(call.Args, sc.block.outer, t.value) }) {
 		return nil, errors.New("with DISTINCT, an aggregate can be ordered only by its arguments")
 	}

@@ -17,6 +17,18 @@ type sortTarget struct {
 	value *plan.Scalar
 }
 
+// guardTargets keeps the keys of a call's ORDER BY that can fail from the rows that its FILTER,
+// which may be nil, leaves out.
+func (b *binder) guardTargets(sc *scope, targets []sortTarget, filter *plan.Scalar) []sortTarget {
+	for i, t := range targets {
+		if filter != nil && !filter.Volatile && t.value.CanFail() && !t.value.Constant() {
+			guarded := plan.Call(plan.Case, t.value.Type, filter, t.value, plan.Null(t.value.Type))
+			targets[i].key.Col = b.materialize(sc, "expr", b.grouped(guarded))
+		}
+	}
+	return targets
+}
+
 // ordering returns the keys that decide something.
 func ordering(targets []sortTarget) props.Ordering {
 	var order props.Ordering

@@ -52,7 +52,7 @@ func (b *binder) window(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error) {
 	}
 	call.Func, call.Declared, call.IgnoreNulls = f.named(call.Func), f.declared, ignoresNulls(c)
 	call.Distinct, call.Filter = c.AggDistinct, inner.lift(b.condition(&inner, c.AggFilter))
-	call.Order = ordering(b.sortTargets(&inner, nil, c.AggOrder))
+	call.Order = ordering(b.guardTargets(&inner, b.sortTargets(&inner, nil, c.AggOrder), call.Filter))
 	var partition []props.ColID
 	for _, key := range b.list(def.PartitionClause, "PARTITION BY") {
 		if col, value := b.target(&inner, nil, key); !value.Constant() {

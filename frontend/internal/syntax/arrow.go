@@ -96,5 +96,5 @@ func (r *respelling) chainEnd(i, step int) int {
 // endsExpression reports whether token i ends an expression, or is a tester.
 func (r *respelling) endsExpression(i int) bool {
 	word := r.word(i)
-	return i == len(r.tokens) || strings.Contains(")],;", word) || r.tokens[i].KeywordKind != pg.KeywordKind_NO_KEYWORD && word != "collate" && word != "operator"
+	return i == len(r.tokens) || slices.Contains([]string{")", "]", ",", ";"}, word) || r.tokens[i].KeywordKind != pg.KeywordKind_NO_KEYWORD && word != "collate" && word != "operator"
 }
