@@ -71,6 +71,7 @@ type leafCache struct {
 	distinct list[countedColumns]
 	counted  list[countedExpression]
 	filtered list[filteredLeaf]
+	covered  list[coveredRange]
 
 	mu      sync.Mutex
 	classes map[uint64]*class

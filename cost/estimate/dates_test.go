@@ -73,6 +73,17 @@ func TestBandsOfTime(t *testing.T) {
 	)
 }
 
+func TestRangesOfVaryingWidth(t *testing.T) {
+	db, cat := analyzed(t, clicks+`;
+		CREATE TABLE periods AS SELECT start AS since, CASE WHEN i < 2990 THEN start + to_minutes(i * 7 % 300) END AS until
+		FROM (SELECT i, timestamp '2024-01-01' + to_minutes(i * 170) AS start FROM range(3000) t(i))`, "events", "periods")
+	assertClose(t, db, cat,
+		"SELECT 1 FROM periods JOIN events ON ts BETWEEN since AND until",
+		"SELECT 1 FROM periods LEFT JOIN events ON ts >= since AND until > ts",
+		"SELECT 1 FROM events JOIN periods ON since <= ts AND (until IS NULL OR ts < until)",
+	)
+}
+
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")

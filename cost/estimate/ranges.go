@@ -39,18 +39,30 @@ func enclosing(r near.Range, l *leaf, in scope) factor {
 	return min(0, factorOf(max(share, leastShare))-factorOf(low)-factorOf(high))
 }
 
+// coveredRange is the share of some values that a leaf's ranges hold, on average.
+type coveredRange struct {
+	of    near.Range
+	value column
+	share float64
+}
+
 // covers returns the mean share of a column's rows that lie in the range of a sampled row.
 func (l *leaf) covers(r near.Range, value *column) (share float64, ok bool) {
-	const enough = 128
 	if !l.joinable() || len(l.sampled.rows) == 0 {
 		return 0, false
+	}
+	same := func(c coveredRange) bool {
+		return c.value == *value && c.of.Low.Term.Equal(r.Low.Term) && c.of.High.Term.Equal(r.High.Term)
+	}
+	if known, ok := l.cache.covered.find(same); ok {
+		return known.share, true
 	}
 	low, high := l.program(r.Low.At), l.program(r.High.At)
 	if low == nil || high == nil {
 		return 0, false
 	}
 	rows, weights, total := l.sampled.rows, l.sampled.sample.Weights(), 0.0
-	for i := 0; i < len(rows); i += max(1, len(rows)/enough) {
+	for i := 0; i < len(rows); i += max(1, len(rows)/enoughHits) {
 		from, to, weight := low(int(rows[i])), high(int(rows[i])), float64(weights[rows[i]])
 		if total += weight; from.null && !r.Low.Open || to.null && !r.High.Open {
 			continue
@@ -64,5 +76,5 @@ func (l *leaf) covers(r near.Range, value *column) (share float64, ok bool) {
 		}
 		share += weight * max(0, covered)
 	}
-	return value.present() * max(share/total, leastUnmatched/value.Domain), true
+	return l.cache.covered.add(coveredRange{r, *value, value.present() * max(share/total, leastUnmatched/value.Domain)}).share, true
 }
