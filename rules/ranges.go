@@ -76,8 +76,9 @@ func (b bins) of(value *plan.Scalar) *plan.Scalar {
 	s = plan.Call("floor", t, plan.Call(plan.Div, t, plan.Call(plan.Sub, t, s, double(b.first*unit)), double(b.width*unit)))
 	arms := []*plan.Scalar{plan.Test(plan.IsNull, value), plan.Null(whole)}
 	if value.Type.HasDate() {
-		// An infinite time has no epoch, and would else be in the first.
-		arms = append(arms, plan.Test(plan.Eq, value, plan.Literal("infinity", value.Type)), plan.Int(int64(b.count)))
+		// An infinite time has no epoch, and would else be in the first. Not every engine can spell one.
+		late := map[catalog.TypeKind]string{catalog.Date: "9999-01-01", catalog.Timestamp: "9999-01-01 00:00:00", catalog.TimestampTZ: "9999-01-01 00:00:00+00"}
+		arms = append(arms, plan.Test(plan.Ge, value, plan.Literal(late[value.Type.Kind], value.Type)), plan.Int(int64(b.count)))
 	}
 	s = plan.Call("least", t, plan.Call("greatest", t, s, double(0)), double(b.count))
 	return plan.Call(plan.Case, whole, append(arms, plan.Call(plan.Cast, whole, s))...)

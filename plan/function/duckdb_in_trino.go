@@ -36,6 +36,10 @@ func inTrino(name string) Text {
 		return substringInTrino
 	case "trim", "ltrim", "rtrim": // Trino's own default is all white space.
 		return ByArity("", name+"($1, ' ')", name+"($1, $2)")
+	case "generate_series": // Trino's would count down. It fails past 10,000 elements.
+		return ByArity("", "", "IF($1 <= $2, sequence($1, $2), IF($1 > $2, ARRAY[]))")
+	case "list_distinct":
+		return ByArity("", "filter(array_distinct($1), $v -> $v IS NOT NULL)")
 	case "round":
 		return roundInTrino
 	case "log":

@@ -132,3 +132,21 @@ func TestSparkSQLRunsTheFile(t *testing.T) {
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, string(out), "\n5\t"+value+"\n")
 }
+
+func TestRangesOnSpark(t *testing.T) {
+	l := startLive(t)
+	for _, table := range []string{"a", "b"} {
+		id := &l.tables.Table(table).Columns[0]
+		id.Min, id.Max = "5", "500"
+	}
+	for name, query := range map[string]string{
+		"numbers": "SELECT a.id, b.id FROM a LEFT JOIN b ON a.id >= b.id AND (a.id < b.v OR b.v IS NULL)",
+		"dates": `WITH d AS (SELECT id, date '1969-12-01' + CAST(id AS integer) AS since, date '1969-12-01' + CAST(v AS integer) AS until FROM b)
+			SELECT a.id, d.id FROM (SELECT id, date '1969-12-01' + CAST(id AS integer) AS d FROM a) a JOIN d ON d BETWEEN since AND until`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			require.Contains(t, plantest.Shape(t, planForSpark(t, l.tables, "workers=3", query)), "generate_series")
+			l.require(t, query)
+		})
+	}
+}

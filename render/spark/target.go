@@ -30,6 +30,7 @@ func Target(o *weir.Optimizer) error {
 		"ReduceGroupingKeys",    // Spark sorts, rather than hashes, to keep any_value of a string.
 		"PushLenientPredicates", // Spark has no TRY.
 		"WindowSubqueries",      // Nor has it frames of GROUPS.
+		"JoinElements",          // Arrays have no translation.
 		"MergingGather", "BucketHash",
 	)
 	o.Rules = slices.Clone(o.Rules)

@@ -9,15 +9,16 @@ import (
 )
 
 // unnest relies on DuckDB's zipping the UNNEST calls of one select list. For Spark it
-// takes only a plain list of values.
+// takes only one array that sparkArray can write.
 func (w *writer) unnest(u *plan.Unnest, b *sql.Block) *sql.Block {
 	items, lengths := sql.Each(b.Cols.List(), Column), []string{"0"}
 	for _, a := range u.Arrays {
 		if w.Dialect != DuckDB {
-			if len(u.Arrays) > 1 || u.Ordinality != 0 || u.Left || a.Expr.Func != "list_value" || len(a.Expr.Args) == 0 {
+			array := w.sparkArray(a.Expr)
+			if len(u.Arrays) > 1 || u.Ordinality != 0 || u.Left || array == "" {
 				return &sql.Block{Whole: w.failf("UNNEST has no translation for Spark")}
 			}
-			items = append(items, "explode(array("+sql.List(sql.Each(a.Expr.Args, w.scalar))+")) AS "+Column(a.Col))
+			items = append(items, "explode("+array+") AS "+Column(a.Col))
 			continue
 		}
 		array := w.scalar(a.Expr)
@@ -30,6 +31,18 @@ func (w *writer) unnest(u *plan.Unnest, b *sql.Block) *sql.Block {
 		items = append(items, "unnest([TRUE]) AS padding")
 	}
 	return w.blocks.Open(&sql.Block{Whole: "SELECT " + sql.List(items) + source(b), Cols: b.Cols.With(u.Defines()...)})
+}
+
+// sparkArray writes a list of values or a series of whole numbers, for explode. It returns "" for any other array.
+func (w *writer) sparkArray(s *plan.Scalar) string {
+	switch {
+	case s.Func == "list_value" && len(s.Args) > 0:
+		return "array(" + sql.List(sql.Each(s.Args, w.scalar)) + ")"
+	case s.Func == "generate_series" && len(s.Args) == 2:
+		// Spark's would count down.
+		return fmt.Sprintf("IF(%[1]s <= %[2]s, sequence(%[1]s, %[2]s), NULL)", w.cast(w.scalar(s.Args[0]), s.Type.Elem()), w.cast(w.scalar(s.Args[1]), s.Type.Elem()))
+	}
+	return ""
 }
 
 func roundName(id int) string { return fmt.Sprint("weir_round_", id) }
