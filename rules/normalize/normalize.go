@@ -49,7 +49,7 @@ func Rules() []Rule {
 		whole("InlineParameters", inlineParameters),
 		whole("PushPredicates", pushPredicates),
 		alternative(whole("WindowSubqueries", windowSubqueries)),
-		alternative(whole("WindowOpenBands", windowOpenBands)),
+		alternative(whole("WindowExclusions", windowExclusions)),
 		alternative(whole("WindowFirstRows", windowFirstRows)),
 		{Name: "Decorrelate", Rewrite: decorrelate},
 		alternative(whole("MergeSiblings", mergeSiblings)),

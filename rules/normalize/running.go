@@ -2,11 +2,8 @@ package normalize
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -21,18 +18,19 @@ import (
 // be cheaper where few outer rows ask for it. An aggregate over such a join is read as
 // a subquery first.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
-	return c.windowed(root, c.runningAggregate, func(r *running) bool { return !r.open })
+	return c.windowed(root, c.runningAggregate, func(r *running) bool { return !r.excludes })
 }
 
-// windowOpenBands is windowSubqueries for a band of timestamps that leaves out an end. Its frame
-// ends a microsecond short, which not every engine can say.
-func windowOpenBands(c *Context, root *plan.Node) *plan.Node {
-	for col := range props.ColID(c.Columns.Len()) {
-		if c.Columns.Get(col+1).Type.Kind == catalog.Timestamp {
-			return c.windowed(root, c.runningAggregate, func(r *running) bool { return r.open })
-		}
+// windowExclusions is windowSubqueries where the frame must leave rows out in a way that not every
+// engine can say: those equal to the outer value, for <>, or one end of a band of timestamps.
+func windowExclusions(c *Context, root *plan.Node) *plan.Node {
+	mayExclude := func(s *plan.Scalar) bool {
+		return s.Cols().Len() > 1 && (s.Func == plan.Ne || (s.Func == plan.Lt || s.Func == plan.Gt) && s.Args[0].Type.HasClock())
 	}
-	return root
+	if !contains(root, func(n *plan.Node) bool { return holdsScalar(n, mayExclude) }) {
+		return root
+	}
+	return c.windowed(root, c.runningAggregate, func(r *running) bool { return r.excludes })
 }
 
 func (c *Context) runningAggregate(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
@@ -68,20 +66,15 @@ type running struct {
 	calls []plan.AggCall
 	// rows are those of the subquery, free of the outer query.
 	rows *plan.Node
-	// inner and outer are the values that are equated, and last those that are ordered.
+	// inner and outer are the values that are equated, and last so many that are ordered.
 	inner, outer []*plan.Scalar
+	ordered      int
 	descending   bool
 	frame        *plan.Frame
-	// open is set if the frame counts in microseconds.
-	open bool
+	// excludes is set if the frame is one for windowExclusions.
+	excludes bool
 	// counted are the conditions under which an inner row can match at all.
 	counted []*plan.Scalar
-}
-
-// inequality is the condition inner f outer.
-type inequality struct {
-	f            plan.Func
-	inner, outer *plan.Scalar
 }
 
 // runningAt returns the subquery that n applies, or nil if it is not of that form.
@@ -102,111 +95,29 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		return nil
 	}
 	r := &running{Context: c, calls: op.Calls, rows: rows}
-	var bounds []inequality
-	for _, s := range on {
-		mirror, _ := comparison(s.Func)
-		if mirror == "" && s.Func != plan.NotDistinct || s.Func == plan.Ne || s.Volatile {
-			return nil
-		}
-		inner, outer, ok := sides(plan.Test(plan.Eq, s.Args...), rows.Logical.Cols, p.outer)
-		switch {
-		case !ok || inner.CanFail() || inner.Type.Nested():
-			return nil
-		case s.Func == plan.Eq || s.Func == plan.NotDistinct:
-			r.inner, r.outer = append(r.inner, inner), append(r.outer, outer)
-		case inner == s.Args[0]:
-			bounds = append(bounds, inequality{s.Func, inner, outer})
-		default:
-			bounds = append(bounds, inequality{mirror, inner, outer})
-		}
-		if s.Func != plan.NotDistinct {
-			r.counted = append(r.counted, notNull(inner))
-		}
-	}
-	if !r.bound(bounds) {
+	if !r.correlate(on, p.outer) {
 		return nil
 	}
 	return r
 }
 
-// bound sets the order and the frame that the inequalities amount to, if any do.
-func (r *running) bound(bounds []inequality) bool {
-	if len(bounds) == 2 && bounds[0].outer.Cols() == bounds[1].outer.Cols() && size(bounds[0].outer) > size(bounds[1].outer) {
-		bounds[0], bounds[1] = bounds[1], bounds[0]
-	}
-	if len(bounds) == 0 || len(bounds) > 2 {
-		return false
-	}
-	end := bounds[0]
-	r.inner, r.outer, r.descending = append(r.inner, end.inner), append(r.outer, end.outer), end.f == plan.Gt || end.f == plan.Ge
-	strict, start := end.f == plan.Lt || end.f == plan.Gt, plan.Bound{Side: plan.Preceding}
-	if len(bounds) == 1 {
-		if strict {
-			r.frame = &plan.Frame{Unit: plan.Groups, Start: start, End: plan.Bound{Side: plan.Preceding, Offset: plan.Int(1)}}
-		}
-		return true
-	}
-	far, near := r.reach(end, bounds[1])
-	r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding, Offset: far}, End: plan.Bound{Side: plan.CurrentRow}}
-	if strict {
-		r.frame.End = plan.Bound{Side: plan.Preceding, Offset: near}
-	}
-	if end.inner.Type.HasDate() && (strict || bounds[1].f == plan.Lt || bounds[1].f == plan.Gt) {
-		// A day from an infinite date is the same date, which a frame could not leave out.
-		r.counted, r.open = append(r.counted, plan.Test("isfinite", end.inner)), end.inner.Type.HasClock()
-	}
-	return far != nil && (!r.open || max(end.inner.Type.Digits(), end.outer.Type.Digits()) <= 6)
-}
-
-// reach returns how far back from end the bound start lies, or nil if that is not fixed, and how
-// far the value before end does.
-func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
-	back, inclusive, exclusive := plan.Sub, plan.Ge, plan.Gt
-	if r.descending {
-		back, inclusive, exclusive = plan.Add, plan.Le, plan.Lt
-	}
-	if start.inner.Func == plan.Cast && start.inner.Type.Kind == catalog.Timestamp && start.inner.Args[0].Type.Kind == catalog.Date {
-		start.inner = start.inner.Args[0] // A date less an interval is a timestamp.
-	}
-	if !start.inner.Equal(end.inner) || start.outer.Func != back || !start.outer.Args[0].Equal(end.outer) || start.f != inclusive && start.f != exclusive {
-		return nil, nil
-	}
-	by, t := start.outer.Args[1], end.inner.Type
-	n, unit := spanOf(by)
-	var short int64 // by how many of the least steps the band is
-	if start.f == exclusive {
-		short = 1
-	}
-	const mostDays = 1e6 // A frame computes with timestamps, whose range is less than that of dates.
-	span := func(n int64, unit string) *plan.Scalar {
-		return plan.Literal(fmt.Sprint(n, " ", unit), catalog.Interval.Type())
-	}
-	switch {
-	case unit == "" || n <= 0:
-	case t.Integral() && n > short:
-		return plan.Int(n - short), plan.Int(1)
-	case t.Kind == catalog.Date && n > short && n <= mostDays && unit == interval.Day:
-		return span(n-short, "day"), span(1, "day")
-	case t.Kind != catalog.Timestamp || by.Type.Kind != catalog.Interval || unit.Seconds() == 0:
-	case short == 0:
-		return by, span(1, "microsecond")
-	case n*unit.Seconds() <= mostDays*interval.Day.Seconds():
-		return span(n*unit.Seconds()*1e6-short, "microsecond"), span(1, "microsecond")
-	}
-	return nil, nil
-}
-
 // window returns in with the calls computed over its rows that pass a filter.
-// The last of keys orders them. An outer row with a NULL there sees no other.
+// The last of keys order them. An outer row with a NULL there sees no other.
 func (r *running) window(in *plan.Node, keys []*plan.Scalar, calls []plan.AggCall, filter *plan.Scalar) *plan.Node {
 	cols := make([]props.ColID, len(keys))
 	for i, key := range keys {
 		in, cols[i] = r.column(in, key)
 	}
-	last := len(cols) - 1
+	last := len(cols) - r.ordered
+	var order props.Ordering
+	for _, col := range cols[last:] {
+		if !order.Cols().Has(col) {
+			order = append(order, props.SortKey{Col: col, Descending: r.descending, NullsFirst: true})
+		}
+	}
 	return plan.NewNode(&plan.Window{
 		Partition: union(nil, cols[:last]),
-		Order:     props.Ordering{{Col: cols[last], Descending: r.descending, NullsFirst: true}},
+		Order:     order,
 		Calls: each(calls, func(call plan.AggCall) plan.WindowCall {
 			return plan.WindowCall{Col: call.Col, Func: call.Func, Args: call.Args, Filter: allOf(filter, call.Filter), Frame: r.frame, Type: call.Type, Declared: call.Declared}
 		}),

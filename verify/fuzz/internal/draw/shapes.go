@@ -68,7 +68,10 @@ func (g *generator) running() relation {
 		sign, back = ">", pick(g.dice, " AND %s <= %s + 1", " AND %s < %s + 3")
 	}
 	x, y := inner.columns[order].text, outer.columns[order].text
-	where := phrase("%s "+sign+pick(g.dice, "", "=")+" %s%s%s%s", x, y,
+	compared, then := phrase("%s "+sign+pick(g.dice, "", "=")+" %s", x, y), g.IntN(numeric)
+	compared = pick(g.dice, compared, compared, compared, compared, phrase("%s <> %s", x, y),
+		phrase("(%[1]s "+sign+" %[2]s OR %[1]s = %[2]s AND %[3]s "+sign+pick(g.dice, "", "=")+" %[4]s)", x, y, inner.columns[then].text, outer.columns[then].text))
+	where := phrase("%s%s%s%s", compared,
 		g.sometimes(30, func() *text { return phrase(back, x, y) }),
 		g.sometimes(70, func() *text { return phrase(" AND %s = %s", inner.columns[key].text, outer.columns[key].text) }),
 		g.sometimes(30, func() *text { return phrase(" AND %s", g.predicate(inner)) }))
