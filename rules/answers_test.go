@@ -203,6 +203,7 @@ func TestARangeIsJoinedOnTheBinsThatItCovers(t *testing.T) {
 		"SELECT a.id, b.id FROM t a LEFT JOIN t b ON a.ts >= b.until AND (b.ts IS NULL OR a.ts <= b.ts)",
 		"SELECT a.id, b.id FROM t a JOIN t b ON (a.v >= b.v OR b.v IS NULL) AND a.v < b.id WHERE b.id < 45",
 		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM t b WHERE a.id > b.v AND a.id < b.id)",
+		"SELECT a.id, b.id FROM t a JOIN t b ON (b.ts IS NULL OR a.until >= b.ts) AND (b.until IS NULL OR a.until < b.until)",
 		"SELECT a.id, b.id FROM t a JOIN t b ON a.f BETWEEN b.f AND -b.f",
 	)
 }
@@ -215,6 +216,8 @@ func TestAValueIsJoinedWithTheElementsOfAnArray(t *testing.T) {
 		"SELECT a.id, b.id FROM t a LEFT JOIN "+lists+" b ON array_has(b.ids, a.v)",
 		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM "+lists+" b WHERE list_contains(b.ids, a.id) AND b.id % 2 = 0 AND b.id <> a.id)",
 	)
+	requireAnswersOver(t, strings.Replace(awkwardTable, `"v", "type": "bigint", "distinct": 1e5`, `"v", "type": "bigint", "distinct": 20`, 1), "each of list_distinct",
+		"SELECT a.id, b.id, c.id FROM t a JOIN t b ON list_contains([b.id, b.big], a.v) JOIN t c ON list_contains([b.id, b.big], c.v) AND c.v = a.v")
 	requireAnswers(t, "NestedLoopJoin", "SELECT a.id, b.id FROM "+lists+" b LEFT JOIN t a ON list_contains(b.ids, a.v)")
 }
 
@@ -236,6 +239,7 @@ func TestOnlyTheExtremesOfAnInequalityAreJoinedWhereRepeatsDoNotCount(t *testing
 func TestMonthsBetweenAreCountedFromTheirStarts(t *testing.T) {
 	requireAnswers(t, "date_trunc",
 		"SELECT date_diff('month', a.until, b.ts), count(*) FROM t a JOIN t b USING (k) GROUP BY 1",
+		"SELECT date_diff('quarter', a.ts, b.ts), count(*) FROM (SELECT k, ts - INTERVAL 2000 YEAR AS ts FROM t) a JOIN t b USING (k) GROUP BY 1",
 		"SELECT date_diff('day', a.ts, b.until), count(*) FROM t a JOIN t b USING (k) GROUP BY 1",
 	)
 }

@@ -26,6 +26,9 @@ func joinElements() Rule {
 				continue
 			}
 			element := plan.Item{Col: c.Columns.Keyed("element", fmt.Sprint(array, " for ", value), array.Type.Elem()), Expr: plan.Call("list_distinct", array.Type, array)}
+			if in[0].Logical().Cols.Has(element.Col) || in[1].Logical().Cols.Has(element.Col) {
+				continue // An earlier firing has made it.
+			}
 			var keys [2]*plan.Scalar
 			if keys[side], keys[1-side] = c.Columns.Ref(element.Col), value; value.Type != array.Type.Elem() {
 				keys[side] = plan.Call(plan.Cast, value.Type, keys[side])

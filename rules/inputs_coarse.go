@@ -54,15 +54,18 @@ func (r *regrouping) withCoarse(g *memo.Group) *memo.Group {
 }
 
 // byCoarseValues returns a count of the days, months, quarters or years that begin between two
-// timestamps as one between the starts of their own. It returns any other expression as it is.
+// timestamps as one between the starts of their days, months or years. It returns any other expression as it is.
 func byCoarseValues(s *plan.Scalar) *plan.Scalar {
 	if s.Func != "date_diff" || s.Declared != nil || len(s.Args) != 3 || !slices.Contains([]string{"day", "month", "quarter", "year"}, s.Args[0].Value) {
 		return s
 	}
-	args := slices.Clone(s.Args)
+	args, unit := slices.Clone(s.Args), s.Args[0]
+	if unit.Value == "quarter" {
+		unit = plan.Literal("month", unit.Type) // Before year 1, date_diff's quarters start in other months.
+	}
 	for i, arg := range args {
 		if arg.Col != 0 && arg.Type == catalog.Timestamp.Type() {
-			args[i] = plan.Call("date_trunc", arg.Type, args[0], arg)
+			args[i] = plan.Call("date_trunc", arg.Type, unit, arg)
 		}
 	}
 	return s.WithArgs(args...)

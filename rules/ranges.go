@@ -46,14 +46,20 @@ func (c *Context) cover(j *plan.Join, in []*memo.Group, side int, r near.Range) 
 	// A range is to cover about two bins.
 	matches := estimate(c, &plan.Join{Kind: plan.Inner, Keys: j.Keys, Filter: j.Filter}, left, right).Rows
 	spread := values.Column(col)
-	b := bins{first: spread.Min, count: math.Floor(min(2*j.Pairs(left, right)/matches, spread.Distinct, mostBins))}
+	// Were each to cover them all, that would make no more rows than there are pairs.
+	pairs := j.Pairs(left, right)
+	b := bins{first: spread.Min, count: math.Floor(min(2*pairs/matches, pairs/in[side].Logical().Rows, spread.Distinct, mostBins-1))}
 	if b.width = (spread.Max - spread.Min) / b.count; !spread.Bounded || b.count < 2*manyPairs || !(b.width > 0) || math.IsInf(b.width, 0) {
 		return false
 	}
 	series := plan.Call("generate_series", catalog.ArrayOf(catalog.BigInt.Type()), b.ofEnd(r.Low, 0), b.ofEnd(r.High, b.count))
 	covered := plan.Item{Col: c.Columns.Keyed("bin", series.String()+" for "+r.Value.String(), catalog.BigInt.Type()), Expr: series}
+	if left.Cols.Has(covered.Col) || right.Cols.Has(covered.Col) {
+		return false // An earlier firing has made it.
+	}
+	// A range with two NULL ends holds even NULL.
 	var keys [2]*plan.Scalar
-	keys[side], keys[1-side] = c.Columns.Ref(covered.Col), b.of(r.Value)
+	keys[side], keys[1-side] = c.Columns.Ref(covered.Col), b.ofEnd(near.End{At: r.Value, Open: r.Low.Open && r.High.Open}, 0)
 	c.covered = c.covered.With(covered.Col, computed(c, keys[1-side], points.Cols, &items))
 	inputs := slices.Clone(in)
 	inputs[side] = c.Add(&plan.Unnest{Arrays: []plan.Item{covered}}, in[side])
@@ -61,7 +67,7 @@ func (c *Context) cover(j *plan.Join, in []*memo.Group, side int, r near.Range) 
 	return true
 }
 
-// bins divides the values from first on into so many parts of one width, numbered from 0.
+// bins divides the values from first on into parts of one width, numbered from 0 to count.
 // Times count in days.
 type bins struct{ first, width, count float64 }
 

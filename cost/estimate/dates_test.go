@@ -84,6 +84,16 @@ func TestRangesOfVaryingWidth(t *testing.T) {
 	)
 }
 
+func TestRangesOfAKeyWithoutASample(t *testing.T) {
+	db, cat := analyzed(t, clicks+`;
+		CREATE TABLE prices AS SELECT i % 1000 AS item, timestamp '2024-01-01' + to_days(i // 1000 * 18) AS since FROM range(20000) t(i)`, "events", "prices")
+	valid := `SELECT 1 FROM events JOIN (SELECT *, lead(since) OVER (PARTITION BY item ORDER BY since) AS until FROM prices) p
+		ON item = wait AND ts >= since AND ts < until`
+	assert.Less(t, qError(optimize(t, cat, valid).Root.Logical.Rows, trueRows(t, db, valid)), 1.5)
+	spans := "SELECT 1 FROM events JOIN (SELECT item, min(since) AS since, max(since) AS until FROM prices GROUP BY 1) p ON ts BETWEEN since AND until"
+	assert.Less(t, qError(optimize(t, cat, spans).Root.Logical.Rows, trueRows(t, db, spans)), 5.0)
+}
+
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")

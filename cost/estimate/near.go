@@ -28,18 +28,27 @@ func (s *summary) nearness(conditions []*condition) (change factor) {
 		if slices.ContainsFunc(r.Low.Term.Cols().Union(r.High.Term.Cols()).List(), func(id props.ColID) bool { return s.classOf(id) != nil }) {
 			return 0
 		}
-		return enclosing(r, s.member(r.Low.At.Cols().First()).leaf, s)
+		l := s.member(r.Low.At.Cols().First()).leaf
+		return enclosing(r, l, s.keysBetween(l, s.member(r.Value.Cols().First()).leaf), s)
 	})
 	for _, b := range bands {
 		a, other := s.member(b.A.Cols().First()), s.member(b.B.Cols().First())
 		if a.leaf == nil || other.leaf == nil || s.classOf(a.id) != nil || s.classOf(other.id) != nil {
 			continue
 		}
-		change += narrowing(b, s, a.leaf == other.leaf || slices.ContainsFunc(s.equated, func(key binding) bool {
-			return a.leaf.find(key.id) != nil && slices.ContainsFunc(key.class.members, func(m member) bool { return m.leaf == other.leaf })
-		}))
+		change += narrowing(b, s, a.leaf == other.leaf || s.keysBetween(a.leaf, other.leaf) != nil)
 	}
 	return change
+}
+
+// keysBetween returns the columns of l that are equated with those of another leaf.
+func (s *summary) keysBetween(l, other *leaf) (keys []props.ColID) {
+	for i := 0; l != nil && i < len(l.columns); i++ {
+		if class := s.classOf(l.columns[i].id); class != nil && slices.ContainsFunc(class.members, func(m member) bool { return m.leaf == other }) {
+			keys = append(keys, l.columns[i].id)
+		}
+	}
+	return keys
 }
 
 // passing returns the share of the matches of a probe's keys that pass its other terms.
@@ -51,7 +60,12 @@ func (p *probe) passing(left *summary, j *joined) float64 {
 		share += factorOf(selectivity(s, in))
 	}
 	share += narrowest(near.Ranges(p.filter, bands), func(r near.Range) factor {
-		return enclosing(r, cmp.Or(left.member(r.Low.At.Cols().First()).leaf, p.right), in)
+		l := cmp.Or(left.member(r.Low.At.Cols().First()).leaf, p.right)
+		var keys []props.ColID
+		for _, k := range p.keys {
+			keys = append(keys, k.Left, k.Right)
+		}
+		return enclosing(r, l, slices.DeleteFunc(keys, func(id props.ColID) bool { return l.find(id) == nil }), in)
 	})
 	for _, b := range bands {
 		prior := narrowing(b, in, len(p.keys) > 0)

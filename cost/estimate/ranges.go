@@ -1,7 +1,10 @@
 package estimate
 
 import (
+	"math"
+
 	"github.com/weir/weir/internal/near"
+	"github.com/weir/weir/props"
 )
 
 // narrowest adds up what ranges change, but of those that share a term only the one that keeps least.
@@ -24,17 +27,24 @@ func narrowest(ranges []near.Range, change func(near.Range) factor) (total facto
 }
 
 // enclosing returns how much less a range keeps than its terms would if they were independent.
-// Its ends must be those of one row of l, and its value of another leaf.
-func enclosing(r near.Range, l *leaf, in scope) factor {
+// Its ends must be those of one row of l, and its value of another leaf. keys are those on
+// which l is joined too.
+func enclosing(r near.Range, l *leaf, keys []props.ColID, in scope) factor {
 	value := describe(r.Value, in)
 	if l == nil || !l.has(r.Low.At.Cols().Union(r.High.At.Cols())) || l.has(r.Value.Cols()) || !value.Bounded {
 		return 0
 	}
 	low, high := max(selectivity(r.Low.Term, in), leastShare), max(selectivity(r.High.Term, in), leastShare)
 	share, ok := l.covers(r, &value)
-	if !ok {
-		// No value is both below its range and above it. The ranges leave few gaps, so each has its part.
-		share = max(low+high-value.present(), value.present()/max(1, l.population))
+	if !ok && (describe(r.Low.At, in).selected || describe(r.High.At, in).selected) {
+		return 0 // Extremes lie far apart, though they have the same values as their column.
+	} else if !ok {
+		// No value is both below its range and above it.
+		share = max(low+high-value.present(), math.Sqrt(low*high/l.population))
+	}
+	if len(keys) > 0 {
+		// The ranges of a key mostly follow each other, and span its values.
+		share = max(share, value.present()*l.distinct(keys)/l.rows)
 	}
 	return min(0, factorOf(max(share, leastShare))-factorOf(low)-factorOf(high))
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // Range says that two terms are both true only where a number or a time lies between two
-// others of its type, as in t BETWEEN valid_from AND valid_to.
+// others of its type, as in t BETWEEN valid_from AND valid_to. If both ends are open and NULL,
+// the value may be NULL too.
 type Range struct {
 	Value     *plan.Scalar
 	Low, High End

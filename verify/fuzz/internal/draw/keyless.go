@@ -6,7 +6,8 @@ package draw
 func (g *generator) withoutKey() relation {
 	outer, inner, class := g.flatTable(), g.flatTable(), pick(g.dice, number, number, number, day)
 	x, a, b := g.leaf(outer, class), g.leaf(inner, class), g.leaf(inner, class)
-	on := phrase(pick(g.dice, "%s BETWEEN %s AND %s", "%[1]s > %[2]s AND (%[3]s IS NULL OR %[1]s < %[3]s)", "(%[2]s <= %[1]s OR %[2]s IS NULL) AND %[3]s >= %[1]s"), x, a, b)
+	on := phrase(pick(g.dice, "%s BETWEEN %s AND %s", "%[1]s > %[2]s AND (%[3]s IS NULL OR %[1]s < %[3]s)", "(%[2]s <= %[1]s OR %[2]s IS NULL) AND %[3]s >= %[1]s",
+		"(%[2]s IS NULL OR %[1]s >= %[2]s) AND (%[3]s IS NULL OR %[1]s < %[3]s)"), x, a, b)
 	switch g.IntN(3) {
 	case 0:
 		on = phrase(pick(g.dice, "%s = ANY (list_value(%s, %s))", "list_contains(list_value(%[2]s, %[3]s, %[2]s), %[1]s)", "NOT %s = ANY (list_value(%s, %s))"),
