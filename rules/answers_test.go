@@ -216,8 +216,11 @@ func TestAValueIsJoinedWithTheElementsOfAnArray(t *testing.T) {
 		"SELECT a.id, b.id FROM t a LEFT JOIN "+lists+" b ON array_has(b.ids, a.v)",
 		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM "+lists+" b WHERE list_contains(b.ids, a.id) AND b.id % 2 = 0 AND b.id <> a.id)",
 	)
-	requireAnswersOver(t, strings.Replace(awkwardTable, `"v", "type": "bigint", "distinct": 1e5`, `"v", "type": "bigint", "distinct": 20`, 1), "each of list_distinct",
-		"SELECT a.id, b.id, c.id FROM t a JOIN t b ON list_contains([b.id, b.big], a.v) JOIN t c ON list_contains([b.id, b.big], c.v) AND c.v = a.v")
+	// With few values, the join of the elements is worth another key.
+	const few = `"rows": 6e6, "columns": [{"name": "id", "type": "bigint", "distinct": 6e6}, {"name": "k", "type": "bigint", "distinct": 1e4},
+		{"name": "v", "type": "bigint", "distinct": 20}, {"name": "big", "type": "bigint", "distinct": 6e6}]`
+	requireAnswersOver(t, few, "each of list_distinct",
+		"SELECT a.id, b.id, c.id FROM t a JOIN t b ON list_contains([b.id, b.big], a.v) JOIN t c ON list_contains([b.id, b.big], c.v) AND c.v = a.v WHERE c.k < 5")
 	requireAnswers(t, "NestedLoopJoin", "SELECT a.id, b.id FROM "+lists+" b LEFT JOIN t a ON list_contains(b.ids, a.v)")
 }
 

@@ -79,6 +79,7 @@ func TestRangesOfVaryingWidth(t *testing.T) {
 		FROM (SELECT i, timestamp '2024-01-01' + to_minutes(i * 170) AS start FROM range(3000) t(i))`, "events", "periods")
 	assertClose(t, db, cat,
 		"SELECT 1 FROM periods JOIN events ON ts BETWEEN since AND until",
+		"SELECT 1 FROM periods WHERE isfinite(until)",
 		"SELECT 1 FROM periods LEFT JOIN events ON ts >= since AND until > ts",
 		"SELECT 1 FROM events JOIN periods ON since <= ts AND (until IS NULL OR ts < until)",
 	)

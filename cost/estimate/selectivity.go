@@ -84,6 +84,8 @@ func selectivity(s *plan.Scalar, in scope) float64 {
 		return comparison(s.Func, describe(s.Args[0], in), describe(s.Args[1], in))
 	case plan.In:
 		return min(1, float64(len(s.Args)-1)/describe(s.Args[0], in).Distinct)
+	case "isfinite":
+		return 1 - describe(s.Args[0], in).NullFraction
 	case plan.Coalesce:
 		return selectivity(s.Args[0], in)
 	case plan.Case:
