@@ -262,7 +262,11 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		if len(args) != 2 {
 			return w.failf("Spark has no %s with a count", name)
 		}
-		name = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(name, "arg"), "by"), "_") + "_by"
+		if strings.Contains(name, "max") {
+			name = "max_by"
+		} else {
+			name = "min_by"
+		}
 		written[1] = "IF(" + written[0] + " IS NULL, NULL, " + written[1] + ")" // Spark's does not skip NULLs.
 	case "median":
 		if result.Kind != catalog.Double {
