@@ -213,6 +213,7 @@ func TestAValueIsJoinedWithTheElementsOfAnArray(t *testing.T) {
 	requireAnswers(t, "each of list_distinct",
 		"SELECT a.id, b.id FROM t a JOIN "+lists+" b ON a.v = ANY (b.ids)",
 		"SELECT a.id, b.ids FROM "+lists+" b JOIN t a ON list_contains(b.ids, a.v) AND a.id < b.id",
+		"SELECT a.id, len(b.ids) FROM t a JOIN (SELECT list(try_cast(v AS integer)) AS ids FROM t GROUP BY k) b ON a.v = ANY (b.ids)",
 		"SELECT a.id, b.id FROM t a LEFT JOIN "+lists+" b ON array_has(b.ids, a.v)",
 		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM "+lists+" b WHERE list_contains(b.ids, a.id) AND b.id % 2 = 0 AND b.id <> a.id)",
 	)
