@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend"
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/verify"
@@ -45,6 +46,25 @@ func TestAMisreadQueryIsNotTakenForRounding(t *testing.T) {
 	trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
 	require.NoError(t, err)
 	require.ErrorIs(t, trials[0].Err, verify.ErrWrong)
+}
+
+func TestADecimalOfAFloatingPointMeanMayRoundEitherWay(t *testing.T) {
+	db, _ := loadTraps(t, "negative-zero-key")
+	_, err := db.ExecContext(t.Context(), "CREATE TABLE m AS SELECT i % 500 AS k, (hash(i) % 9999)::double / 100 AS x FROM range(3000) t(i)")
+	require.NoError(t, err)
+	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "m", "rows": 1e7, "columns": [
+		{"name": "k", "type": "bigint", "distinct": 500}, {"name": "x", "type": "double"}]}]}`))
+	require.NoError(t, err)
+	const mean = "SELECT k, avg(x)::decimal(9, 2) FROM m GROUP BY k"
+	q, err := frontend.Parse(mean, tables)
+	require.NoError(t, err)
+	for reference, verdict := range map[string]error{mean: nil, "SELECT k, (avg(x) + 0.01)::decimal(9, 2) FROM m GROUP BY k": verify.ErrWrong} {
+		oracle, err := verify.NewOracle(t.Context(), db, reference, q)
+		require.NoError(t, err)
+		trials, err := verify.Query(t.Context(), oracle, optimizer(t, ""), verify.Options{})
+		require.NoError(t, err)
+		require.ErrorIs(t, trials[0].Err, verdict, reference)
+	}
 }
 
 func TestALimitInAnotherOrderLeavesOnlyItsTiesOpen(t *testing.T) {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -246,23 +247,35 @@ func (l *lineage) exactKeys(n int) []bool {
 }
 
 // pin returns an answer with decimals for its exact floating-point numbers, so that
-// [sim.Compare] allows them no tolerance.
+// [sim.Compare] allows them no tolerance. A decimal that is made of a floating-point sum
+// becomes a floating-point number, so that it gets the slack of one.
 func (l *lineage) pin(a *sim.Answer) *sim.Answer {
 	pinned := *a
 	pinned.Rows = slices.Clone(a.Rows)
 	for at, c := range l.output.Cols {
 		t := l.columns.Get(c).Type
-		if !t.Floating() || l.plays[c]&inexact != 0 {
+		respell := decimal
+		if t.Numeric() && !t.Floating() && l.plays[c]&(inexact|summed) == inexact|summed {
+			respell = approximately
+		} else if !t.Floating() || l.plays[c]&inexact != 0 {
 			continue
 		}
 		for i, row := range pinned.Rows {
 			if at < len(row) {
 				pinned.Rows[i] = slices.Clone(row)
-				pinned.Rows[i][at] = decimal(row[at], t)
+				pinned.Rows[i][at] = respell(row[at], t)
 			}
 		}
 	}
 	return &pinned
+}
+
+// approximately returns an exact number as a floating-point one, and any other value as it is.
+func approximately(v any, _ catalog.Type) any {
+	if x, err := strconv.ParseFloat(fmt.Sprint(v), 64); err == nil {
+		return x
+	}
+	return v
 }
 
 // decimal spells a finite floating-point number of a type, and returns any other value as it is.
