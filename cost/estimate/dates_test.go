@@ -95,6 +95,28 @@ func TestRangesOfAKeyWithoutASample(t *testing.T) {
 	assert.Less(t, qError(optimize(t, cat, spans).Root.Logical.Rows, trueRows(t, db, spans)), 5.0)
 }
 
+func TestTheLatestValueStandsForNow(t *testing.T) {
+	db, cat := analyzed(t, clicks, "events")
+	for _, condition := range []string{
+		"ts >= $ - interval '7 days'", "ts < $ - interval '300 days'", "ts::date >= $::date - 30",
+		"ts < $ - interval '7 days' AND ts >= $ - interval '21 days'", "ts >= date_trunc('month', $)",
+	} {
+		rows := trueRows(t, db, "SELECT 1 FROM events WHERE "+strings.ReplaceAll(condition, "$", "(SELECT max(ts) FROM events)"))
+		got := optimize(t, cat, "SELECT 1 FROM events WHERE "+strings.ReplaceAll(condition, "$", "now()")).Root.Logical.Rows
+		assert.Less(t, qError(got, rows), 1.35, condition)
+	}
+	assert.InDelta(t, 33_333, optimize(t, cat, "SELECT 1 FROM events WHERE ts > now()").Root.Logical.Rows, 1)
+}
+
+func TestOutliersByAQuantileOrADeviation(t *testing.T) {
+	db, cat := analyzed(t, "CREATE TABLE t AS SELECT round(-100 * ln((i + 0.5) / 50000), 2) AS x FROM range(50000) t(i)", "t")
+	assertClose(t, db, cat,
+		"SELECT 1 FROM t WHERE x >= (SELECT quantile_cont(x, 0.95) FROM t)",
+		"SELECT 1 FROM t WHERE x < (SELECT median(x) / 10 FROM t)",
+		"SELECT 1 FROM t WHERE x > (SELECT avg(x) + 2 * stddev(x) FROM t)",
+	)
+}
+
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")

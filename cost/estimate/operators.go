@@ -2,7 +2,9 @@ package estimate
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
@@ -40,8 +42,8 @@ func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 			if calls[i].Type.Kind == catalog.Boolean {
 				results[i].weighTruth()
 			}
-		} else if plainName(&calls[i]) == "avg" {
-			results[i].narrowToMean(g.result(&calls[i]))
+		} else if calls[i].Filter == nil && len(calls[i].Args) > 0 {
+			results[i].narrowToStatistic(g.result(&calls[i]))
 		}
 	}
 	for _, id := range a.Keys {
@@ -118,11 +120,43 @@ func (c *column) narrowToExtreme(name string) {
 	}
 }
 
-// narrowToMean leaves only the mean of a's argument, if statistics tell it.
-func (c *column) narrowToMean(a *aggregated) {
-	if x, ok := a.terms("avg"); ok && x.present > 0 && a.call.Filter == nil {
-		c.Min, c.Max, c.Bounded = x.sum/x.present, x.sum/x.present, true
+// narrowToStatistic leaves only the value of a mean, a deviation or a quantile of all the rows, if statistics tell it.
+func (c *column) narrowToStatistic(a *aggregated) {
+	var value float64
+	ok, share := false, 0.5
+	switch name := strings.TrimPrefix(plainName(a.call), function.TrinoPrefix); name {
+	case "avg", "stddev", "stddev_samp", "stddev_pop":
+		x, known := a.terms("avg")
+		if value, ok = x.sum/x.present, known && x.present > 0; name != "avg" {
+			value = math.Sqrt(max(0, x.squares/x.present-value*value))
+		}
+	case "quantile", "quantile_cont", "quantile_disc", "approx_quantile", "approx_percentile":
+		v, known := constantValue(a.call.Args[len(a.call.Args)-1])
+		if share = v.Number; !known || share < 0 || share > 1 || len(a.call.Order) > 0 && a.call.Order[0].Descending {
+			break
+		}
+		fallthrough
+	case "median":
+		if of := describe(a.call.Args[0], a.grouping); of.Bounded && !a.call.Type.Nested() {
+			value, ok = of.valueAt(share), true
+		}
 	}
+	if ok {
+		c.Min, c.Max, c.Bounded = value, value, true
+	}
+}
+
+// valueAt returns about the value of a bounded column below which a share of its rows lie, common values included.
+func (c *column) valueAt(share float64) float64 {
+	low, high := c.Min, c.Max
+	for range 30 {
+		if middle := (low + high) / 2; c.shareBeyond(middle, false, true) < share {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return high
 }
 
 func (s *summary) markDistinct(m *plan.MarkDistinct, cols props.ColSet) *summary {

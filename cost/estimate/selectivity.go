@@ -271,6 +271,9 @@ func (t test) apply(c *column) float64 {
 	if holds, bound := outcomes(t.f), t.against[0]; infinite(bound.Value, bound.Type) && (holds[0] && bound.Value[0] != '-' || holds[2] && bound.Value[0] == '-') {
 		return c.keep(1)
 	}
+	if t.subject.Type.HasDate() && c.Bounded && !t.against[0].IsLiteral() {
+		t.against = slices.Concat([]*plan.Scalar{c.lookingBack(t.against[0])}, t.against[1:])
+	}
 	if c.aggregated != nil {
 		if share, ok := t.applyToAggregate(c); ok {
 			return share
