@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -21,11 +22,11 @@ func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
 	return c.windowed(root, c.runningAggregate, func(r *running) bool { return !r.excludes })
 }
 
-// windowExclusions is windowSubqueries where the frame must leave rows out in a way that not every
-// engine can say: those equal to the outer value, for <>, or one end of a band of timestamps.
+// windowExclusions is windowSubqueries for the frames that not every engine has: those that leave
+// out the outer value, for <>, or one end of a band of timestamps, and those that count in months.
 func windowExclusions(c *Context, root *plan.Node) *plan.Node {
 	mayExclude := func(s *plan.Scalar) bool {
-		return s.Cols().Len() > 1 && (s.Func == plan.Ne || (s.Func == plan.Lt || s.Func == plan.Gt) && s.Args[0].Type.HasClock())
+		return s.Cols().Len() > 1 && (s.Func == plan.Ne || len(s.Args) == 2 && s.Type.Kind == catalog.Boolean && s.Args[0].Type.HasClock())
 	}
 	if !contains(root, func(n *plan.Node) bool { return holdsScalar(n, mayExclude) }) {
 		return root
@@ -95,7 +96,7 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		return nil
 	}
 	r := &running{Context: c, calls: op.Calls, rows: rows}
-	if !r.correlate(on, p.outer) {
+	if !r.correlate(on) {
 		return nil
 	}
 	return r

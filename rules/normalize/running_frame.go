@@ -1,174 +1,176 @@
 package normalize
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/internal/interval"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
 )
 
 // This file reads the conditions of a running subquery as the partition, order and frame of a window.
 
-// inequality is the condition inner f outer.
-type inequality struct {
-	f            plan.Func
-	inner, outer *plan.Scalar
-	// ties, if set, is the condition under which equal values pass too.
-	ties *inequality
-}
-
-// correlate takes the conditions that read the outer columns, and reports whether a window can stand for them.
-func (r *running) correlate(on []*plan.Scalar, outer props.ColSet) bool {
-	var bounds []inequality
+// correlate takes the conditions that read the outer query, and reports whether a window can stand for them.
+func (r *running) correlate(on []*plan.Scalar) bool {
+	var bounds []near.Comparison
 	for _, s := range on {
-		c, ok := r.compared(s, outer)
-		if s.Func == plan.Or {
-			c, ok = r.comparedInTurn(s, outer)
-		}
+		c, ok := near.Compared(s, r.rows.Logical.Cols)
 		switch {
 		case !ok:
 			return false
-		case c.f == plan.Eq || c.f == plan.NotDistinct:
-			r.inner, r.outer = append(r.inner, c.inner), append(r.outer, c.outer)
+		case c.Func == plan.Eq || c.Func == plan.NotDistinct:
+			r.partitionBy(c.Own, c.Other)
 		default:
 			bounds = append(bounds, c)
 		}
-		if c.f != plan.NotDistinct {
-			r.counted = append(r.counted, notNull(c.inner))
+		if c.Func != plan.NotDistinct {
+			r.counted = append(r.counted, notNull(c.Own))
 		}
 	}
-	return r.bound(bounds)
+	switch {
+	case len(bounds) == 1 && bounds[0].Func == plan.Ne:
+		r.allBut(bounds[0])
+	case len(bounds) == 1:
+		r.upTo(bounds[0])
+	case len(bounds) == 2 && bounds[0].Ties == nil && bounds[1].Ties == nil:
+		if bounds[0].Below() {
+			slices.Reverse(bounds)
+		}
+		return bounds[0].Above() && bounds[1].Below() && (r.toDate(bounds[0], bounds[1]) || r.band(bounds[0], bounds[1]))
+	default:
+		return false
+	}
+	return true
 }
 
-// compared reads a comparison of an inner value with an outer one.
-func (r *running) compared(s *plan.Scalar, outer props.ColSet) (c inequality, ok bool) {
-	mirror, _ := comparison(s.Func)
-	if mirror == "" && s.Func != plan.NotDistinct || s.Volatile {
-		return c, false
-	}
-	c.f = s.Func
-	if c.inner, c.outer, ok = sides(plan.Test(plan.Eq, s.Args...), r.rows.Logical.Cols, outer); ok && c.inner != s.Args[0] && mirror != "" {
-		c.f = mirror
-	}
-	return c, ok && !c.inner.CanFail() && !c.inner.Type.Nested()
-}
-
-// comparedInTurn reads b.t < a.t OR b.t = a.t AND b.id <= a.id, and the same with >.
-func (r *running) comparedInTurn(or *plan.Scalar, outer props.ColSet) (inequality, bool) {
-	for i := 0; i < 2 && len(or.Args) == 2; i++ {
-		first, ok := r.compared(or.Args[i], outer)
-		tied := plan.Conjuncts(or.Args[1-i])
-		if !ok || first.f != plan.Lt && first.f != plan.Gt || len(tied) != 2 || or.CanFail() {
-			continue
-		}
-		for k := range tied {
-			same, equates := r.compared(tied[k], outer)
-			then, orders := r.compared(tied[1-k], outer)
-			alike := map[plan.Func][]plan.Func{plan.Lt: {plan.Lt, plan.Le}, plan.Gt: {plan.Gt, plan.Ge}}[first.f]
-			if equates && same.f == plan.Eq && same.inner.Equal(first.inner) && same.outer.Equal(first.outer) && orders && slices.Contains(alike, then.f) {
-				first.ties = &then
-				return first, true
-			}
-		}
-	}
-	return inequality{}, false
+// partitionBy must come before orderBy.
+func (r *running) partitionBy(inner, outer *plan.Scalar) {
+	r.inner, r.outer = append(r.inner, inner), append(r.outer, outer)
 }
 
 func (r *running) orderBy(inner, outer *plan.Scalar) {
-	r.inner, r.outer, r.ordered = append(r.inner, inner), append(r.outer, outer), r.ordered+1
+	r.partitionBy(inner, outer)
+	r.ordered++
 }
 
-// breakTies orders the rows that tie so far by a further comparison, and returns that. An inner
-// row with a NULL in it goes after all outer rows, as an outer one goes before all inner rows.
-func (r *running) breakTies(c inequality) inequality {
-	if !c.inner.NeverNull(r.rows.Logical.NotNull) {
-		last, others := plan.Test(plan.IsNull, c.inner), plan.Bool(false)
-		if r.descending {
-			last, others = not(last), not(others)
+// allBut frames the rows with another value than the outer one.
+func (r *running) allBut(c near.Comparison) {
+	// An outer row with a NULL gets a partition of its own, in which no row counts.
+	r.partitionBy(plan.Test(plan.IsNull, c.Own), plan.Test(plan.IsNull, c.Other))
+	r.orderBy(c.Own, c.Other)
+	r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.Following}, Exclude: plan.ExcludeGroup}
+	r.excludes = true
+}
+
+// upTo frames the rows that pass one inequality.
+func (r *running) upTo(c near.Comparison) {
+	r.descending = c.Above()
+	if r.orderBy(c.Own, c.Other); c.Ties != nil {
+		// An inner row with a NULL goes after the outer rows that it ties with, as an outer one goes before.
+		if c = *c.Ties; !c.Own.NeverNull(r.rows.Logical.NotNull) && r.descending {
+			r.orderBy(notNull(c.Own), plan.Bool(true))
+		} else if !c.Own.NeverNull(r.rows.Logical.NotNull) {
+			r.orderBy(plan.Test(plan.IsNull, c.Own), plan.Bool(false))
 		}
-		r.orderBy(last, others)
+		r.orderBy(c.Own, c.Other)
 	}
-	r.orderBy(c.inner, c.outer)
-	return c
+	if c.Strict() {
+		r.frame = &plan.Frame{Unit: plan.Groups, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.Preceding, Offset: plan.Int(1)}}
+	}
 }
 
-// bound sets the order and the frame that the inequalities amount to, if any do.
-func (r *running) bound(bounds []inequality) bool {
-	if len(bounds) == 2 && bounds[0].outer.Cols() == bounds[1].outer.Cols() && size(bounds[0].outer) > size(bounds[1].outer) {
-		bounds[0], bounds[1] = bounds[1], bounds[0]
-	}
-	if len(bounds) == 0 || len(bounds) > 2 || len(bounds) == 2 && (bounds[0].ties != nil || bounds[1].ties != nil) {
+// toDate frames the rows from the start of the outer value's month, or other period, if low says that.
+func (r *running) toDate(low, high near.Comparison) bool {
+	start := low.Other
+	if low.Strict() || start.Function().Bare() != "date_trunc" || start.Declared != nil || len(start.Args) != 2 || start.Type.Kind == catalog.TimestampTZ ||
+		!slices.Contains([]string{"day", "week", "month", "quarter", "year"}, start.Args[0].Value) || !asDate(low.Own).Equal(high.Own) || !start.Args[1].Equal(high.Other) {
 		return false
 	}
-	end := bounds[0]
-	if end.f == plan.Ne {
-		// An outer row with a NULL gets a partition of its own, in which no row counts.
-		r.inner, r.outer = append(r.inner, plan.Test(plan.IsNull, end.inner)), append(r.outer, plan.Test(plan.IsNull, end.outer))
-		r.orderBy(end.inner, end.outer)
-		r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.Following}, Exclude: plan.ExcludeGroup}
-		r.excludes = true
-		return len(bounds) == 1
-	}
-	r.descending = end.f == plan.Gt || end.f == plan.Ge
-	if r.orderBy(end.inner, end.outer); end.ties != nil {
-		end = r.breakTies(*end.ties)
-	}
-	strict, start := end.f == plan.Lt || end.f == plan.Gt, plan.Bound{Side: plan.Preceding}
-	if len(bounds) == 1 {
-		if strict {
-			r.frame = &plan.Frame{Unit: plan.Groups, Start: start, End: plan.Bound{Side: plan.Preceding, Offset: plan.Int(1)}}
-		}
-		return true
-	}
-	far, near := r.reach(end, bounds[1])
-	r.frame = &plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding, Offset: far}, End: plan.Bound{Side: plan.CurrentRow}}
-	if strict {
-		r.frame.End = plan.Bound{Side: plan.Preceding, Offset: near}
-	}
-	if end.inner.Type.HasDate() && (strict || bounds[1].f == plan.Lt || bounds[1].f == plan.Gt) {
-		// A day from an infinite date is the same date, which a frame could not leave out.
-		r.counted, r.excludes = append(r.counted, plan.Test("isfinite", end.inner)), end.inner.Type.HasClock()
-	}
-	return far != nil && (!r.excludes || max(end.inner.Type.Digits(), end.outer.Type.Digits()) <= 6)
+	r.partitionBy(start.WithArgs(start.Args[0], high.Own), start)
+	r.upTo(high)
+	return true
 }
 
-// reach returns how far back from end the bound start lies, or nil if that is not fixed, and how
-// far the value before end does.
-func (r *running) reach(end, start inequality) (far, near *plan.Scalar) {
-	back, inclusive, exclusive := plan.Sub, plan.Ge, plan.Gt
-	if r.descending {
-		back, inclusive, exclusive = plan.Add, plan.Le, plan.Lt
+// asDate returns a date without its cast to a timestamp, which it has where it is compared with
+// a date plus an interval. It returns any other value as it is.
+func asDate(s *plan.Scalar) *plan.Scalar {
+	if s.Func == plan.Cast && s.Type.Kind == catalog.Timestamp && s.Args[0].Type.Kind == catalog.Date {
+		return s.Args[0]
 	}
-	if start.inner.Func == plan.Cast && start.inner.Type.Kind == catalog.Timestamp && start.inner.Args[0].Type.Kind == catalog.Date {
-		start.inner = start.inner.Args[0] // A date less an interval is a timestamp.
+	return s
+}
+
+// band frames the rows between two bounds, if each lies a fixed way from one outer value.
+func (r *running) band(low, high near.Comparison) bool {
+	inner := asDate(low.Own)
+	from, outer, starts := r.edge(low, inner.Type)
+	to, other, ends := r.edge(high, inner.Type)
+	sides := []plan.BoundSide{plan.Preceding, plan.CurrentRow, plan.Following}
+	if !starts || !ends || !inner.Equal(asDate(high.Own)) || !outer.Equal(other) || outer.Type != inner.Type || slices.Index(sides, from.Side) > slices.Index(sides, to.Side) {
+		return false
 	}
-	if !start.inner.Equal(end.inner) || start.outer.Func != back || !start.outer.Args[0].Equal(end.outer) || start.f != inclusive && start.f != exclusive {
-		return nil, nil
+	r.orderBy(inner, outer)
+	r.frame = &plan.Frame{Unit: plan.Range, Start: from, End: to}
+	if inner.Type.HasDate() && (low.Strict() || high.Strict()) {
+		// A day from an infinite date is the same date, which a frame could not leave out.
+		r.counted = append(r.counted, plan.Test("isfinite", inner))
 	}
-	by, t := start.outer.Args[1], end.inner.Type
-	n, unit := spanOf(by)
-	var short int64 // by how many of the least steps the band is
-	if start.f == exclusive {
-		short = 1
+	return true
+}
+
+// edge returns the bound of a frame over values of type t that c amounts to, and the outer value that it counts from.
+func (r *running) edge(c near.Comparison, t catalog.Type) (b plan.Bound, outer *plan.Scalar, ok bool) {
+	outer, n, unit := c.Other, int64(0), interval.Day
+	if (outer.Func == plan.Add || outer.Func == plan.Sub) && outer.Args[1].IsLiteral() {
+		if n, unit = spanOf(outer.Args[1]); outer.Func == plan.Sub {
+			n = -n
+		}
+		outer = outer.Args[0]
 	}
-	const mostDays = 1e6 // A frame computes with timestamps, whose range is less than that of dates.
-	span := func(n int64, unit string) *plan.Scalar {
-		return plan.Literal(fmt.Sprint(n, " ", unit), catalog.Interval.Type())
+	var step int64 // from the bound to the nearest value that passes
+	if c.Strict() && c.Above() {
+		step = 1
+	} else if c.Strict() {
+		step = -1
 	}
+	const mostYears = 10_000 // A frame computes with timestamps, whose range is less than that of dates.
+	year := 366 * interval.Day.Seconds()
 	switch {
-	case unit == "" || n <= 0:
-	case t.Integral() && n > short:
-		return plan.Int(n - short), plan.Int(1)
-	case t.Kind == catalog.Date && n > short && n <= mostDays && unit == interval.Day:
-		return span(n-short, "day"), span(1, "day")
-	case t.Kind != catalog.Timestamp || by.Type.Kind != catalog.Interval || unit.Seconds() == 0:
-	case short == 0:
-		return by, span(1, "microsecond")
-	case n*unit.Seconds() <= mostDays*interval.Day.Seconds():
-		return span(n*unit.Seconds()*1e6-short, "microsecond"), span(1, "microsecond")
+	case unit == "" || !t.Integral() && max(n, -n)*cmp.Or(unit.Seconds(), year) > mostYears*year:
+		return b, nil, false
+	case t.Integral():
+		return frameBound(n+step, plan.Int), outer, true
+	case t.Kind == catalog.Date && unit == interval.Day:
+		return frameBound(n+step, func(n int64) *plan.Scalar { return intervalOf("%d day", n) }), outer, true
+	case t.Kind != catalog.Date && t.Kind != catalog.Timestamp || t.Digits() > 6:
+		return b, nil, false
 	}
-	return nil, nil
+	r.excludes = r.excludes || step != 0 || unit.Seconds() == 0 || t.Kind == catalog.Date
+	if n == 0 {
+		return frameBound(step, func(int64) *plan.Scalar { return intervalOf("1 microsecond") }), outer, true
+	}
+	return frameBound(n, func(length int64) *plan.Scalar {
+		if step == 0 {
+			return intervalOf("%d %s", length, unit)
+		}
+		return intervalOf("%d %s %d microsecond", length, unit, step*n/length)
+	}), outer, true
+}
+
+// frameBound returns the bound that lies n after the current row. offset spells a positive n.
+func frameBound(n int64, offset func(n int64) *plan.Scalar) plan.Bound {
+	switch {
+	case n < 0:
+		return plan.Bound{Side: plan.Preceding, Offset: offset(-n)}
+	case n > 0:
+		return plan.Bound{Side: plan.Following, Offset: offset(n)}
+	}
+	return plan.Bound{Side: plan.CurrentRow}
+}
+
+func intervalOf(format string, args ...any) *plan.Scalar {
+	return plan.Literal(fmt.Sprintf(format, args...), catalog.Interval.Type())
 }
