@@ -92,15 +92,15 @@ func (c *WindowCall) carries() bool {
 		return len(c.Order) == 0 && !c.IgnoreNulls && (len(c.Args) == 1 || wholeLiteral(c.Args[1]) == 1) && (len(c.Args) < 3 || !c.Args[2].CanFail())
 	}
 	f := c.Frame
-	running := f == nil || f.Start == Bound{Side: Preceding} && f.Exclude == "" && (f.End == Bound{Side: CurrentRow} || f.endsBeforePeers())
+	running := f == nil || f.Start == Bound{Side: Preceding} && f.Exclude == "" && (f.End == Bound{Side: CurrentRow} || f.endsJustBefore())
 	steps := c.Function().Steps
 	merges := steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
 	return running && !c.Distinct && len(c.Args) <= 1 && (merges || c.averages())
 }
 
-// endsBeforePeers reports whether the frame ends with the last row that sorts before its own.
-func (f *Frame) endsBeforePeers() bool {
-	return f.Unit == Groups && f.End.Side == Preceding && f.End.Offset != nil && wholeLiteral(f.End.Offset) == 1
+// endsJustBefore reports whether the frame ends with the last row before its own, or before its peers.
+func (f *Frame) endsJustBefore() bool {
+	return f.Unit != Range && f.End.Side == Preceding && f.End.Offset != nil && wholeLiteral(f.End.Offset) == 1
 }
 
 // averages reports whether the call is a sum of numbers over their count.

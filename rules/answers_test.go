@@ -255,6 +255,26 @@ func TestTheFirstRowsWithAMatchAreJoined(t *testing.T) {
 	)
 }
 
+func TestOnlyTheLeadersAreRanked(t *testing.T) {
+	requireAnswers(t, "GroupLimit",
+		"SELECT id, rank() OVER (ORDER BY v DESC) AS r FROM t ORDER BY r, id LIMIT 20 OFFSET 3",
+		"SELECT id, dense_rank() OVER (PARTITION BY k ORDER BY f) AS r FROM t ORDER BY r, id LIMIT 3",
+		"SELECT id, v, sum(id) OVER (ORDER BY v NULLS FIRST) FROM t ORDER BY v NULLS FIRST, id LIMIT 7",
+	)
+}
+
+func TestTheLastRowOfAKeyDecidesIfALaterOneExists(t *testing.T) {
+	requireAnswers(t, "rank := rank()",
+		"SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM t b WHERE b.k = a.k AND (b.day > a.day OR b.day = a.day AND b.v > a.v))",
+		"SELECT id, EXISTS (SELECT 1 FROM t b WHERE b.k = a.k AND (a.f > b.f OR a.f = b.f AND a.v >= b.v)) FROM t a",
+	)
+}
+
+func TestATotalBeforeTheRowIsCarriedOverRanges(t *testing.T) {
+	requireAnswers(t, "over ranges of",
+		"SELECT id, sum(v) OVER w, count(v) OVER w, avg(v) OVER w, min(f) OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)")
+}
+
 func TestABandOfTimesIsAWindow(t *testing.T) {
 	const total = "SELECT id, (SELECT sum(b.id) FROM t b WHERE b.k = a.k AND "
 	requireAnswers(t, "RANGE BETWEEN",
@@ -268,11 +288,16 @@ func TestABandOfTimesIsAWindow(t *testing.T) {
 		total+"b.day >= a.day - 2 AND b.day < a.day) FROM t a",
 		total+"b.until::DATE >= a.until::DATE - 2 AND b.until::DATE < a.until::DATE) FROM t a",
 		total+"b.until::DATE < a.until::DATE + 2 AND b.until::DATE >= a.until::DATE) FROM t a",
-	)
-	requireAnswers(t, "bin := ",
 		total+"b.ts BETWEEN a.ts - INTERVAL 1 MONTH AND a.ts) FROM t a",
+		total+"b.until > a.until - INTERVAL 1 MONTH AND b.until < a.until + INTERVAL 1 DAY) FROM t a",
 		total+"b.day BETWEEN a.day - INTERVAL 36 HOUR AND a.day) FROM t a",
+		total+"b.v > a.v + 1 AND b.v <= a.v + 5) FROM t a",
 	)
+	requireAnswers(t, "date_trunc('month'",
+		total+"b.until >= date_trunc('month', a.until) AND b.until < a.until) FROM t a",
+		total+"b.day BETWEEN date_trunc('month', a.day) AND a.day) FROM t a",
+	)
+	requireAnswers(t, "bin := ", total+"b.ts BETWEEN a.ts - INTERVAL 1 MONTH AND a.ts AND b.id <> a.id) FROM t a")
 }
 
 func TestAMedianIsSentEachValueOnce(t *testing.T) {

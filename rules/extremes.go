@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -17,7 +18,8 @@ import (
 //
 // It is for semi, anti and mark joins with one such term. Of two terms, different
 // rows could pass each. The term of ALL, and the test of ANY, tell NULL from false,
-// so the aggregate then also notes whether some y is NULL.
+// so the aggregate then also notes whether some y is NULL. If a second inequality breaks
+// the ties of the first, a rank finds the rows that decide both.
 func matchExtremes() Rule {
 	return On("MatchExtremes", func(c *Context, j *plan.Join, in []*memo.Group) {
 		if j.Kind != plan.Semi && j.Kind != plan.Anti && j.Kind != plan.Mark || len(j.Filter) == 0 && j.Test == nil {
@@ -35,6 +37,10 @@ func matchExtremes() Rule {
 			return
 		}
 		term := terms[at]
+		if compared, ok := near.Compared(term, right.Cols); ok && compared.Ties != nil && at < len(j.Filter) {
+			c.matchFirstRank(j, in, compared)
+			return
+		}
 		lenient := term.Func == plan.Coalesce && len(term.Args) == 2 && term.Args[1].IsBool(true)
 		if lenient {
 			term = term.Args[0]
@@ -58,6 +64,24 @@ func matchExtremes() Rule {
 		reduced.Filter, reduced.Test = slices.Concat(terms[:last], guards), terms[last]
 		emitIfAsStrong(c, &reduced, in[0], c.Add(x.aggregate, in[1]))
 	})
+}
+
+// matchFirstRank emits j over those rows of each key that go furthest in a comparison which breaks its ties.
+func (c *Context) matchFirstRank(j *plan.Join, in []*memo.Group, compared near.Comparison) {
+	cols := in[1].Logical().Cols
+	rank := c.Columns.Keyed("rank", j.Describe(nil), catalog.BigInt.Type())
+	if cols.Has(rank) || !sortsAsCompared(compared.Own.Type) || !sortsAsCompared(compared.Ties.Own.Type) {
+		return
+	}
+	w := &plan.Window{Partition: props.Cols(j.KeyCols(1)...).List(), Calls: []plan.WindowCall{{Col: rank, Func: "rank", Type: catalog.BigInt.Type()}}}
+	var items []plan.Item
+	for _, value := range []*plan.Scalar{compared.Own, compared.Ties.Own} {
+		if col := computed(c, value, cols, &items); !w.Order.Cols().Has(col) {
+			w.Order = append(w.Order, props.SortKey{Col: col, Descending: compared.Above()})
+		}
+	}
+	first := &plan.Filter{Conjuncts: []*plan.Scalar{plan.Test(plan.Le, c.Columns.Ref(rank), plan.Int(1))}}
+	emitIfAsStrong(c, j, in[0], c.Add(first, c.Add(w, projected(c, in[1], cols, items))))
 }
 
 // extremes is an aggregate of the values of one expression.

@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
 )
 
 // LimitRanks lets each worker drop the rows whose rank is already too high,
@@ -20,23 +21,60 @@ import (
 // the window must read only the rows up to its own, as a lag or a running sum does.
 // The row numbers of a single partition may also take a top-N, which can go further down.
 // The rows that equal their partition's least or greatest value are those of rank 1.
+// A top-N bounds a rank that it sorts by, and that of a single partition whose order it has.
 func limitRanks() Rule {
-	return On("LimitRanks", func(c *Context, f *plan.Filter, in []*memo.Group) {
-		e := written(in[0])
-		w, ok := e.Op.(*plan.Window)
+	accepts := func(op memo.Operator) bool {
+		switch op.(type) {
+		case *plan.Filter, *plan.Limit:
+			return true
+		}
+		return false
+	}
+	return Rule{Name: "LimitRanks", Pattern: search.Pattern{Accepts: accepts}, Apply: func(c *Context, match search.Binding) {
+		p, rows := &plan.Project{Pass: match.Inputs[0].Logical().Cols}, match.Inputs[0]
+		top, sorts := match.Op.(*plan.Limit)
+		if sorts {
+			p, rows = underProjection(rows)
+		}
+		w, ok := written(rows).Op.(*plan.Window)
 		if !ok {
 			return
 		}
-		below := written(e.Inputs[0]).Op
-		limit := cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts))
-		if _, limited := below.(*plan.GroupLimit); limited || limit == nil || limits(below, limit.Count) {
+		var limit *plan.GroupLimit
+		if sorts {
+			limit = firstRanks(c, top, p, w)
+		} else if f, ok := match.Op.(*plan.Filter); ok {
+			limit = cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts))
+		}
+		in := written(rows).Inputs[0]
+		if _, limited := written(in).Op.(*plan.GroupLimit); limited || limit == nil || limits(written(in).Op, limit.Count) {
 			return
 		}
-		c.Emit(f, c.Add(w, c.Add(limit, e.Inputs[0])))
-		if len(limit.Partition) == 0 && limit.Func == "row_number" {
-			c.Emit(f, c.Add(w, c.Add(&plan.Limit{Count: limit.Count, Order: limit.Order}, e.Inputs[0])))
+		emit := func(first plan.Operator) { c.Emit(match.Op, projected(c, c.Add(w, c.Add(first, in)), p.Pass, p.Items)) }
+		if emit(limit); len(limit.Partition) == 0 && limit.Func == "row_number" {
+			emit(&plan.Limit{Count: limit.Count, Order: limit.Order})
 		}
-	})
+	}}
+}
+
+// firstRanks returns the limit on the ranks of w that leaves the rows which top takes of a projection of it, or nil.
+func firstRanks(c *Context, top *plan.Limit, p *plan.Project, w *plan.Window) *plan.GroupLimit {
+	first := top.PartialStep()
+	if first == nil || first.Count == 0 || len(top.Order) == 0 || slices.ContainsFunc(w.Calls, func(call plan.WindowCall) bool { return rowsNeeded(&call) == laterRows }) {
+		return nil
+	}
+	order := slices.Clone(top.Order)
+	for i, k := range order {
+		order[i].Col = p.Inline(c.Columns.Ref(k.Col)).Col
+	}
+	if len(w.Partition) == 0 && len(w.Order) > 0 && len(order) >= len(w.Order) && slices.Equal(order[:len(w.Order)], w.Order) {
+		return &plan.GroupLimit{Order: w.Order, Count: first.Count, Func: "rank"}
+	}
+	if order[0].Col == 0 || order[0].Descending {
+		return nil
+	}
+	// A partition that has a higher rank has enough rows with a lower one.
+	return rankLimit(w, []*plan.Scalar{plan.Test(plan.Le, c.Columns.Ref(order[0].Col), plan.Int(first.Count))})
 }
 
 // rankLimit returns the tightest limit that conjuncts put on a rank of w, or nil.

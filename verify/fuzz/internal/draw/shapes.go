@@ -69,7 +69,7 @@ func (g *generator) running() relation {
 	}
 	x, y := inner.columns[order].text, outer.columns[order].text
 	compared, then := phrase("%s "+sign+pick(g.dice, "", "=")+" %s", x, y), g.IntN(numeric)
-	compared = pick(g.dice, compared, compared, compared, compared, phrase("%s <> %s", x, y),
+	compared = pick(g.dice, compared, compared, compared, compared, phrase("%[1]s > %[2]s - 2 AND %[1]s <= %[2]s + 1", x, y), phrase("%s <> %s", x, y),
 		phrase("(%[1]s "+sign+" %[2]s OR %[1]s = %[2]s AND %[3]s "+sign+pick(g.dice, "", "=")+" %[4]s)", x, y, inner.columns[then].text, outer.columns[then].text))
 	where := phrase("%s%s%s%s", compared,
 		g.sometimes(30, func() *text { return phrase(back, x, y) }),
@@ -217,7 +217,11 @@ func (g *generator) besideRank() relation {
 // testedByInequality draws an EXISTS or an IN whose subquery is correlated by an inequality.
 func (g *generator) testedByInequality() relation {
 	outer, inner := g.flatTable(), g.flatTable()
-	where := phrase("%s%s", g.inequality(inner.columns, outer.columns), g.sometimes(70, func() *text { return phrase(" AND %s", g.equality(inner.columns, outer.columns)) }))
+	compared := g.inequality(inner.columns, outer.columns)
+	if sign := pick(g.dice, "<", ">"); g.percent(20) {
+		compared = phrase("(%[1]s "+sign+" %[2]s OR %[1]s = %[2]s AND %[3]s "+sign+" %[4]s)", inner.columns[2].text, outer.columns[2].text, inner.columns[3].text, outer.columns[3].text)
+	}
+	where := phrase("%s%s", compared, g.sometimes(70, func() *text { return phrase(" AND %s", g.equality(inner.columns, outer.columns)) }))
 	test := phrase(pick(g.dice, "", "NOT ")+"EXISTS (SELECT 1 FROM %s WHERE %s)", inner.text, where)
 	if g.percent(30) {
 		test = phrase("%s IN (SELECT %s FROM %s WHERE %s GROUP BY 1 HAVING count(*) > 1)", g.leaf(outer, number), inner.columns[g.IntN(numeric)].text, inner.text, where)
