@@ -31,14 +31,15 @@ func upperBound(s *plan.Scalar, col props.ColID) int64 {
 		for _, term := range alternatives(s) {
 			bound = max(bound, upperBound(term, col))
 		}
-	case plan.IsNull:
-		if s.Args[0].Col == col {
-			bound = 0
-		}
+	case plan.Case:
+		bound = caseBound(s, col, func(result *plan.Scalar) bool { return result.Null || result.IsBool(false) })
 	case plan.Eq, plan.Le, plan.Lt, plan.Ge, plan.Gt:
 		rank, literal, rising := s.Args[0], s.Args[1], s.Func != plan.Ge && s.Func != plan.Gt
 		if rank.IsLiteral() {
 			rank, literal, rising = literal, rank, s.Func != plan.Le && s.Func != plan.Lt
+		}
+		if s.Func == plan.Eq && rank.Func == plan.Case {
+			return caseBound(rank, col, func(flag *plan.Scalar) bool { return flag.Null || differ(flag, literal) })
 		}
 		if rank.Func == plan.Cast && !rank.CanFail() && rank.Type.Kind != catalog.Real {
 			rank = rank.Args[0]
@@ -52,19 +53,29 @@ func upperBound(s *plan.Scalar, col props.ColID) int64 {
 	return bound
 }
 
-// caseBound returns a value that no rank in col exceeds where s is a CASE that is not NULL,
-// or noBound.
-func caseBound(s *plan.Scalar, col props.ColID) (bound int64) {
-	if s.Func != plan.Case || !s.Args[len(s.Args)-1].Null {
+// caseBound returns a value that no rank in col exceeds where s is a CASE that picks
+// a result which is not void, or noBound.
+func caseBound(s *plan.Scalar, col props.ColID, void func(result *plan.Scalar) bool) (bound int64) {
+	if s.Func != plan.Case || !void(s.Args[len(s.Args)-1]) {
 		return noBound
 	}
 	for i := 0; i < len(s.Args)-1; i += 2 {
 		if s.Args[i].CanFail() {
 			return noBound
 		}
-		if !s.Args[i+1].Null {
+		if !void(s.Args[i+1]) {
 			bound = max(bound, upperBound(s.Args[i], col))
 		}
 	}
 	return bound
+}
+
+// differ reports whether a and b are unequal literals of text or of whole numbers.
+func differ(a, b *plan.Scalar) bool {
+	if a.Type.Integral() && b.Type.Integral() {
+		x, knowsX := number(a)
+		y, knowsY := number(b)
+		return knowsX && knowsY && x != y
+	}
+	return a.IsLiteral() && b.IsLiteral() && a.Type.Kind == catalog.Varchar && b.Type.Kind == catalog.Varchar && a.Value != b.Value
 }

@@ -56,5 +56,5 @@ func lastRead(call plan.AggCall, col props.ColID) int64 {
 	if len(call.Args) == 0 || !call.Function().SkipsNulls || slices.ContainsFunc(call.Args[1:], (*plan.Scalar).CanFail) {
 		return noBound
 	}
-	return caseBound(call.Args[0], col)
+	return caseBound(call.Args[0], col, func(result *plan.Scalar) bool { return result.Null })
 }

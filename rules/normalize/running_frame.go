@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/internal/interval"
@@ -85,7 +86,7 @@ func (r *running) upTo(c near.Comparison) {
 // toDate frames the rows from the start of the outer value's month, or other period, if low says that.
 func (r *running) toDate(low, high near.Comparison) bool {
 	start := low.Other
-	if low.Strict() || start.Function().Bare() != "date_trunc" || start.Declared != nil || len(start.Args) != 2 || start.Type.Kind == catalog.TimestampTZ ||
+	if low.Strict() || start.Function().Bare() != "date_trunc" || start.Declared != nil || len(start.Args) != 2 || !isInstant(start.Type) ||
 		!slices.Contains([]string{"day", "week", "month", "quarter", "year"}, start.Args[0].Value) || !asDate(low.Own).Equal(high.Own) || !start.Args[1].Equal(high.Other) {
 		return false
 	}
@@ -111,6 +112,9 @@ func (r *running) band(low, high near.Comparison) bool {
 	sides := []plan.BoundSide{plan.Preceding, plan.CurrentRow, plan.Following}
 	if !starts || !ends || !inner.Equal(asDate(high.Own)) || !outer.Equal(other) || outer.Type != inner.Type || slices.Index(sides, from.Side) > slices.Index(sides, to.Side) {
 		return false
+	}
+	if from.Offset != nil && to.Offset != nil && inMonths(from.Offset) != inMonths(to.Offset) {
+		return false // DuckDB takes a month and 30 days for the same offset.
 	}
 	r.orderBy(inner, outer)
 	r.frame = &plan.Frame{Unit: plan.Range, Start: from, End: to}
@@ -158,6 +162,10 @@ func (r *running) edge(c near.Comparison, t catalog.Type) (b plan.Bound, outer *
 		}
 		return intervalOf("%d %s %d microsecond", length, unit, step*n/length)
 	}), outer, true
+}
+
+func inMonths(offset *plan.Scalar) bool {
+	return strings.Contains(offset.Value, string(interval.Month)) || strings.Contains(offset.Value, string(interval.Year))
 }
 
 // frameBound returns the bound that lies n after the current row. offset spells a positive n.
