@@ -98,14 +98,16 @@ func TestRangesOfAKeyWithoutASample(t *testing.T) {
 func TestTheLatestValueStandsForNow(t *testing.T) {
 	db, cat := analyzed(t, clicks, "events")
 	for _, condition := range []string{
-		"ts >= $ - interval '7 days'", "ts < $ - interval '300 days'", "ts::date >= $::date - 30",
+		"ts >= $ - interval '7 days'", "ts < $ - interval '30 days'", "ts::date >= $::date - 30",
 		"ts < $ - interval '7 days' AND ts >= $ - interval '21 days'", "ts >= date_trunc('month', $)",
 	} {
 		rows := trueRows(t, db, "SELECT 1 FROM events WHERE "+strings.ReplaceAll(condition, "$", "(SELECT max(ts) FROM events)"))
 		got := optimize(t, cat, "SELECT 1 FROM events WHERE "+strings.ReplaceAll(condition, "$", "now()")).Root.Logical.Rows
 		assert.Less(t, qError(got, rows), 1.35, condition)
 	}
-	assert.InDelta(t, 33_333, optimize(t, cat, "SELECT 1 FROM events WHERE ts > now()").Root.Logical.Rows, 1)
+	for _, guessed := range []string{"ts > now()", "ts < now() - interval '2 years'"} {
+		assert.InDelta(t, 33_333, optimize(t, cat, "SELECT 1 FROM events WHERE "+guessed).Root.Logical.Rows, 1, guessed)
+	}
 }
 
 func TestOutliersByAQuantileOrADeviation(t *testing.T) {

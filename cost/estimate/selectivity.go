@@ -272,7 +272,7 @@ func (t test) apply(c *column) float64 {
 		return c.keep(1)
 	}
 	if t.subject.Type.HasDate() && c.Bounded && !t.against[0].IsLiteral() {
-		t.against = slices.Concat([]*plan.Scalar{c.lookingBack(t.against[0])}, t.against[1:])
+		t.against = slices.Concat([]*plan.Scalar{c.lookingBack(t.f, t.against[0])}, t.against[1:])
 	}
 	if c.aggregated != nil {
 		if share, ok := t.applyToAggregate(c); ok {
