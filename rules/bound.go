@@ -31,6 +31,10 @@ func upperBound(s *plan.Scalar, col props.ColID) int64 {
 		for _, term := range alternatives(s) {
 			bound = max(bound, upperBound(term, col))
 		}
+	case plan.IsNull:
+		if s.Args[0].Col == col {
+			bound = 0
+		}
 	case plan.Case:
 		bound = caseBound(s, col, func(result *plan.Scalar) bool { return result.Null || result.IsBool(false) })
 	case plan.Eq, plan.Le, plan.Lt, plan.Ge, plan.Gt:

@@ -247,8 +247,8 @@ func (l *lineage) exactKeys(n int) []bool {
 }
 
 // pin returns an answer with decimals for its exact floating-point numbers, so that
-// [sim.Compare] allows them no tolerance. A decimal that is made of a floating-point sum
-// becomes a floating-point number, so that it gets the slack of one.
+// [sim.Compare] allows them no tolerance. An exact number that is made of a floating-point
+// sum becomes a floating-point number, so that it gets the slack of one.
 func (l *lineage) pin(a *sim.Answer) *sim.Answer {
 	pinned := *a
 	pinned.Rows = slices.Clone(a.Rows)
