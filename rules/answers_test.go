@@ -289,8 +289,9 @@ func TestABandOfTimesIsAWindow(t *testing.T) {
 		total+"b.until::DATE >= a.until::DATE - 2 AND b.until::DATE < a.until::DATE) FROM t a",
 		total+"b.until::DATE < a.until::DATE + 2 AND b.until::DATE >= a.until::DATE) FROM t a",
 		total+"b.ts BETWEEN a.ts - INTERVAL 1 MONTH AND a.ts) FROM t a",
-		total+"b.until > a.until - INTERVAL 1 MONTH AND b.until < a.until + INTERVAL 1 DAY) FROM t a",
+		total+"b.until > a.until - INTERVAL 1 MONTH AND b.until < a.until + INTERVAL 1 YEAR) FROM t a",
 		total+"b.day BETWEEN a.day - INTERVAL 36 HOUR AND a.day) FROM t a",
+		total+"b.until > a.until - INTERVAL 2 DAY AND b.until < a.until + INTERVAL 1 HOUR) FROM t a",
 		total+"b.v > a.v + 1 AND b.v <= a.v + 5) FROM t a",
 	)
 	requireAnswers(t, "date_trunc('month'",
