@@ -4,7 +4,8 @@
 //	abs(a.x - b.x) < 5
 //	b.t >= a.t AND date_diff('day', a.t, b.t) <= 7
 //
-// It also finds those that hold a value within a range, or among the elements of an array.
+// It also reads those that hold a value within a range, among the elements of an array, or
+// on one side of another.
 package near
 
 import (
