@@ -241,16 +241,9 @@ func TestHotKeysOnTrino(t *testing.T) {
 
 func TestRangesAndArraysOnTrino(t *testing.T) {
 	l := startTraps(t)
-	for _, table := range []string{"a", "b"} {
-		id := &l.tables.Table(table).Columns[0]
-		id.Min, id.Max = "5", "500"
-	}
-	for name, query := range map[string]string{
-		"numbers": "SELECT a.id, b.id FROM a LEFT JOIN b ON a.id >= b.id AND (a.id < b.v OR b.v IS NULL)",
-		"dates": `WITH d AS (SELECT id, date '1969-12-01' + CAST(id AS integer) AS since, date '1969-12-01' + CAST(v AS integer) AS until FROM b)
-			SELECT a.id, d.id FROM (SELECT id, date '1969-12-01' + CAST(id AS integer) AS d FROM a) a JOIN d ON d BETWEEN since AND until`,
-		"arrays": "SELECT a.id, b.id FROM a JOIN b ON list_contains(list_value(b.k, b.j, b.k), a.v)",
-	} {
+	queries := plantest.RangeJoins(l.tables)
+	queries["arrays"] = "SELECT a.id, b.id FROM a JOIN b ON list_contains(list_value(b.k, b.j, b.k), a.v)"
+	for name, query := range queries {
 		t.Run(name, func(t *testing.T) { assert.Contains(t, l.check(t, query, false, "")[0], "UNNEST") })
 	}
 }

@@ -120,3 +120,16 @@ func Golden(t *testing.T, d *datadriven.TestData) string {
 	// An empty line would end the expected text.
 	return strings.ReplaceAll(Shape(t, Plan(t, d.Cmd, pairs, d.Input)), "\n\n", "\n")
 }
+
+// RangeJoins returns named joins by ranges, and gives a [Catalog] the bounds that they need to get bins.
+func RangeJoins(tables *catalog.Catalog) map[string]string {
+	for _, table := range []string{"a", "b"} {
+		id := &tables.Table(table).Columns[0]
+		id.Min, id.Max = "5", "500"
+	}
+	return map[string]string{
+		"numbers": "SELECT a.id, b.id FROM a LEFT JOIN b ON a.id >= b.id AND (a.id < b.v OR b.v IS NULL)",
+		"dates": `WITH d AS (SELECT id, date '1969-12-01' + CAST(id AS integer) AS since, date '1969-12-01' + CAST(v AS integer) AS until FROM b)
+			SELECT a.id, d.id FROM (SELECT id, date '1969-12-01' + CAST(id AS integer) AS d FROM a) a JOIN d ON d BETWEEN since AND until`,
+	}
+}

@@ -135,15 +135,7 @@ func TestSparkSQLRunsTheFile(t *testing.T) {
 
 func TestRangesOnSpark(t *testing.T) {
 	l := startLive(t)
-	for _, table := range []string{"a", "b"} {
-		id := &l.tables.Table(table).Columns[0]
-		id.Min, id.Max = "5", "500"
-	}
-	for name, query := range map[string]string{
-		"numbers": "SELECT a.id, b.id FROM a LEFT JOIN b ON a.id >= b.id AND (a.id < b.v OR b.v IS NULL)",
-		"dates": `WITH d AS (SELECT id, date '1969-12-01' + CAST(id AS integer) AS since, date '1969-12-01' + CAST(v AS integer) AS until FROM b)
-			SELECT a.id, d.id FROM (SELECT id, date '1969-12-01' + CAST(id AS integer) AS d FROM a) a JOIN d ON d BETWEEN since AND until`,
-	} {
+	for name, query := range plantest.RangeJoins(l.tables) {
 		t.Run(name, func(t *testing.T) {
 			require.Contains(t, plantest.Shape(t, planForSpark(t, l.tables, "workers=3", query)), "generate_series")
 			l.require(t, query)
