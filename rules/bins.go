@@ -96,12 +96,9 @@ func width(b near.Band) float64 {
 // bin returns the bin of value + offset, in a band of some width. NaN is in the last. An
 // infinite time has no epoch, and is in the first.
 func bin(value *plan.Scalar, width, offset float64) *plan.Scalar {
-	t, s := catalog.Double.Type(), value
-	if value.Type.HasDate() {
-		s, width, offset = plan.Call("epoch", t, value), width*near.SecondsPerDay, offset*near.SecondsPerDay
-	} else if value.Type != t {
-		s = plan.Call(plan.Cast, t, value)
-	}
+	s, unit := asDouble(value)
+	t := s.Type
+	width, offset = width*unit, offset*unit
 	// The numbers are cut short to be easy to read, by less than the margin.
 	digit := math.Pow10(int(math.Floor(math.Log10(width))) - 1)
 	size := digit * math.Ceil((1+2*binMargin)*width/digit)
@@ -110,6 +107,17 @@ func bin(value *plan.Scalar, width, offset float64) *plan.Scalar {
 	}
 	s = plan.Call("least", t, plan.Call("greatest", t, plan.Call("floor", t, s), double(-lastBin)), double(lastBin))
 	return plan.Call(plan.Case, t, plan.Test(plan.IsNull, value), plan.Null(t), s)
+}
+
+// asDouble returns a number or a time as a double, and how much that rises for 1, or for a day.
+func asDouble(value *plan.Scalar) (s *plan.Scalar, unit float64) {
+	switch t := catalog.Double.Type(); {
+	case value.Type.HasDate():
+		return plan.Call("epoch", t, value), near.SecondsPerDay
+	case value.Type != t:
+		return plan.Call(plan.Cast, t, value), 1
+	}
+	return value, 1
 }
 
 // double returns a literal of about that value.

@@ -208,11 +208,6 @@ func partialBelow(partial *plan.Aggregate, op plan.Operator, side int, available
 // fallible reports whether a call may fail on rows that it would not have been given.
 func fallible(call plan.AggCall) bool { return !call.Function().Infallible || call.CanFail() }
 
-// respectEquality reports whether conditions give one result for all values that are equal.
-func respectEquality(conditions []*plan.Scalar) bool {
-	return !slices.ContainsFunc(conditions, func(s *plan.Scalar) bool { return !s.RespectsEquality() })
-}
-
 // callsBelowExpand returns calls without their test of e.Present, or nil if they
 // read what e computes. The rows that e makes up then hold NULL states.
 func callsBelowExpand(calls []plan.AggCall, e *plan.Expand) []plan.AggCall {

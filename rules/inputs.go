@@ -217,7 +217,7 @@ func (r *regrouping) grouped(g *memo.Group, keys props.ColSet, padded bool) *mem
 // tellsApart reports whether a call that still reads rows may differ for equal values of a column.
 func (r *regrouping) tellsApart(col props.ColID) bool {
 	return !plan.Interchangeable(r.Columns.Get(col).Type) && slices.ContainsFunc(r.calls, func(call plan.AggCall) bool {
-		return call.Uses().Has(col) && (!call.Filter.RespectsEquality() || slices.ContainsFunc(call.Args, func(s *plan.Scalar) bool { return !s.RespectsEquality() }))
+		return call.Uses().Has(col) && (!call.Filter.RespectsEquality() || !respectEquality(call.Args))
 	})
 }
 

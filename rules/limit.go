@@ -100,7 +100,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 func (l earlyLimit) matched(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	e := written(g)
 	j, ok := e.Op.(*plan.Join)
-	if !ok || j.Kind != plan.Inner || !l.grouped.Empty() || g.Logical().Volatile || varies(g) {
+	if !ok || j.Kind != plan.Inner || !l.grouped.Empty() || g.Logical().Volatile {
 		return nil
 	}
 	for side, in := range e.Inputs {
@@ -109,7 +109,7 @@ func (l earlyLimit) matched(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 			semi = *j.Mirror()
 		}
 		own := deciding(keys, rows)
-		if !plan.ColsOf(own).SubsetOf(rows.Cols) || g.Logical().Rows < manyToMany*rows.Rows || rows.Rows < leastDropped || holdsLimit(in, l.Count) {
+		if !plan.ColsOf(own).SubsetOf(rows.Cols) || g.Logical().Rows < manyToMany*rows.Rows || rows.Rows < leastDropped || holdsLimit(in, l.Count) || varies(g) {
 			continue
 		}
 		inputs := slices.Clone(e.Inputs)

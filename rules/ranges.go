@@ -73,12 +73,8 @@ type bins struct{ first, width, count float64 }
 
 // of returns the number of a value's bin, or NULL for NULL. NaN is in the last.
 func (b bins) of(value *plan.Scalar) *plan.Scalar {
-	t, whole, s, unit := catalog.Double.Type(), catalog.BigInt.Type(), value, 1.0
-	if value.Type.HasDate() {
-		s, unit = plan.Call("epoch", t, value), near.SecondsPerDay
-	} else if value.Type != t {
-		s = plan.Call(plan.Cast, t, value)
-	}
+	s, unit := asDouble(value)
+	t, whole := s.Type, catalog.BigInt.Type()
 	s = plan.Call("floor", t, plan.Call(plan.Div, t, plan.Call(plan.Sub, t, s, double(b.first*unit)), double(b.width*unit)))
 	arms := []*plan.Scalar{plan.Test(plan.IsNull, value), plan.Null(whole)}
 	if value.Type.HasDate() {

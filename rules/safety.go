@@ -10,7 +10,7 @@ import (
 // tellsEqualsApart reports whether j may match one row and not another that is
 // equal to it, so that neither can stand for both.
 func tellsEqualsApart(j *plan.Join) bool {
-	return !j.Test.RespectsEquality() || slices.ContainsFunc(j.Filter, func(s *plan.Scalar) bool { return !s.RespectsEquality() })
+	return !j.Test.RespectsEquality() || !respectEquality(j.Filter)
 }
 
 // varies reports whether a second copy of g may have other values than the first.
@@ -20,4 +20,9 @@ func varies(g *memo.Group) bool {
 		return false
 	}
 	return plan.VariationOf(e.Op, e.Inputs[0].Logical()) > plan.VariesBySteps || slices.ContainsFunc(e.Inputs, varies)
+}
+
+// respectEquality reports whether expressions give one result for all values that are equal.
+func respectEquality(list []*plan.Scalar) bool {
+	return !slices.ContainsFunc(list, func(s *plan.Scalar) bool { return !s.RespectsEquality() })
 }

@@ -226,7 +226,7 @@ func asTest(s *plan.Scalar) (test, bool) {
 	switch s.Func {
 	case plan.Eq, plan.NotDistinct, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
 		if s.Args[0].Constant() {
-			return test{s.Args[1], mirrored(s.Func), s.Args[:1]}, true
+			return test{s.Args[1], near.Mirrored(s.Func), s.Args[:1]}, true
 		}
 	case plan.In, plan.Like, "ilike":
 	default:
@@ -236,20 +236,6 @@ func asTest(s *plan.Scalar) (test, bool) {
 		return test{}, false
 	}
 	return test{s.Args[0], s.Func, s.Args[1:]}, plan.ColsOf(s.Args[1:]).Empty()
-}
-
-func mirrored(f plan.Func) plan.Func {
-	switch f {
-	case plan.Lt:
-		return plan.Gt
-	case plan.Le:
-		return plan.Ge
-	case plan.Gt:
-		return plan.Lt
-	case plan.Ge:
-		return plan.Le
-	}
-	return f
 }
 
 // share returns that of the rows that pass. A default for NULL is tested apart.

@@ -17,27 +17,33 @@ type Comparison struct {
 // Compared reads a comparison of a value of the columns own with one that reads none of them.
 // It also reads b.t < a.t OR b.t = a.t AND b.id <= a.id, and the same with >.
 func Compared(s *plan.Scalar, own props.ColSet) (c Comparison, ok bool) {
-	mirrored := s.Func
 	switch s.Func {
 	case plan.Or:
 		return inTurn(s, own)
-	case plan.Eq, plan.Ne, plan.NotDistinct:
-	case plan.Lt:
-		mirrored = plan.Gt
-	case plan.Le:
-		mirrored = plan.Ge
-	case plan.Gt:
-		mirrored = plan.Lt
-	case plan.Ge:
-		mirrored = plan.Le
+	case plan.Eq, plan.Ne, plan.NotDistinct, plan.Lt, plan.Le, plan.Gt, plan.Ge:
 	default:
 		return c, false
 	}
 	if c = (Comparison{Func: s.Func, Own: s.Args[0], Other: s.Args[1]}); c.Other.Cols().Intersects(own) {
-		c = Comparison{Func: mirrored, Own: c.Other, Other: c.Own}
+		c = Comparison{Func: Mirrored(s.Func), Own: c.Other, Other: c.Own}
 	}
 	return c, !s.Volatile && c.Own.Type == c.Other.Type && c.Own.Type.Kind != catalog.Unknown && !c.Own.Type.Nested() &&
 		!c.Own.CanFail() && !c.Own.Cols().Empty() && c.Own.Cols().SubsetOf(own) && !c.Other.Cols().Intersects(own)
+}
+
+// Mirrored returns the comparison that holds of b and a where f holds of a and b.
+func Mirrored(f plan.Func) plan.Func {
+	switch f {
+	case plan.Lt:
+		return plan.Gt
+	case plan.Le:
+		return plan.Ge
+	case plan.Gt:
+		return plan.Lt
+	case plan.Ge:
+		return plan.Le
+	}
+	return f
 }
 
 // Above reports whether the comparison is a > or a >=.

@@ -16,9 +16,6 @@ func totalBeforeLookups(_ *Context, n *plan.Node) *plan.Node {
 		if j, ok := in.Op.(*plan.Join); ok && j.Kind == plan.Left && keepsLeftRows(j, in.Inputs[1]) && w.Uses().SubsetOf(in.Inputs[0].Logical.Cols) {
 			return over(in, below(in.Inputs[0]), in.Inputs[1])
 		}
-		if in == n.Inputs[0] {
-			return n
-		}
 		return over(n, in)
 	}
 	return below(n.Inputs[0])

@@ -71,9 +71,11 @@ func (r *running) upTo(c near.Comparison) {
 	r.descending = c.Above()
 	if r.orderBy(c.Own, c.Other); c.Ties != nil {
 		// An inner row with a NULL goes after the outer rows that it ties with, as an outer one goes before.
-		if c = *c.Ties; !c.Own.NeverNull(r.rows.Logical.NotNull) && r.descending {
+		switch c = *c.Ties; {
+		case c.Own.NeverNull(r.rows.Logical.NotNull):
+		case r.descending:
 			r.orderBy(notNull(c.Own), plan.Bool(true))
-		} else if !c.Own.NeverNull(r.rows.Logical.NotNull) {
+		default:
 			r.orderBy(plan.Test(plan.IsNull, c.Own), plan.Bool(false))
 		}
 		r.orderBy(c.Own, c.Other)
