@@ -94,3 +94,11 @@ select t.id, u.id from t join u on list_sum([t.a, 1]) = list_sum([cast(u.a as in
 select case when a = 1 then (select id from u where u.a = t.a and id <> 3) end as k, count(*) from t
 group by case when a = 1 then (select id from u where u.a = t.a and id <> 3) end, case when a = 2 then (select id from u where u.a = t.a and id <> 3) end;
 select id, count(*) from t full join u using (id) group by rollup (coalesce(t.id, u.id));
+
+-- DuckDB's clauses.
+select count(*), max(n) from (select row_number() over (partition by a order by random()) n from t qualify n = 1) means select 4, 1;
+select id from t semi join (select * from u where u.id > t.id) v on v.a = t.a means select id from t where exists (from u where u.id > t.id and u.a = t.a);
+select t.id from t left anti join u on t.a = u.a left semi join t o on o.id > t.id means select id from t anti join u using (a) where id < 7;
+select t.id, u.id from t asof left join u on t.a = u.a and t.id >= u.id;
+select * exclude (ts) from u qualify row_number() over (partition by a order by id desc) = 1;
+select qualify, o.id from (select id, a qualify from t) as o cross join (select 1 anti) x join u on u.id = anti join u v on v.id = qualify means select t.a, t.id from t join u on u.id = t.a;

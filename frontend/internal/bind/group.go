@@ -17,13 +17,14 @@ const groupByClause = "GROUP BY"
 
 // groupBy binds the keys and sets of GROUP BY. HAVING alone makes one group.
 func (b *binder) groupBy(sc *scope, s *pg.SelectStmt) {
-	if len(s.GroupClause) == 0 && s.HavingClause == nil {
+	clause := b.groupClause(sc, s.GroupClause)
+	if len(clause) == 0 && s.HavingClause == nil {
 		return
 	}
 	blk := sc.block
 	sc.stage = &blk.beforeGrouping
 	sets := [][]int{nil}
-	for _, n := range b.list(s.GroupClause, "GROUP BY") {
+	for _, n := range b.list(clause, "GROUP BY") {
 		sets = b.product(n, sets, b.groupingSets(sc, n))
 	}
 	if s.GroupDistinct {

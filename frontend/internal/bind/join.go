@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/frontend/internal/lower"
+	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -28,7 +29,8 @@ func joinKind(t pg.JoinType) plan.JoinKind {
 func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
 	b.checkJoin(j)
 	kind := joinKind(j.Jointype)
-	left := b.fromItem(env, blk, j.Larg)
+	form, leftItem := b.joinForm(j)
+	left := b.fromItem(env, blk, leftItem)
 	right, lateral := b.beside(env, blk, left, j.Rarg)
 	width := len(left.fields)
 	sc := blk.scope(env, append(left.fields, right.fields...), "a join condition")
@@ -40,6 +42,12 @@ func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
 
 	node, ok := lower.Draft(&plan.Join{Kind: kind, Filter: plan.Conjuncts(condition)}, left.node, right.node), true
 	switch {
+	case form == syntax.Semi || form == syntax.Anti:
+		return relation{node: b.matched(form, left.node, lower.Filter(sc.stage.Over(right.node), condition)), fields: sc.fields[:width]}
+	case form == syntax.AsOf && (lateral || kind.Pads(0) || !sc.stage.Empty()):
+		b.failf(location(j.Rarg), "an ASOF join can be inner or left, and have no subquery in its condition or lateral right side")
+	case form == syntax.AsOf:
+		node = lower.Draft(&plan.Apply{Kind: kind}, left.node, b.nearest(sc, right, condition, j))
 	case lateral && kind.Pads(0):
 		b.failf(location(j.Rarg), "the right side of a %s join cannot read its left side", strings.ToUpper(string(kind)))
 	case lateral && right.expansion != nil && (kind == plan.Inner || len(plan.Conjuncts(condition)) == 0):
@@ -56,11 +64,11 @@ func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
 }
 
 // checkJoin refuses forms that would otherwise be misread. The grammar takes
-// the SEMI of "a SEMI JOIN b" for an alias.
+// the POSITIONAL of "a POSITIONAL JOIN b" for an alias, and the SEMI of "a SEMI LEFT JOIN b".
 func (b *binder) checkJoin(j *pg.JoinExpr) {
 	alias := j.Larg.GetRangeVar().GetAlias().GetAliasname() + j.Larg.GetRangeSubselect().GetAlias().GetAliasname()
 	if slices.Contains([]string{"semi", "anti", "asof", "positional"}, alias) {
-		b.failf(location(j.Rarg), "%s joins are not supported", strings.ToUpper(alias))
+		b.failf(location(j.Rarg), "this form of %s join is not supported", strings.ToUpper(alias))
 	}
 	if j.JoinUsingAlias != nil {
 		b.failf(location(j.Rarg), "an alias after USING is not supported")

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
 )
@@ -19,10 +20,10 @@ func (b *binder) operator(sc *scope, e *pg.A_Expr) (*plan.Scalar, error) {
 		if e.Lexpr == nil {
 			return prefix(name, b.expr(sc, e.Rexpr))
 		}
-		if b.sql.IsIntegerDivision(e.Location) {
+		if b.sql.Form(e.Location) == syntax.IntegerDivision {
 			name = "//"
 		}
-		if b.sql.IsJSONArrow(e.Location) {
+		if b.sql.Form(e.Location) == syntax.JSONArrow {
 			return typing.Call("json_extract", b.expr(sc, e.Lexpr), b.expr(sc, e.Rexpr))
 		}
 		return b.infix(sc, name, e.Lexpr, e.Rexpr)

@@ -107,15 +107,14 @@ func (b *binder) sorted(env environment, r relation, s *pg.SelectStmt) relation 
 	if len(s.SortClause) == 0 || b.err != nil {
 		return r
 	}
-	clause := slices.Clone(s.SortClause)
+	clause := slices.Clone(b.orderClause(s.SortClause, len(r.fields)))
 	for i, n := range b.list(clause, "ORDER BY") {
 		by := n.GetSortBy()
 		if name := bareName(by.Node); name != "" && slices.ContainsFunc(r.fields, func(f field) bool { return sameName(f.name, name) }) {
 			continue
 		}
 		if at := b.branchEntry(s, by.Node); at >= 0 {
-			ordinal := &pg.SortBy{Node: pg.MakeAConstIntNode(int64(at+1), location(by.Node)), SortbyDir: by.SortbyDir, SortbyNulls: by.SortbyNulls}
-			clause[i] = &pg.Node{Node: &pg.Node_SortBy{SortBy: ordinal}}
+			clause[i] = byOrdinal(by, at)
 		}
 	}
 	sc := newBlock().scope(env, r.fields, "ORDER BY")

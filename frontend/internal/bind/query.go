@@ -128,63 +128,6 @@ func named(t lower.Table, names []string) relation {
 	return r
 }
 
-func (b *binder) setOperation(env environment, s *pg.SelectStmt) relation {
-	operands := []*pg.SelectStmt{s.Larg, s.Rarg}
-	if s.Op == pg.SetOperation_SETOP_UNION {
-		operands = b.unionOperands(b.unionOperands(nil, s.Larg, s.All), s.Rarg, s.All)
-	}
-	var names []string
-	branches := make([]lower.Branch, len(operands))
-	for i, operand := range operands {
-		r := b.subquery(env, asNode(operand))
-		branches[i].Node = r.node
-		for _, f := range r.fields {
-			if branches[i].Values = append(branches[i].Values, b.read(f.source)); i == 0 {
-				names = append(names, f.name)
-			}
-		}
-		if len(r.fields) != len(names) {
-			b.failf(location(asNode(operand)), "this branch of a set operation has %d columns, and the first has %d", len(r.fields), len(names))
-		}
-	}
-	if b.err != nil {
-		return nothing()
-	}
-	if b.inTrino() {
-		if err := unifyBranches(branches, s.Op != pg.SetOperation_SETOP_UNION || !s.All); err != nil {
-			b.failf(location(asNode(s.Rarg)), "%v", err)
-		}
-	}
-	tables, err := lower.Align(b.columns, names, branches)
-	if err != nil {
-		b.failf(location(asNode(s.Rarg)), "%v", err)
-		return nothing()
-	}
-	return named(b.combine(s, names, tables), names)
-}
-
-func (b *binder) combine(s *pg.SelectStmt, names []string, tables []lower.Table) lower.Table {
-	switch {
-	case s.Op == pg.SetOperation_SETOP_INTERSECT:
-		return lower.Match(b.columns, plan.Semi, s.All, tables[0], tables[1])
-	case s.Op == pg.SetOperation_SETOP_EXCEPT:
-		return lower.Match(b.columns, plan.Anti, s.All, tables[0], tables[1])
-	case s.All:
-		return lower.UnionAll(b.columns, names, tables)
-	}
-	return lower.Distinct(lower.UnionAll(b.columns, names, tables))
-}
-
-// unionOperands appends the branches that s adds to a UNION or UNION ALL. A chain
-// becomes one operator, so its links are no levels of nesting.
-func (b *binder) unionOperands(out []*pg.SelectStmt, s *pg.SelectStmt, all bool) []*pg.SelectStmt {
-	plain := s.WithClause == nil && s.LimitCount == nil && s.LimitOffset == nil && len(s.SortClause)+len(s.LockingClause) == 0
-	if s.Op != pg.SetOperation_SETOP_UNION || all && !s.All || !plain {
-		return append(out, s)
-	}
-	return b.unionOperands(b.unionOperands(out, s.Larg, all), s.Rarg, all)
-}
-
 func (b *binder) values(env environment, lists []*pg.Node) relation {
 	blk := newBlock()
 	rows, stages := make([][]*plan.Scalar, len(lists)), make([]*lower.Stage, len(lists))

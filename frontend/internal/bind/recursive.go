@@ -30,6 +30,9 @@ func (b *binder) recursive(c *cte) relation {
 	if s.Op != pg.SetOperation_SETOP_UNION || !readsTable(asNode(s.Rarg), c.def.Ctename) {
 		return b.subquery(env, c.def.Ctequery)
 	}
+	if b.isByName(s) {
+		b.failf(c.def.Location, "a recursive CTE cannot be a UNION BY NAME")
+	}
 	if !b.descend(c.def.Ctequery) {
 		return nothing()
 	}

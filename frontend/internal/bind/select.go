@@ -14,7 +14,7 @@ import (
 // block is the state of one SELECT. Its operators, from the bottom:
 //
 //	FROM, WHERE, beforeGrouping, grouping, HAVING, beforeWindows, windows,
-//	UNNEST, the select list and ORDER BY keys, DISTINCT
+//	QUALIFY, UNNEST, the select list and ORDER BY keys, DISTINCT
 type block struct {
 	items []*item
 	// outer are the columns of enclosing queries that the block's expressions read.
@@ -51,8 +51,9 @@ type item struct {
 	name  string
 	alias bool
 	node  *pg.Node
-	// star is the column behind an entry of a *.
-	star *lower.Source
+	// star is the column behind an entry of a *, and table has it.
+	star  *lower.Source
+	table string
 	// key is the position of the grouping key that names this entry, or -1.
 	key int
 	// value is nil until the entry is bound.
@@ -70,7 +71,8 @@ func (blk *block) scope(env environment, fields []field, clause string) *scope {
 
 func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 	blk := newBlock()
-	blk.windowDefs = b.windowDefs(s.WindowClause)
+	windows, qualified := b.withoutQualify(s.WindowClause)
+	blk.windowDefs = b.windowDefs(windows)
 	from := b.from(env, blk, s.FromClause)
 	blk.items = b.items(from.fields, s)
 
@@ -86,8 +88,10 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 	having.grouped = true
 	havingCondition := having.lift(b.clauseCondition(having, s.HavingClause))
 
+	qualify := b.qualify(list, qualified)
+
 	list.clause = "ORDER BY"
-	order := b.sortTargets(list, r.fields, s.SortClause)
+	order := b.sortTargets(list, r.fields, b.orderClause(s.SortClause, len(r.fields)))
 	distinct := b.distinct(list, r.fields, order, s.DistinctClause)
 	b.checkGrouping(list)
 	if b.err != nil {
@@ -99,7 +103,7 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 		node = blk.grouping.Over(b.columns, blk.beforeGrouping.Over(node))
 	}
 	node = lower.Filter(having.stage.Over(node), havingCondition)
-	node = list.stage.Over(blk.expanded(blk.windows.Over(blk.beforeWindows.Over(node))))
+	node = list.stage.Over(blk.expanded(qualify(blk.windows.Over(blk.beforeWindows.Over(node)))))
 	r.node, r.order = distinct(node), ordering(order)
 	r.node = lower.Trim(r.node, r.order, r.sources())
 	return r
@@ -108,14 +112,15 @@ func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 // items lists the entries of the select list, with each * spelt out.
 func (b *binder) items(fields []field, s *pg.SelectStmt) []*item {
 	var items []*item
-	for _, n := range b.list(s.TargetList, "the select list") {
+	for i, n := range b.list(s.TargetList, "the select list") {
 		target := n.GetResTarget()
 		ref := target.Val.GetColumnRef()
 		switch {
+		case b.changesStar(n):
 		case target.Name != "":
 			items = append(items, &item{name: b.spelt(target.Name, target.Location), alias: true, node: target.Val, key: -1})
 		case ref != nil && nameOf(ref).name == "":
-			items = append(items, b.star(fields, target.Val)...)
+			items = append(items, b.changedStar(fields, target.Val, s.TargetList[i+1:])...)
 		case b.inTrino():
 			items = append(items, &item{name: trinoHeading(target.Val, len(items)), node: target.Val, key: -1})
 		default:
@@ -128,27 +133,6 @@ func (b *binder) items(fields []field, s *pg.SelectStmt) []*item {
 	}
 	if len(items) == 0 {
 		b.failf(location(first(s.FromClause)), "the select list is empty")
-	}
-	return items
-}
-
-func (b *binder) star(fields []field, n *pg.Node) []*item {
-	c := nameOf(n.GetColumnRef())
-	var items []*item
-	for _, f := range fields {
-		if f.visibleFrom(c.table) {
-			items = append(items, &item{name: f.name, node: n, star: f.source, key: -1})
-		}
-	}
-	if b.terms += len(fields) / 4; len(items) == 0 && b.inTrino() {
-		items = b.rowStar(fields, n.GetColumnRef())
-	}
-	switch {
-	case len(items) > 0:
-	case c.table == "":
-		b.failf(location(n), "* needs a table in FROM")
-	default:
-		b.failf(location(n), "%v", unknownColumn(newBlock().scope(environment{}, fields, ""), c))
 	}
 	return items
 }
@@ -189,6 +173,9 @@ func (blk *block) alias(name string) *item {
 
 // aliased binds a use of an entry's alias in an expression.
 func (b *binder) aliased(sc *scope, it *item) (*plan.Scalar, error) {
+	if sc.clause == qualifyClause && sc.windows && it.node.GetFuncCall().GetOver() != nil {
+		return it.value, nil
+	}
 	before := b.volatiles
 	s := b.entry(sc, it)
 	if b.volatiles > before {

@@ -26,15 +26,20 @@ func (b *binder) checkUnknownCalls(blk *block) {
 	for _, call := range blk.unknown {
 		ambiguous := blk.grouping == nil && !slices.ContainsFunc(blk.items, blk.showsInput) && blk.readsInput(call.value)
 		if ambiguous || blk.grouping != nil && call.value.Cols().Has(blk.ungrouped) {
-			known := function.Names()
-			for _, f := range b.catalog.Functions {
-				known = append(known, f.Name)
-			}
-			slices.Sort(known)
-			name := string(call.value.Func)
-			b.failf(location(call.node), `the unknown function %q may be an aggregate; declare it under "functions" in the catalog%s`, name, words.Hint(name, known))
+			b.mayAggregate(call)
 		}
 	}
+}
+
+// mayAggregate refuses a call.
+func (b *binder) mayAggregate(call unknownCall) {
+	known := function.Names()
+	for _, f := range b.catalog.Functions {
+		known = append(known, f.Name)
+	}
+	slices.Sort(known)
+	name := string(call.value.Func)
+	b.failf(location(call.node), `the unknown function %q may be an aggregate; declare it under "functions" in the catalog%s`, name, words.Hint(name, known))
 }
 
 func (blk *block) readsInput(s *plan.Scalar) bool {

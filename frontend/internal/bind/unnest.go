@@ -120,7 +120,7 @@ func (b *binder) elements(e *expansion, name string, u unnested) []field {
 // zipped, after its windows.
 func (b *binder) unnestEntry(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 	blk, args := sc.block, n.GetFuncCall().Args
-	if !sc.windows || len(sc.variables) > 0 || len(args) != 1 {
+	if !sc.windows || sc.clause == qualifyClause || len(sc.variables) > 0 || len(args) != 1 {
 		return nil, errors.New("UNNEST can be in FROM or, with one argument and outside any other UNNEST, in the select list; to group by it, use a subquery")
 	}
 	inner := *sc

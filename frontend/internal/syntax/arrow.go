@@ -12,14 +12,6 @@ import (
 // This file tells the arrow of a lambda from the one that extracts JSON. In DuckDB
 // both bind more loosely than any operator, and in PostgreSQL as || does.
 
-// jsonArrow is the spelling that -> gets where it can only extract JSON, and in one way.
-const jsonArrow = "-> /* json */"
-
-// IsJSONArrow reports whether the -> at an offset of Text extracts JSON.
-func (s *Statement) IsJSONArrow(offset int32) bool {
-	return offset >= 0 && len(s.edits) > 0 && strings.HasPrefix(s.Text[offset:], jsonArrow)
-}
-
 var (
 	// starters are followed by the start of an expression.
 	starters = strings.Fields("( [ , : select distinct where on by having case when then else")
@@ -46,7 +38,7 @@ func (r *respelling) arrow(i int) {
 		r.chains[r.partner[i]] = c
 	}
 	if c.certain {
-		r.replace(i, i, jsonArrow)
+		r.standIn(i, i, JSONArrow, "->")
 	}
 }
 

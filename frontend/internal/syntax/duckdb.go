@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -8,14 +9,6 @@ import (
 )
 
 // This file puts expressions of DuckDB's that PostgreSQL lacks into its grammar.
-
-// integerDivision is the spelling that // gets, so that it binds as / does.
-const integerDivision = "/ /* whole */"
-
-// IsIntegerDivision reports whether the operator at an offset of Text was typed as //.
-func (s *Statement) IsIntegerDivision(offset int32) bool {
-	return offset >= 0 && len(s.edits) > 0 && strings.HasPrefix(s.Text[offset:], integerDivision)
-}
 
 // mayHaveDuckDBForms is a quick test of a text in lower case.
 func mayHaveDuckDBForms(lower string) bool {
@@ -27,37 +20,13 @@ func mayHaveDuckDBForms(lower string) bool {
 			return true
 		}
 	}
-	return strings.Contains(lower, "lambda") || strings.Contains(lower, "ignore") || strings.Contains(lower, "respect")
+	has := func(word string) bool { return strings.Contains(lower, word) }
+	return slices.ContainsFunc([]string{"interval", "try_cast", "lambda", "ignore", "respect"}, has) || mayHaveJoinForm(lower)
 }
 
-// respelling collects the edits of one text.
-type respelling struct {
-	text   string
-	tokens []*pg.ScanToken
-	// partner has, for each bracket, the position of the one that matches it, and
-	// for any other token that of the bracket around it. It is -1 if there is none.
-	partner    []int
-	parameters int
-	edits      []edit
-	// chains has the latest chain of arrows within each bracket.
-	chains map[int]chain
-}
-
-func duckDBEdits(text string, tokens []*pg.ScanToken) []edit {
-	r := &respelling{text: text, tokens: tokens, partner: make([]int, len(tokens)), chains: map[int]chain{}}
-	open := []int{-1}
-	for i := range tokens {
-		top := open[len(open)-1]
-		switch word := r.word(i); {
-		case word == "(" || word == "[":
-			r.partner[i], open = -1, append(open, i)
-		case (word == ")" || word == "]") && top >= 0:
-			r.partner[i], r.partner[top], open = top, i, open[:len(open)-1]
-		default:
-			r.partner[i] = top
-		}
-	}
-	for i, t := range tokens {
+// expressions respells those of the text.
+func (r *respelling) expressions() {
+	for i, t := range r.tokens {
 		switch word := r.word(i); {
 		case word == "->":
 			r.arrow(i)
@@ -69,30 +38,14 @@ func duckDBEdits(text string, tokens []*pg.ScanToken) []edit {
 			r.bracket(i)
 		case (word == "ignore" || word == "respect") && r.word(i+1) == "nulls":
 			r.nullTreatment(i)
+		case word == "try_cast" && r.word(i+1) == "(":
+			r.standIn(i, i, TryCast, "CAST")
+		case word == "interval":
+			r.interval(i)
+		case slices.Contains(joinForms, word):
+			r.joinForm(i)
 		}
 	}
-	return r.edits
-}
-
-func (r *respelling) word(i int) string {
-	if i < 0 || i >= len(r.tokens) {
-		return ""
-	}
-	return strings.ToLower(r.text[r.tokens[i].Start:r.tokens[i].End])
-}
-
-// isName reports whether token i can be the name of a column or a function.
-func (r *respelling) isName(i int) bool {
-	return i >= 0 && i < len(r.tokens) && (r.tokens[i].Token == pg.Token_IDENT ||
-		r.tokens[i].KeywordKind == pg.KeywordKind_UNRESERVED_KEYWORD && r.word(i) != "by" || r.tokens[i].KeywordKind == pg.KeywordKind_COL_NAME_KEYWORD && r.word(i) != "between")
-}
-
-func (r *respelling) replace(first, last int, text string) {
-	r.edits = append(r.edits, edit{int(r.tokens[first].Start), int(r.tokens[last].End), text})
-}
-
-func (r *respelling) insert(at int32, text string) {
-	r.edits = append(r.edits, edit{int(at), int(at), text})
 }
 
 // operator parts what PostgreSQL reads as one operator: the signs after it, and parameters.
@@ -100,24 +53,23 @@ func (r *respelling) operator(i int) {
 	if first := r.word(0); (first == "create" || first == "alter") && strings.Contains(r.word(i), "?") {
 		return // A definition has no parameters, but may have PostgreSQL's JSON operators.
 	}
-	var parts []string
+	start := int(r.tokens[i].Start)
 	for n, run := range strings.Split(r.word(i), "?") {
 		if n > 0 {
 			r.parameters++
-			parts = append(parts, "$"+strconv.Itoa(r.parameters))
+			r.edits = append(r.edits, edit{start - 1, start, " $" + strconv.Itoa(r.parameters) + " ", Plain})
 		}
 		name := strings.TrimRight(run, "+-")
-		signs := strings.Split(run[len(name):], "")
 		switch name {
 		case "**":
-			name = "^"
+			r.edits = append(r.edits, edit{start, start + 2, "^", Plain})
 		case "//":
-			name = integerDivision
+			r.edits = append(r.edits, edit{start, start + 2, "/", IntegerDivision})
 		}
-		parts = append(append(parts, name), signs...)
-	}
-	if len(parts) > 1 || parts[0] != r.word(i) {
-		r.replace(i, i, " "+strings.Join(parts, " ")+" ")
+		for sign := len(name); sign < len(run); sign++ {
+			r.insert(int32(start+sign), " ")
+		}
+		start += len(run) + 1
 	}
 }
 
@@ -190,4 +142,34 @@ func (r *respelling) nullTreatment(i int) {
 	if r.replace(i, i+1, ""); r.word(i) == "ignore" {
 		r.insert(r.tokens[open-1].Start, `"ignore nulls".`)
 	}
+}
+
+// interval respells interval 3 day and interval '2' weeks as literals, and interval (n) day as a
+// product with the whole part of n.
+func (r *respelling) interval(i int) {
+	last := i + 1
+	if r.word(last) == "(" {
+		last = max(last, r.partner[last])
+	}
+	count, unit := strings.Trim(r.word(i+1), "'"), strings.TrimSuffix(r.word(last+1), "s")
+	switch {
+	case !isUnit(unit) || r.word(last+2) == "to" || r.word(last+2) == "(":
+	case isWhole(count):
+		r.replace(last, last+1, "'"+count+" "+unit+"'")
+	case count == "(" && !strings.HasSuffix(unit, "second"):
+		r.replace(i, i, "(CAST(trunc(CAST(")
+		r.replace(last+1, last+1, " AS double)) AS integer) * interval '1 "+unit+"')")
+	}
+}
+
+func isWhole(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	return digits != "" && strings.Trim(digits, "0123456789") == ""
+}
+
+func isUnit(word string) bool {
+	return slices.Contains([]string{
+		"millennium", "century", "decade", "year", "quarter", "month", "week", "day",
+		"hour", "minute", "second", "millisecond", "microsecond",
+	}, word)
 }

@@ -26,9 +26,7 @@ func Errorf(offset int, format string, args ...any) *Error {
 // at the error.
 func foreign() [][2]string {
 	return [][2]string{
-		{`\x00qualify\b|\bqualify\s+\x00`, "QUALIFY is not supported; filter the window function in an outer query"},
-		{`\b(group|order)\s+by\s+(\x00all\b|all\s*\x00)`, "GROUP BY ALL and ORDER BY ALL are not supported; list the columns"},
-		{`\*\s*(\x00(exclude|replace|rename)\b|except\s*\(\s*\x00)`, "* EXCLUDE, EXCEPT, REPLACE and RENAME are not supported; list the columns"},
+		{`\*\s*\x00(replace|rename)\b`, "REPLACE and RENAME need brackets around their list"},
 		{`\binterval\s+(\x00[-+\d(]|\([^\x00]*\x00)`, "INTERVAL needs a whole or quoted number; for any other, multiply: n * interval '1' day"},
 		{`\binterval\s*'[^']*'\s*(as\s+)?\x00`, "the unit of an INTERVAL is YEAR, MONTH, DAY, HOUR, MINUTE or SECOND, or inside the quotes"},
 		{`\x00limit\s+\d+\s*,`, "use LIMIT count OFFSET offset"},
@@ -38,12 +36,11 @@ func foreign() [][2]string {
 		{`\bselect\s+top\s+\x00`, "SELECT TOP is not supported; use LIMIT"},
 		{`\b(map|row|array|struct)\s*(\x00[(<]|\(\s*\x00)|\bas\s+\x00(map|row|array)\b`, "this spelling of a nested type needs --dialect trino"},
 		{`\x00?\b(match_recognize|pivot|unpivot)\s*(\x00|\([^\x00]{0,40}\x00)`, "MATCH_RECOGNIZE, PIVOT and UNPIVOT are not supported"},
-		{`\x00(semi|anti|asof|positional)\s+join\b`, "SEMI, ANTI, ASOF and POSITIONAL joins are not supported; use EXISTS"},
-		{`\bunion\s+(all\s+)?\x00by\s+name`, "UNION BY NAME is not supported"},
+		{`\x00(semi|anti|asof|positional)\s+join\b`, "this kind of join is not supported"},
+		{`\bselect \* from\s[^\x00]*\x00select\b`, "SELECT after FROM is not supported"},
 		{`\blateral\s+view\s+\x00`, "LATERAL VIEW is not supported"},
 		{`\bvalues\s+\x00[^(]`, "each row of VALUES needs parentheses"},
 		{`\x00for\s+(system_)?(time|timestamp|version)\b|\bfor\s+\x00(system_)?(time|timestamp|version)\b`, "FOR TIMESTAMP AS OF and FOR VERSION AS OF are not supported"},
-		{`,\s*\x00from\b`, "remove the comma before FROM"},
 		{`\x00\{`, "struct literals are not supported; use ROW(...)"},
 		{"`[^\\n]*\\x00|\\x00`", `names are quoted with ", not with backquotes`},
 	}

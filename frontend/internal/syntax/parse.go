@@ -35,6 +35,7 @@ type Statement struct {
 	// Text is what the offsets in the tree count. It is the text as typed, with edits.
 	Text  string
 	edits []edit
+	forms []placedForm
 	// longNames maps each stand-in in Text to its name.
 	longNames map[string]string
 }
@@ -48,10 +49,18 @@ func Parse(text string) (*Statement, *Error) {
 	if fault == nil {
 		fault = guard(text)
 	}
-	s := &Statement{}
-	if fault == nil {
-		fault = s.respell(text)
+	if fault != nil {
+		return nil, fault
 	}
+	// DuckDB's clauses are looked for only in what PostgreSQL refuses, so a column may be called qualify.
+	if s, fault := parse(text, false); fault == nil {
+		return s, nil
+	}
+	return parse(text, true)
+}
+
+func parse(text string, clauses bool) (*Statement, *Error) {
+	s, fault := respelt(text, clauses)
 	if fault != nil {
 		return nil, fault
 	}
