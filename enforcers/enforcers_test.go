@@ -31,7 +31,7 @@ func TestEachEnforcerFiresOnlyWhereItIsNeeded(t *testing.T) {
 		"Hash":          {"SELECT k, count(*) FROM a GROUP BY k", "SELECT k, j, count(*) FROM c GROUP BY k, j"},
 		"BucketHash":    {"SELECT max(a.v + c.v) FROM a JOIN c ON a.id = c.k", "SELECT count(*) FROM c x JOIN c y ON x.k = y.k"},
 		"Broadcast":     {"SELECT count(*) FROM a JOIN b ON a.k = b.k WHERE b.id = 1", "SELECT count(*) FROM a JOIN r ON a.k = r.k"},
-		"Range":         {"SELECT sum(r) FROM (SELECT rank() OVER (ORDER BY v) r FROM a) t", "SELECT sum(r) FROM (SELECT lag(k, 2) OVER (ORDER BY v) r FROM a) t"},
+		"Range":         {"SELECT sum(r) FROM (SELECT rank() OVER (ORDER BY v) r FROM a) t", "SELECT sum(r) FROM (SELECT nth_value(k, 2) OVER (ORDER BY v) r FROM a) t"},
 		"ApplyFilter":   {"SELECT max(a.v + b.v) FROM a JOIN b ON a.id = b.id WHERE b.s = 'x'", "SELECT max(a.v + b.v) FROM a FULL JOIN b ON a.id = b.id"},
 		"SkewHash":      {"SELECT max(a.v + b.v) FROM a FULL JOIN b ON a.k = b.k", "SELECT max(a.v + b.v) FROM a FULL JOIN b ON a.id = b.id"},
 		"GatherInTurn":  {"SELECT id FROM a ORDER BY id", "SELECT s FROM a ORDER BY s"},

@@ -14,8 +14,8 @@ type Window struct {
 	Partition []props.ColID  `json:"partition,omitempty"`
 	Order     props.Ordering `json:"order,omitempty"`
 	Calls     []WindowCall   `json:"calls"`
-	// Ranged has each worker compute one range of the order, starting from the totals
-	// of the ranges before it, which the workers send each other.
+	// Ranged has each worker compute one range of the order, with the totals or
+	// a few rows of the other ranges, which the workers send each other.
 	Ranged bool `json:"ranged,omitempty"`
 }
 

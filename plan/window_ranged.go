@@ -11,10 +11,10 @@ import (
 )
 
 // Rangeable reports whether the window can run Ranged: it has an order, and
-// each call needs no more of the other ranges than one state for each.
+// each call needs no more of each other range than one state, or a [Loan].
 func (w *Window) Rangeable() bool {
 	for i := range w.Calls {
-		if !w.Calls[i].carries() {
+		if c := &w.Calls[i]; c.Declared != nil || AnyVolatile(c.Scalars()...) || !c.carries() && c.Loan().Rows() == 0 {
 			return false
 		}
 	}
@@ -34,73 +34,99 @@ func (w *Window) rangeOrder() props.Ordering {
 	return order
 }
 
-// readsNeighbour reports whether the call takes its value from the next row or the last.
-func (c *WindowCall) readsNeighbour() bool { return c.Func == "lag" || c.Func == "lead" }
-
-// unsettled returns the columns that a lag or a lead reads, and in which rows that tie
-// may differ. Workers need not agree on which of those is at the edge of a range.
-func (w *Window) unsettled() (cols props.ColSet) {
-	for _, c := range w.Calls {
-		if c.readsNeighbour() {
-			cols = cols.Union(c.Args[0].Cols())
-		}
-	}
-	return cols.Minus(w.Order.Cols()).Without(w.Partition...)
-}
-
-// settles reports whether the order can gain the unsettled columns though rows tie: those
-// that still tie then give a lag or a lead the very same value, and no call loses peers.
-func (w *Window) settles() bool {
-	gains := !w.unsettled().Empty()
-	return !slices.ContainsFunc(w.Calls, func(c WindowCall) bool {
-		return c.readsNeighbour() && c.Args[0].likeness() != identical || gains && c.readsPeers()
-	})
-}
-
-// readsPeers reports whether it matters to a call that carries which rows tie.
-func (c *WindowCall) readsPeers() bool {
-	if f := c.Function(); f.Kind == function.Window {
-		return f.Order != function.Follows
-	}
-	return c.Frame == nil || c.Frame.Unit != Rows
-}
-
-// OverRanges returns the window computed over ranges, or nil if it cannot be. The order
-// gains the columns that a lag or a lead reads, so that workers agree on the value at
-// the edge of a range. Where rows tie, that is one of the orders that the query allows.
-func (w *Window) OverRanges(input *props.Logical) *Window {
-	if !w.Rangeable() || !w.settles() && !input.Unique(w.Order.Cols().With(w.Partition...)) {
-		return nil
-	}
-	ranged := *w
-	ranged.Ranged, ranged.Order = true, slices.Concat(w.Order, props.Ascending(w.unsettled().List()...))
-	return &ranged
-}
-
-// carries reports whether the call is a ranking, a step of one row, or a running
-// aggregate whose states on two shares of the rows merge into its state on both.
+// carries reports whether the call is a ranking, or an aggregate with an open frame
+// whose states on two shares of the rows merge into its state on both.
 func (c *WindowCall) carries() bool {
-	if c.Declared != nil || AnyVolatile(c.Scalars()...) {
-		return false
-	}
 	switch c.Func {
 	case "row_number", "rank", "dense_rank", "percent_rank", "cume_dist":
 		return true
 	case "ntile":
 		return len(c.Order) == 0 && wholeLiteral(c.Args[0]) > 0
-	case "lag", "lead":
-		return len(c.Order) == 0 && !c.IgnoreNulls && (len(c.Args) == 1 || wholeLiteral(c.Args[1]) == 1) && (len(c.Args) < 3 || !c.Args[2].CanFail())
 	}
-	f := c.Frame
-	running := f == nil || f.Start == Bound{Side: Preceding} && f.Exclude == "" && (f.End == Bound{Side: CurrentRow} || f.endsJustBefore())
 	steps := c.Function().Steps
-	merges := steps.State == function.Result && (steps.Merge == "sum" || steps.Merge == "min" || steps.Merge == "max")
-	return running && !c.Distinct && len(c.Args) <= 1 && (merges || c.averages())
+	merges := steps.State == function.Result && slices.Contains([]string{"sum", "min", "max", "bool_and", "bool_or"}, steps.Merge)
+	return c.Frame.open() && !c.Distinct && len(c.Args) <= 1 && (merges || c.averages())
 }
 
-// endsJustBefore reports whether the frame ends with the last row before its own, or before its peers.
-func (f *Frame) endsJustBefore() bool {
-	return f.Unit != Range && f.End.Side == Preceding && f.End.Offset != nil && wholeLiteral(f.End.Offset) == 1
+// open reports whether a frame, which may be nil, has all the rows on one side of its own
+// and its peers, and on the other side all or none.
+func (f *Frame) open() bool {
+	if f == nil {
+		return true
+	}
+	beside := func(b Bound, side BoundSide) bool {
+		return b.Side == CurrentRow || f.Unit != Range && b.Side == side && b.Offset != nil && wholeLiteral(b.Offset) == 1
+	}
+	first, last := f.Start == Bound{Side: Preceding}, f.End == Bound{Side: Following}
+	return f.Exclude == "" && (first && (last || beside(f.End, Preceding)) || last && beside(f.Start, Following))
+}
+
+// Loan says which of a worker's rows in a partition the other workers need, to
+// compute a call over ranges. The zero value is none.
+type Loan struct {
+	// First and Last count rows from each end of the order, and Least and Greatest from those of the call's second argument.
+	First, Last, Least, Greatest int64
+	// SkipsNulls leaves out the rows whose first argument is NULL.
+	SkipsNulls bool
+}
+
+// Rows returns the most that a worker lends of one partition.
+func (l Loan) Rows() int64 { return l.First + l.Last + l.Least + l.Greatest }
+
+// maxLoan is the furthest that a call over ranges may look, in rows.
+const maxLoan = 1000
+
+// Loan returns the rows that the call needs of other ranges, if a few will do.
+func (c *WindowCall) Loan() Loan {
+	l, f, name := Loan{SkipsNulls: c.IgnoreNulls}, c.Frame, c.Function().Bare()
+	switch {
+	case name == "lag" || name == "lead":
+		if l.Last = 1; len(c.Args) > 1 {
+			l.Last = wholeLiteral(c.Args[1])
+		}
+		if name == "lead" {
+			l.First, l.Last = l.Last, 0
+		}
+		if len(c.Args) > 2 && c.Args[2].CanFail() {
+			return Loan{}
+		}
+	case c.Function().Kind == function.Window && !c.Function().Navigates:
+	case f != nil && f.Unit == Rows && f.Start.rows() >= 0 && f.End.rows() >= 0 && (f.Exclude == "" || f.Exclude == ExcludeCurrentRow):
+		l = Loan{Last: max(f.Start.toward(Preceding), f.End.toward(Preceding)), First: max(f.Start.toward(Following), f.End.toward(Following))}
+	case !f.open():
+	case name == "first_value":
+		l.First = 1
+	case name == "last_value":
+		l.Last = 1
+	case len(c.Args) != 2 || f != nil && f.End == Bound{Side: Following}: // Workers might pick among ties differently.
+	case c.Func == "arg_min" || c.Func == "min_by" || c.Func == "arg_min_null":
+		l = Loan{Least: 1, SkipsNulls: c.Function().SkipsNulls}
+	case c.Func == "arg_max" || c.Func == "max_by" || c.Func == "arg_max_null":
+		l = Loan{Greatest: 1, SkipsNulls: c.Function().SkipsNulls}
+	}
+	if len(c.Order) > 0 || l.Rows() <= 0 || max(l.First, l.Last) > maxLoan {
+		return Loan{}
+	}
+	return l
+}
+
+// rows returns how far a bound is from the row, or -1 unless that is fixed and above zero, or it is the row.
+func (b Bound) rows() int64 {
+	if b.Side == CurrentRow {
+		return 0
+	}
+	if b.Offset == nil || wholeLiteral(b.Offset) <= 0 {
+		return -1
+	}
+	return wholeLiteral(b.Offset)
+}
+
+// toward is rows for a bound on that side of the row, and otherwise zero.
+func (b Bound) toward(side BoundSide) int64 {
+	if b.Side != side {
+		return 0
+	}
+	return b.rows()
 }
 
 // averages reports whether the call is a sum of numbers over their count.
@@ -129,22 +155,22 @@ func (w *Window) requireRanges(site *search.Site, want *props.Required) {
 }
 
 func (w *Window) deliverRanges(inputs []*Node) (props.Delivered, error) {
-	if !w.Rangeable() || !w.unsettled().Empty() {
-		return props.Delivered{}, errors.New("only rankings, running sums, counts, averages and extremes, and a lag or lead of one row in a column of the order can be computed over ranges")
+	if !w.Rangeable() {
+		return props.Delivered{}, errors.New("a call over ranges must need only the totals of the other ranges, or a few of their rows")
 	}
 	return props.Delivered{}, search.Need(inputs, 0, w.rangedNeed())
 }
 
-// carryWork returns what it takes to send each worker the totals of all the others.
+// carryWork returns what it takes to send each worker the totals and loans of all the others.
 func (w *Window) carryWork(l Load) Work {
 	const valueBytes = 8
-	values := len(w.Calls) + len(w.Partition)
+	values, lent := len(w.Calls)+len(w.Partition), int64(1)
 	for i := range w.Calls {
-		if w.Calls[i].averages() {
+		if lent = max(lent, w.Calls[i].Loan().Rows()); w.Calls[i].averages() {
 			values++
 		}
 	}
-	bytes := l.Workers * (RowOverhead + valueBytes*float64(values))
+	bytes := l.Workers * float64(lent) * (RowOverhead + valueBytes*float64(values))
 	if len(w.Partition) > 0 {
 		bytes *= 2 // for the first partition and the last
 	}

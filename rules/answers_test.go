@@ -121,14 +121,52 @@ func TestALagIsCarriedOverRangesThoughRowsTie(t *testing.T) {
 		// Every row but a partition's first follows one other, and no two follow the same.
 		"SELECT count(p), count(DISTINCT p), count(*) FILTER (WHERE p = id) FROM (SELECT id, lag(id) OVER (PARTITION BY k ORDER BY v) p FROM t) x",
 		"SELECT count(*) FROM (SELECT id, lead(id) OVER w q, row_number() OVER w r FROM t WINDOW w AS (ORDER BY v)) x WHERE q IS NULL AND r = 600",
+		"SELECT r, count(p) FROM (SELECT lag(id) OVER w p, rank() OVER w r FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x WHERE r > 1 GROUP BY r",
+		"SELECT count(p) FROM (SELECT lag(f) OVER (PARTITION BY k ORDER BY f) p FROM t) x",
+		// The calls of one window settle ties alike.
+		"SELECT count(*) FROM (SELECT id, row_number() OVER w r, sum(id) OVER (w ROWS UNBOUNDED PRECEDING) s, lag(id) OVER w p, first_value(id) OVER w o, "+
+			"sum(id) OVER (w ROWS 1 PRECEDING) two FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x WHERE two = id + coalesce(p, 0) AND (r = 1) = (o = id) AND (r > 2 OR s = two)",
+		"SELECT k, count(DISTINCT o), count(*) FROM (SELECT k, first_value(id) OVER (PARTITION BY k ORDER BY v) o FROM t) x GROUP BY k",
 	)
-	// To sort on id as well would part the peers.
-	requireAnswers(t, "order by (v)",
-		"SELECT r, count(p) FROM (SELECT lag(id) OVER w p, rank() OVER w r FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x GROUP BY r",
-		"SELECT n, v, count(p) FROM (SELECT v, lag(id) OVER w p, count(*) OVER w n FROM t WINDOW w AS (PARTITION BY k ORDER BY v)) x GROUP BY n, v",
+}
+
+func TestRowsAreLentToOtherRanges(t *testing.T) {
+	const rare = "CASE WHEN id % 170 = 9 THEN f END"
+	var queries []string
+	for _, calls := range []string{
+		"lag(v, 3) OVER w, lead(v, 200, -1) OVER w, lag(" + rare + ", 2 IGNORE NULLS) OVER w, lead(" + rare + " IGNORE NULLS) OVER w",
+		"avg(v) OVER (w ROWS 6 PRECEDING), median(v) OVER (w ROWS BETWEEN 2 PRECEDING AND 150 FOLLOWING EXCLUDE CURRENT ROW), count(*) OVER w",
+		"count(DISTINCT v) OVER (w ROWS BETWEEN 9 PRECEDING AND 4 PRECEDING), last_value(v) OVER (w ROWS BETWEEN 2 FOLLOWING AND 3 FOLLOWING)",
+		"first_value(v) OVER w, first_value(" + rare + " IGNORE NULLS) OVER w, last_value(" + rare + " IGNORE NULLS) OVER w",
+		"first_value(" + rare + " IGNORE NULLS) OVER (w ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), last_value(v) OVER (w GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)",
+		"last_value(id) OVER whole, sum(v) OVER whole, avg(v) OVER (w ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING), bool_or(id = 300) OVER w, bool_and(id <> 300) OVER w",
+		"max_by(" + rare + ", id * 7 % 601) OVER w, min_by(id, id * 11 % 601) FILTER (WHERE v > 9) OVER w, arg_min_null(v, id * 13 % 601) OVER w",
+	} {
+		for _, partition := range []string{"", "PARTITION BY k"} {
+			queries = append(queries, "SELECT sum(h) FROM (SELECT hash(id, "+calls+") h FROM t WINDOW w AS ("+partition+" ORDER BY v DESC, id), whole AS ("+
+				partition+" ORDER BY v DESC, id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) x")
+		}
+	}
+	requireAnswers(t, "over ranges of", queries...)
+	// A peer that comes later may supply the value.
+	requireAnswers(t, "over ranges of", "SELECT id, last_value(CASE WHEN id % 50 = 7 THEN v END IGNORE NULLS) OVER (PARTITION BY k ORDER BY v) FROM t")
+	requireAnswers(t, "order by (id)",
+		"SELECT id, lag(v, 1001) OVER (ORDER BY id) FROM t",
+		"SELECT id, nth_value(v, 2) OVER (ORDER BY id) FROM t",
+		"SELECT id, sum(v) OVER (ORDER BY id RANGE 3 PRECEDING) FROM t",
+		"SELECT id, sum(v) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND UNBOUNDED FOLLOWING) FROM t",
 	)
-	// Workers could not agree on which of 0.0 and -0.0 is at the edge.
-	requireAnswers(t, "order by (f)", "SELECT count(p) FROM (SELECT lag(f) OVER (PARTITION BY k ORDER BY f) p FROM t) x")
+}
+
+func TestTheNearestRowOfAHotKeyIsFoundOverRanges(t *testing.T) {
+	const typed = "(SELECT id, k, f, -f::real AS g, v::smallint AS s, v::hugeint AS h, ts::time AS c, md5(id::varchar)::uuid AS u, to_json([v]) AS j FROM t)"
+	requireAnswers(t, "over ranges of",
+		"SELECT sum(hash(a.id, b.id, b.f::varchar, g::varchar, s, h, c, u, j)) FROM t a ASOF JOIN "+typed+" b ON a.k = b.k AND a.id > b.id",
+		"SELECT sum(hash(a.id, b.big)) FROM t a ASOF LEFT JOIN t b ON a.id * 3 <= b.id",
+		// Whichever of the rows that tie is taken, all the values are its own.
+		"SELECT count(*) FROM t a ASOF JOIN (SELECT k, v, f, -f AS g FROM t) b ON a.k = b.k AND a.v >= b.v WHERE b.f::varchar IS NOT DISTINCT FROM (-g)::varchar",
+	)
+	requireAnswers(t, "Aggregate partial", "SELECT k, first(s ORDER BY id), last(h ORDER BY id), first(c ORDER BY id), any_value(u ORDER BY id), first(j ORDER BY id) FROM "+typed+" x GROUP BY k")
 }
 
 func TestAnAverageOfDecimalsInStepsIsRoundedOnce(t *testing.T) {

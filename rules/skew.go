@@ -141,15 +141,16 @@ func hotKeys(j *plan.HashJoin, key plan.JoinKey, rows [3]*props.Logical, share f
 //
 //	Window(x)   =>   Window over ranges(x)
 //
-// Each worker has one range of the order, and starts from the totals of those before.
+// Each worker has one range of the order, and gets the totals or a few rows of the others.
 func rangeWindow() Rule {
 	return On("RangeWindow", func(c *Context, w *plan.Window, in []*memo.Group) {
 		if c.Settings.RangePartitioning == settings.Off || w.Ranged {
 			return
 		}
-		rows := in[0].Logical()
-		if ranged := w.OverRanges(rows); ranged != nil && (len(w.Partition) == 0 || hasHotPartition(&c.Settings, rows, w.Partition)) {
-			c.Emit(ranged, in...)
+		if w.Rangeable() && (len(w.Partition) == 0 || hasHotPartition(&c.Settings, in[0].Logical(), w.Partition)) {
+			ranged := *w
+			ranged.Ranged = true
+			c.Emit(&ranged, in...)
 		}
 	})
 }

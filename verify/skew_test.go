@@ -159,7 +159,7 @@ func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 		"SELECT id, min(id) OVER (PARTITION BY tier // 7 ORDER BY v GROUPS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) FROM users":                                               false,
 		// Whichever of the rows that tie is at the edge, it has the same value.
 		"SELECT lag(v) OVER (PARTITION BY tier // 7 ORDER BY v) FROM users":         true,
-		"SELECT id, lag(v, 2) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
+		"SELECT id, lag(v, 2) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": true,
 		// Lists of the least values do not merge as the least values do.
 		"SELECT id, min(v, 3) OVER (PARTITION BY tier // 7 ORDER BY id) FROM users": false,
 	} {

@@ -82,7 +82,10 @@ func isHead(s *plan.Scalar) bool {
 
 // bySortKey returns an ordered call that picks one value as a call without an order.
 // It returns any other as it is.
-func (c *Context) bySortKey(call plan.AggCall) plan.AggCall {
+func (c *Context) bySortKey(call plan.AggCall) plan.AggCall { return c.bySettledKey(call, nil) }
+
+// bySettledKey is bySortKey, with values that decide between rows that tie.
+func (c *Context) bySettledKey(call plan.AggCall, ties []*plan.Scalar) plan.AggCall {
 	var f plan.Func
 	switch call.Func {
 	case "first", "arbitrary":
@@ -109,15 +112,19 @@ func (c *Context) bySortKey(call plan.AggCall) plan.AggCall {
 		}
 		parts = append(parts, value, plan.Literal(direction+nulls, catalog.Varchar.Type()))
 	}
+	for _, value := range ties {
+		parts = append(parts, value, plan.Literal("ASC NULLS LAST", catalog.Varchar.Type()))
+	}
 	call.Func, call.Order, call.Args = f, nil, []*plan.Scalar{call.Args[0], plan.Call("create_sort_key", catalog.Blob.Type(), parts...)}
 	return call
 }
 
-// keptByArgMin reports whether arg_min returns values of a type as they are. Others it may cast.
+// keptByArgMin reports whether arg_min returns values of a type as they are. It loses the sign of
+// a zero that is a 32-bit float or in a nested value.
 func keptByArgMin(t catalog.Type) bool {
 	switch t.Kind {
-	case catalog.Boolean, catalog.Integer, catalog.BigInt, catalog.Decimal, catalog.Double, catalog.Varchar, catalog.Date, catalog.Timestamp, catalog.TimestampTZ:
+	case catalog.Boolean, catalog.Decimal, catalog.Double, catalog.Varchar, catalog.Time, catalog.UUID, catalog.JSON:
 		return true
 	}
-	return false
+	return t.Integral() || t.HasDate()
 }

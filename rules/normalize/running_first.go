@@ -70,19 +70,27 @@ func (c *Context) runningFirst(n *plan.Node, window func(*plan.Node) *plan.Node)
 	if !ok || limit.Count != 1 || limit.Offset != 0 || len(limit.Order) == 0 {
 		return nil
 	}
-	order := limit.Order
+	var ties []*plan.Scalar
 	if results.Len() > 1 && top.Logical.Volatile {
 		// Where rows tie, two calls need not pick the same.
-		if order = c.settled(order, top.Logical.Cols.Intersect(results.Union(p.Uses()))); order == nil || top.Inputs[0].Logical.Volatile {
+		read := top.Logical.Cols.Intersect(results.Union(p.Uses()))
+		if read.Len() > mostTies || top.Inputs[0].Logical.Volatile {
 			return nil
 		}
+		ties = c.tieBreakers(read, limit.Order)
 	}
 	first := &plan.Aggregate{}
 	var items []plan.Item
 	for col := range results.All() {
 		value := p.Inline(c.Columns.Ref(col))
-		call := c.bySortKey(plan.AggCall{Col: c.Columns.New("first", value.Type), Func: "first", Args: []*plan.Scalar{value}, Order: order, Type: value.Type})
-		first.Calls, items = append(first.Calls, call), append(items, plan.Item{Col: col, Expr: c.Columns.Ref(call.Col)})
+		if value.Type.Kind == catalog.Real {
+			value = plan.Call(plan.Cast, catalog.Double.Type(), value)
+		}
+		call := c.bySettledKey(plan.AggCall{Col: c.Columns.New("first", value.Type), Func: "first", Args: []*plan.Scalar{value}, Order: limit.Order, Type: value.Type}, ties)
+		if value = c.Columns.Ref(call.Col); value.Type != c.Columns.Get(col).Type {
+			value = plan.Call(plan.Cast, c.Columns.Get(col).Type, value)
+		}
+		first.Calls, items = append(first.Calls, call), append(items, plan.Item{Col: col, Expr: value})
 	}
 	if slices.ContainsFunc(first.Calls, isOrdered) || slices.ContainsFunc(first.Calls, isUnsafe) {
 		return nil
@@ -111,15 +119,20 @@ func (c *Context) runningFirst(n *plan.Node, window func(*plan.Node) *plan.Node)
 	return project(filter(rows, each(found, names.scalar)...), n.Inputs[0].Logical.Cols, items)
 }
 
-// settled returns an order in which only rows that agree on cols tie, or nil if that would be long.
-// One column may have values that are equal and differ, since each of those then goes with all the rest.
-func (c *Context) settled(order props.Ordering, cols props.ColSet) props.Ordering {
-	const most = 8
-	inexact := those(cols.List(), func(col props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(col).Type) })
-	if cols.Len() > most || len(inexact) > 1 {
-		return nil
+// mostTies bounds the columns that settle a tie, since the call for each repeats them all.
+const mostTies = 32
+
+// tieBreakers returns values that, after an order, tell apart any two rows that differ in cols.
+// Values that are equal and differ, as 0.0 and -0.0 do, have different texts.
+func (c *Context) tieBreakers(cols props.ColSet, order props.Ordering) (ties []*plan.Scalar) {
+	for col := range cols.All() {
+		if value := c.Columns.Ref(col); !plan.Interchangeable(value.Type) {
+			ties = append(ties, plan.Call(plan.Cast, catalog.Varchar.Type(), value))
+		} else if !order.Cols().Has(col) {
+			ties = append(ties, value)
+		}
 	}
-	return slices.Concat(order, each(cols.Minus(order.Cols()).List(), func(col props.ColID) props.SortKey { return props.SortKey{Col: col} }))
+	return ties
 }
 
 // anyRow adds a count to a, and returns a test of whether a has read a row.

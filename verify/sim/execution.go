@@ -43,7 +43,9 @@ type store struct {
 	ordered bool
 	// lanes is set if there may be several senders.
 	lanes bool
-	rows  int64
+	// placed is set if the column place numbers the rows in their order.
+	placed bool
+	rows   int64
 	// received counts, under [Options.Profile], the rows that an exchange gives each worker.
 	received []int64
 }

@@ -43,7 +43,7 @@ func (f *feeding) feed(ctx context.Context, n *plan.Node) (err error) {
 		}
 	}
 	if w, ok := n.Op.(*plan.Window); ok && w.Ranged {
-		err = f.carryTotals(ctx, w, n.Inputs[0])
+		err = f.joinRanges(ctx, w, n.Inputs[0])
 	} else if ok {
 		err = f.keepFromFilters(ctx, n)
 	} else if j, ok := n.Op.(*plan.HashJoin); ok && j.Pooled {
@@ -145,6 +145,10 @@ func (p *program) heldRows(rows *store) stream {
 	if rows.lanes {
 		s.lane = p.newCol()
 		items = append(items, "lane AS "+column(s.lane))
+	}
+	if rows.placed {
+		s.position = p.newCol()
+		items = append(items, "place AS "+column(s.position))
 	}
 	return p.leaf(s, rows.cols, items, rows.name, func(t task) string { return "target = " + t.worker })
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Message counts what workers send each other beside the rows of an exchange: a
-// runtime filter, the samples that bound ranges, the totals of ranges, or the matches of copied rows.
+// runtime filter, the samples that bound ranges, the totals or lent rows of ranges, or the matches of copied rows.
 type Message struct {
 	From *fragmenter.Fragment
 	// What says which of those it is.

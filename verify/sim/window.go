@@ -13,19 +13,49 @@ import (
 	"github.com/weir/weir/render/sqlgen"
 )
 
-// carryTotals holds the input of a ranged window, and gives each worker a row for
-// each of its partitions, with the totals of the workers before it. Only those of its
-// first and last partitions are sent, since no other worker has rows of the rest.
-func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, in *plan.Node) error {
+// joinRanges holds the input of a ranged window, and gets each worker what it needs of the others.
+func (f *feeding) joinRanges(ctx context.Context, w *plan.Window, in *plan.Node) error {
 	rows, err := f.hold(ctx, in)
 	if err != nil {
 		return err
 	}
+	carried, borrowing := partCalls(w)
+	if len(carried.Calls) > 0 {
+		if f.totals[w], err = f.carryTotals(ctx, carried, rows); err != nil {
+			return err
+		}
+	}
+	if len(borrowing.Calls) == 0 {
+		return nil
+	}
+	return f.lend(ctx, borrowing, rows)
+}
+
+// partCalls returns w with the calls that need totals, and with those that borrow rows.
+func partCalls(w *plan.Window) (carried, borrowing *plan.Window) {
+	carried, borrowing = &plan.Window{Partition: w.Partition, Order: w.Order}, &plan.Window{Partition: w.Partition, Order: w.Order}
+	for _, c := range w.Calls {
+		if c.Loan().Rows() > 0 {
+			borrowing.Calls = append(borrowing.Calls, c)
+		} else {
+			carried.Calls = append(carried.Calls, c)
+		}
+	}
+	return carried, borrowing
+}
+
+// carryTotals returns a table with a row for each partition of each worker, which has the
+// totals of the others. Only those of a worker's first and last partitions are sent,
+// since no other has rows of the rest.
+func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, rows *store) (table string, err error) {
 	p := newProgram(f.section, f.fragment, f.inputs)
 	worker, ties, count, peers := p.newCol(), p.newCol(), p.newCol(), p.newCol()
 	partition := props.Cols(w.Partition...).List()
-	inTurn := over(partition, props.Ascending(worker))
-	before := strings.TrimSuffix(inTurn, ")") + " ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
+	others := func(earlier, later bool) string {
+		bound := map[bool][2]string{false: {"CURRENT ROW", "CURRENT ROW"}, true: {"UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING"}}
+		return fmt.Sprintf("%s ROWS BETWEEN %s AND %s EXCLUDE CURRENT ROW)", strings.TrimSuffix(over(partition, props.Ascending(worker)), ")"), bound[earlier][0], bound[later][1])
+	}
+	before := others(true, false)
 	totals := &plan.Aggregate{Keys: append([]props.ColID{worker}, partition...), Calls: []plan.AggCall{
 		{Col: count, Func: "count"}, {Col: peers, Func: "count", Args: []*plan.Scalar{untyped(ties)}, Distinct: true},
 	}}
@@ -38,16 +68,14 @@ func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, in *plan.Node
 	}
 	out := props.Cols(totals.Keys...).With(count, peers)
 	for i, c := range w.Calls {
+		framed := others(w.Spans(&c))
 		if merge := c.Function().Steps.Merge; merge != "" {
 			totals.Calls, out = append(totals.Calls, plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Filter: c.Filter, Type: c.Type}), out.With(c.Col)
-			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d", merge, column(c.Col), before, i))
-		} else if edge := edgeFor(c.Func); edge != "" {
-			totals.Calls, out = append(totals.Calls, plan.AggCall{Col: c.Col, Func: edge, Args: c.Args[:1], Order: w.Order, Type: c.Type}), out.With(c.Col)
-			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d, %[1]s(true)%[3]s AS beside_%[4]d", c.Func, column(c.Col), inTurn, i))
+			items = append(items, fmt.Sprintf("%s(%s)%s AS total_%d", merge, column(c.Col), framed, i))
 		} else if averages(&c) {
 			n := p.newCol()
 			totals.Calls = append(totals.Calls, plan.AggCall{Col: c.Col, Func: "sum", Args: c.Args, Filter: c.Filter}, plan.AggCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter})
-			out, items = out.With(c.Col, n), append(items, fmt.Sprintf("sum(%s)%s AS total_%d, coalesce(sum(%s)%[2]s, 0) AS count_%[3]d", column(c.Col), before, i, column(n)))
+			out, items = out.With(c.Col, n), append(items, fmt.Sprintf("sum(%s)%s AS total_%d, coalesce(sum(%s)%[2]s, 0) AS count_%[3]d", column(c.Col), framed, i, column(n)))
 		}
 	}
 	held := stream{}.then(text(func([]string) string {
@@ -55,41 +83,38 @@ func (f *feeding) carryTotals(ctx context.Context, w *plan.Window, in *plan.Node
 	}), rows.cols.With(worker, ties))
 	query, err := sqlgen.DuckDB.Tree(held.then(totals, out, held.node).node, f.plan.Columns)
 	if err != nil {
-		return err
+		return "", err
 	}
-	f.totals[w] = f.newTable()
-	if err := f.exec(ctx, "CREATE TEMP TABLE "+f.totals[w]+" AS SELECT "+list(items)+" FROM ("+query+")"); err != nil {
-		return err
+	table = f.newTable()
+	if err := f.exec(ctx, "CREATE TEMP TABLE "+table+" AS SELECT "+list(items)+" FROM ("+query+")"); err != nil {
+		return "", err
 	}
 	var sent int64
-	err = f.row(ctx, "SELECT coalesce(sum(n), 0)::BIGINT FROM (SELECT least(2, count(*)) AS n FROM "+f.totals[w]+" GROUP BY worker)", &sent)
+	err = f.row(ctx, "SELECT coalesce(sum(n), 0)::BIGINT FROM (SELECT least(2, count(*)) AS n FROM "+table+" GROUP BY worker)", &sent)
 	f.report(Message{From: f.fragment, What: "totals of ranges", Sent: sent, Received: sent * int64(f.plan.Workers), Busiest: sent})
-	return err
-}
-
-// edgeFor returns the aggregate that picks the row of a range which a lag or a lead in
-// the range beside it reads, or nothing for any other function.
-func edgeFor(f plan.Func) plan.Func {
-	return map[plan.Func]plan.Func{"lag": "last", "lead": "first"}[f]
+	return table, err
 }
 
 // averages reports whether a call carries a sum and a count.
 func averages(c *plan.WindowCall) bool { return c.Function().Steps.State == function.SumAndCount }
 
 // rangedWindow computes a window over the worker's own rows, and adds the totals
-// of the workers before it.
+// of the others. The held rows have the results of the calls that borrow.
 func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 	partition := props.Cols(w.Partition...).List()
-	in, local := p.compile(n.Inputs[0], false), plan.Window{Order: w.Order, Calls: slices.Clone(w.Calls)}
-	local.Partition = in.within(partition...)
+	in, totals := p.compile(n.Inputs[0], false), p.totals[w]
+	if w, _ = partCalls(w); len(w.Calls) == 0 {
+		return in.unordered(n.Logical.Cols)
+	}
+	local := plan.Window{Partition: in.within(partition...), Order: w.Order, Calls: slices.Clone(w.Calls)}
 	final := &plan.Project{Pass: in.cols()}
 	var items []string
-	var own, whole props.ColSet
+	var whole props.ColSet
 	for i, c := range w.Calls {
 		part, sum := p.newCol(), p.newCol()
-		local.Calls[i].Col, own, whole = part, own.With(part), whole.With(sum)
+		local.Calls[i].Col, whole = part, whole.With(sum)
 		var expr string
-		switch x, total := column(part), fmt.Sprint("total_", i); {
+		switch x, total, merge := column(part), fmt.Sprint("total_", i), c.Function().Steps.Merge; {
 		case c.Func == "row_number", c.Func == "rank":
 			expr = x + " + rows_before"
 		case c.Func == "dense_rank":
@@ -103,24 +128,20 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 		case c.Func == "ntile":
 			local.Calls[i] = plan.WindowCall{Col: part, Func: "row_number"}
 			expr = tileOf("("+x+" + rows_before - 1)", c.Args[0].Value)
-		case edgeFor(c.Func) != "":
-			inside := p.newCol()
-			local.Calls, own = append(local.Calls, plan.WindowCall{Col: inside, Func: c.Func, Args: []*plan.Scalar{plan.Bool(true)}}), own.With(inside)
-			expr = fmt.Sprintf("CASE WHEN %s OR beside_%d IS NULL THEN %s ELSE %s END", column(inside), i, x, total)
 		case averages(&c):
 			n := p.newCol()
 			local.Calls[i] = plan.WindowCall{Col: part, Func: "sum", Args: c.Args, Filter: c.Filter, Frame: c.Frame}
-			local.Calls, own = append(local.Calls, plan.WindowCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter, Frame: c.Frame}), own.With(n)
+			local.Calls = append(local.Calls, plan.WindowCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter, Frame: c.Frame})
 			expr = quotient(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type)
-		case c.Function().Steps.Merge == "min": // DuckDB's least orders intervals otherwise than its min.
+		case merge == "min" || merge == "bool_and": // DuckDB's least orders intervals otherwise than its min.
 			expr = fmt.Sprintf("CASE WHEN %s < %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
-		case c.Function().Steps.Merge == "max":
+		case merge == "max" || merge == "bool_or":
 			expr = fmt.Sprintf("CASE WHEN %s > %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		default:
 			expr = fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total)
 		}
 		value := untyped(sum)
-		if c.Type.Kind != catalog.Unknown && edgeFor(c.Func) == "" {
+		if c.Type.Kind != catalog.Unknown {
 			value = plan.Call(plan.Cast, c.Type, value)
 		}
 		items, final.Items = append(items, expr+" AS "+column(sum)), append(final.Items, plan.Item{Col: c.Col, Expr: value})
@@ -130,15 +151,50 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 	for i, key := range partition {
 		fmt.Fprintf(&samePartition, " AND key_%d IS NOT DISTINCT FROM %s", i, column(key))
 	}
-	rows := in.then(&local, in.cols().Union(own), in.node)
+	rows := in.windowed(&local)
 	rows = in.then(text(func(from []string) string {
 		t := p.task
 		if p.batch {
 			t = p.taskNumbered(column(in.task))
 		}
-		return "SELECT " + list(items) + " FROM (" + from[0] + ") JOIN " + p.totals[w] + " ON worker = " + t.worker + samePartition.String()
+		return "SELECT " + list(items) + " FROM (" + from[0] + ") JOIN " + totals + " ON worker = " + t.worker + samePartition.String()
 	}), in.cols().Union(whole), rows.node)
-	return in.then(final, n.Logical.Cols, rows.node)
+	return in.then(final, n.Logical.Cols, rows.node).unordered(n.Logical.Cols)
+}
+
+// unordered returns the rows with those columns, and no position.
+func (s stream) unordered(cols props.ColSet) stream {
+	if s.position == 0 {
+		return s
+	}
+	s.position = 0
+	return s.then(&plan.Project{Pass: cols.With(s.task, s.lane).Without(0)}, cols, s.node)
+}
+
+// windowed adds the calls of w. If the rows have a position, that settles ties for them all.
+func (s stream) windowed(w *plan.Window) stream {
+	byOrder, byPosition := &plan.Window{Partition: w.Partition, Order: w.Order}, &plan.Window{Partition: w.Partition, Order: props.Ascending(s.position)}
+	for _, c := range w.Calls {
+		name := c.Function().Bare()
+		if s.position != 0 && (name == "row_number" || name == "lag" || name == "lead" || c.Frame != nil && c.Frame.Unit == plan.Rows && !c.Function().Ranks) {
+			byPosition.Calls = append(byPosition.Calls, c)
+			continue
+		}
+		if s.position != 0 && c.Function().Navigates {
+			c.Order = byPosition.Order
+		}
+		byOrder.Calls = append(byOrder.Calls, c)
+	}
+	for _, w := range []*plan.Window{byOrder, byPosition} {
+		cols := s.cols()
+		for _, c := range w.Calls {
+			cols = cols.With(c.Col)
+		}
+		if len(w.Calls) > 0 {
+			s = s.then(w, cols, s.node)
+		}
+	}
+	return s
 }
 
 // quotient returns an expression for the average of values of type t. As in an aggregate's
