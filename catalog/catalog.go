@@ -46,7 +46,7 @@ type Table struct {
 	// Sample, if set, is the set of rows whose values the columns hold.
 	Sample *stats.Sample
 	// Caveats say what the table's SQL definition means that Weir does not model.
-	// They are warnings for whoever loads its rows, and are not written to JSON.
+	// They are warnings for whoever loads its rows.
 	Caveats []string
 	// Connector reads the table. Nil means [Hive].
 	Connector Connector
@@ -68,6 +68,18 @@ type Column struct {
 	Distribution *stats.Distribution
 	// Sample has the values in the rows of the table's sample.
 	Sample *stats.Column
+	// Declared, unless nil, is the type in the table's SQL definition. It counts
+	// only if Type is Unknown or, for "char", Varchar.
+	Declared *DeclaredType
+}
+
+// DeclaredType is a type whose values are held as text, but compare in a way of
+// their own. A query that depends on that way is given it, or is refused.
+type DeclaredType struct {
+	// Name is such as "money", "citext", "char" or an enum's.
+	Name string `json:"declared_type,omitempty"`
+	// Labels are the values of an enum, in ascending order.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // View is a named query.

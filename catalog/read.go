@@ -104,6 +104,7 @@ func readTable(v value, check func(*Table) error) (*Table, error) {
 	o.optional("rows", &t.Rows)
 	o.optional("primary_key", &t.PrimaryKey)
 	o.optional("schema", &t.Schema)
+	o.optional("caveats", &t.Caveats)
 	t.readFiles(o)
 	t.Sample = readSample(o)
 	layout, hasLayout := o.member("layout")
@@ -148,6 +149,10 @@ func readColumn(v value, table string, sample *stats.Sample) (Column, error) {
 	o := v.object(table + ", column")
 	c.Name = o.name()
 	o.require("type", &c.Type)
+	var declared DeclaredType
+	if named := o.optional("declared_type", &declared.Name); o.optional("labels", &declared.Labels) || named {
+		c.Declared = &declared
+	}
 	o.optional("nullable", &nullable)
 	o.optional("distinct", &c.Distinct)
 	o.optional("null_fraction", &c.NullFraction)

@@ -131,3 +131,18 @@ func FuzzParse(f *testing.F) {
 		require.Equal(t, string(first), string(second))
 	})
 }
+
+func TestCaveatsAndDeclaredTypesAreSaved(t *testing.T) {
+	want := &catalog.Catalog{Tables: []*catalog.Table{{
+		Name: "t", Caveats: []string{"lacks the rows of its children"},
+		Columns: []catalog.Column{{Name: "p", Declared: &catalog.DeclaredType{Name: "prio", Labels: []string{"low", "high"}}}},
+	}}}
+	data, err := want.MarshalJSON()
+	require.NoError(t, err)
+	got, err := catalog.Parse(data)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+
+	_, err = catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", "columns": [{"name": "p", "type": "unknown", "labels": ["a"]}]}]}`))
+	assert.ErrorContains(t, err, `column "p": declared_type needs the name of a type`)
+}

@@ -86,6 +86,9 @@ func (t *Table) checkShape() error {
 		if err := seen.add("column", c.Name); err != nil {
 			return &columnError{table: t, index: i, err: err}
 		}
+		if c.Declared != nil && c.Declared.Name == "" {
+			return &columnError{table: t, index: i, err: errors.New("declared_type needs the name of a type")}
+		}
 	}
 	if err := t.checkColumnList("primary_key", t.PrimaryKey); err != nil {
 		return fmt.Errorf("table %q: %w", t.Name, err)

@@ -14,12 +14,14 @@ type tableHead struct {
 	Rows       *float64 `json:"rows,omitempty"`
 	PrimaryKey []string `json:"primary_key,omitempty"`
 	Layout     Layout   `json:"layout,omitzero"`
+	Caveats    []string `json:"caveats,omitempty"`
 	filesJSON
 }
 
 type columnJSON struct {
-	Name         string          `json:"name"`
-	Type         Type            `json:"type"`
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+	*DeclaredType
 	Nullable     *bool           `json:"nullable,omitempty"`
 	Distinct     *float64        `json:"distinct,omitempty"`
 	NullFraction *float64        `json:"null_fraction,omitempty"`
@@ -57,7 +59,7 @@ func (c *Catalog) MarshalJSON() ([]byte, error) {
 func (t *Table) MarshalJSON() ([]byte, error) { return marshalTable(t.Basic()) }
 
 func marshalTable(t *Table) ([]byte, error) {
-	head, err := json.Marshal(tableHead{t.Name, t.Schema, t.Rows, t.PrimaryKey, t.Layout, filesJSON{t.PartitionedBy, t.TimePartitions, t.FileOrder}})
+	head, err := json.Marshal(tableHead{t.Name, t.Schema, t.Rows, t.PrimaryKey, t.Layout, t.Caveats, filesJSON{t.PartitionedBy, t.TimePartitions, t.FileOrder}})
 	if err != nil {
 		return nil, fmt.Errorf("table %q: %w", t.Name, err)
 	}
@@ -74,7 +76,7 @@ func marshalTable(t *Table) ([]byte, error) {
 
 func marshalColumn(c Column) ([]byte, error) {
 	out := columnJSON{
-		Name: c.Name, Type: c.Type, Distinct: c.Distinct, NullFraction: c.NullFraction,
+		Name: c.Name, Type: c.Type, DeclaredType: c.Declared, Distinct: c.Distinct, NullFraction: c.NullFraction,
 		Min: marshalBound(c.Type, c.Min), Max: marshalBound(c.Type, c.Max), Width: c.Width,
 		valuesJSON: marshalValues(c),
 	}
