@@ -94,3 +94,9 @@ func TestCaveatsAreWarnedOf(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{filepath.Join(dir, "t.csv") + ": is not all there is"}, warnings)
 }
+
+func TestASeventhDigitIsNamed(t *testing.T) {
+	for _, cell := range []string{"2024-01-31 23:59:59.9999999", "2024-01-31 23:59:59.9999999 +01:00", "23:59:59.9999999"} {
+		assertOutcome(t, cell+` warning: …"`+cell+`" has a seventh digit after the point…`, outcome(t, columnFolder(t, cell), ""))
+	}
+}

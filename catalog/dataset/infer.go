@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -162,6 +163,9 @@ var lookalikes = [...]struct {
 	{catalog.Time, looseClock, "a time written as HH:MM:SS"},
 }
 
+// belowMicroseconds finds seconds such as the 59.9999999 that SQL Server writes.
+var belowMicroseconds = regexp.MustCompile(`:\d\d\.\d{6}0*[1-9]`)
+
 // warnOfLookalikes warns of a text column that mostly looks like numbers, dates or
 // times, since as text its values compare and sort in another order.
 func (s *source) warnOfLookalikes(ctx context.Context, c sourceColumn) error {
@@ -175,6 +179,9 @@ func (s *source) warnOfLookalikes(ctx context.Context, c sourceColumn) error {
 		case err != nil:
 			return err
 		case len(culprit) == 0:
+		case !t.Numeric() && belowMicroseconds.MatchString(culprit[0][0]):
+			s.warnf("column %q is taken as text, because %q has a seventh digit after the point, and a time holds six: export it to the microsecond", c.name, culprit[0][0])
+			return nil
 		case culprit[0][0] != "":
 			s.warnf("column %q is taken as text, because %q is not %s", c.name, culprit[0][0], like.hint)
 			return nil
