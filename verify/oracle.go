@@ -75,8 +75,9 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 	if text != "" {
 		o.Reference, o.Refusal = sim.Query(ctx, db, text)
 	}
-	if doubt := doubtOf(q); o.Reference != nil && doubt != nil {
-		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(o.lineage.pin(bound), o.want()) != nil {
+	if doubt := doubtOf(text, q); o.Reference != nil && doubt != nil {
+		if bound, err := sim.Evaluate(ctx, db, q); err != nil || sim.Compare(o.lineage.pin(bound), o.want()) != nil ||
+			errors.Is(doubt, errDeclared) && sortedOtherwise(q, bound, o.Reference) {
 			o.Refusal = doubt
 		}
 	}
@@ -95,12 +96,15 @@ func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Or
 var (
 	errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
 	errHidden   = errors.New("DuckDB calls its own function in the place of one that the catalog declares")
+	errDeclared = errors.New("DuckDB takes a column of an enum or of char(n) for plain text")
 )
 
 // doubtOf returns why DuckDB's answer to the SQL of q, which may be nil, can be another query's.
-func doubtOf(q *plan.Query) error {
+func doubtOf(text string, q *plan.Query) error {
 	switch {
 	case q == nil:
+	case comparesDeclared(text, q.Root):
+		return errDeclared
 	case losesEmptySet(q.Root, props.ColSet{}):
 		return errEmptySet
 	case callsDefined(q.Root):
@@ -112,7 +116,7 @@ func doubtOf(q *plan.Query) error {
 // Rejected reports whether DuckDB fails on the query's SQL. A [Oracle.Refusal]
 // may also be for an answer of DuckDB's that is known to be wrong.
 func (o *Oracle) Rejected() bool {
-	return o.Refusal != nil && !errors.Is(o.Refusal, errEmptySet) && !errors.Is(o.Refusal, errHidden)
+	return o.Refusal != nil && !errors.Is(o.Refusal, errEmptySet) && !errors.Is(o.Refusal, errHidden) && !errors.Is(o.Refusal, errDeclared)
 }
 
 // Runs returns how many different plans the oracle has run.

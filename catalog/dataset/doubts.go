@@ -120,7 +120,7 @@ func (s *source) warnOfDefinition(have []sourceColumn, t *catalog.Table) {
 	}
 	var names []string
 	for i, c := range t.Columns {
-		if c.Type.Kind == catalog.Unknown && have[i].typ.Kind == catalog.Varchar {
+		if c.Type.Kind == catalog.Unknown && c.Declared == nil && have[i].typ.Kind == catalog.Varchar {
 			names = append(names, strconv.Quote(c.Name))
 		}
 	}

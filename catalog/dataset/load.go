@@ -74,7 +74,10 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		// A row of empty cells that breaks a promise is not data. Spreadsheets leave them behind.
 		from += " WHERE " + strings.Join(filled, " OR ") + " OR " + strings.Join(promised, " AND ")
 	}
-	if _, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", duck.Ident(t.Name), s.converted(from, have, t.Columns, true))); err != nil {
+	if _, err := s.db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", duck.Ident(t.Name), s.converted(from, have, asRead(t.Columns), true))); err != nil {
+		return err
+	}
+	if err := s.conform(ctx, t); err != nil {
 		return err
 	}
 	broken, err := brokenPromise(ctx, s.db, t)

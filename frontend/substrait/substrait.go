@@ -16,6 +16,7 @@ import (
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/plan"
 )
@@ -136,7 +137,7 @@ func (r *reader) query() (*plan.Query, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return &plan.Query{Root: plan.NewNode(output, node), Columns: r.columns}, nil
+	return declared.Apply(&plan.Query{Root: plan.NewNode(output, node), Columns: r.columns}, nil)
 }
 
 func (r *reader) failf(format string, args ...any) {

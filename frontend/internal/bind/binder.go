@@ -11,6 +11,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/frontend/internal/syntax/trino"
@@ -48,6 +49,9 @@ type binder struct {
 	// references has an entry for each column name bound so far.
 	references []reference
 
+	// literals are those that were cast to a declared type.
+	literals declared.Literals
+
 	// drafts are the subqueries that have names.
 	drafts []namedDraft
 
@@ -77,8 +81,7 @@ func Query(text string, dialect syntax.Dialect, cat *catalog.Catalog) (*plan.Que
 	b := &binder{catalog: cat, columns: &plan.Columns{}, sql: sql, starArgument: mayHaveStarArgument(sql.Text), views: map[*catalog.View]*view{}}
 	if writes(stmt) {
 		if q := b.write(stmt); b.err == nil {
-			b.recordSubqueries()
-			return q, nil
+			return b.finish(q)
 		}
 		return nil, sql.Place(b.err)
 	}
@@ -94,8 +97,17 @@ func Query(text string, dialect syntax.Dialect, cat *catalog.Catalog) (*plan.Que
 	if b.err != nil {
 		return nil, sql.Place(b.err)
 	}
+	return b.finish(&plan.Query{Root: plan.NewNode(output, root), Columns: b.columns})
+}
+
+// finish takes the steps that need the whole plan.
+func (b *binder) finish(q *plan.Query) (*plan.Query, *syntax.Error) {
 	b.recordSubqueries()
-	return &plan.Query{Root: plan.NewNode(output, root), Columns: b.columns}, nil
+	q, err := declared.Apply(q, b.literals)
+	if err != nil {
+		return nil, syntax.Errorf(0, "%v", err)
+	}
+	return q, nil
 }
 
 func (b *binder) failf(at int32, format string, args ...any) {

@@ -45,6 +45,15 @@ func Type(t *pg.TypeName, text string) (catalog.Type, error) {
 	return typ, nil
 }
 
+// TypeName spells the name of a type, with its schema unless that is a default one.
+func TypeName(names []*pg.Node) string {
+	parts := identifiers(names[max(0, len(names)-2):])
+	if len(parts) == 2 && slices.Contains([]string{"public", "main", "pg_catalog"}, parts[0]) {
+		return parts[1]
+	}
+	return strings.Join(parts, ".")
+}
+
 // TypeHint suggests a type for a name that is none, or returns nothing if the
 // name is far from any or is a type that the planner does not model.
 func TypeHint(name string) string {
@@ -63,7 +72,7 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 	switch {
 	case err != nil && c.Arg.GetAConst().GetSval() != nil && len(c.TypeName.Names) == 2 && identifiers(c.TypeName.Names)[0] != "pg_catalog":
 		// PostgreSQL prints a value of an enum so: 'new'::public.status.
-		return s, nil
+		return b.literals.Add(b.catalog, s, TypeName(c.TypeName.Names)+strings.Repeat("[]", len(c.TypeName.ArrayBounds))), nil
 	case err != nil:
 		b.failf(c.TypeName.Location, "%v", err)
 		return nil, err

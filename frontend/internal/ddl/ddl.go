@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/bind"
 	"github.com/weir/weir/frontend/internal/lake"
 	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/internal/words"
@@ -40,6 +41,8 @@ type reader struct {
 	byName map[string][]*object
 	// types are the domains, enums and other types that the script creates.
 	types map[string]catalog.Type
+	// declared are those of them that a catalog's type does not describe, by [bind.TypeName].
+	declared map[string]*catalog.DeclaredType
 	// collations are those of the domains.
 	collations map[string]string
 	// text is the statement being read, as typed.
@@ -71,7 +74,10 @@ func readPostgres(script string) (*catalog.Catalog, *syntax.Error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{byName: map[string][]*object{}, types: map[string]catalog.Type{}, collations: map[string]string{}}
+	r := &reader{
+		byName: map[string][]*object{}, types: map[string]catalog.Type{},
+		declared: map[string]*catalog.DeclaredType{}, collations: map[string]string{},
+	}
 	inBody := false
 	for _, span := range spans {
 		r.text = script[span.Start:span.End]
@@ -141,10 +147,15 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 		}
 	case *pg.Node_CreateDomainStmt:
 		s := v.CreateDomainStmt
+		r.declare(s.Domainname, r.declaredType(s.TypeName))
 		r.types[last(s.Domainname)], _ = r.typeOf(s.TypeName)
 		r.collations[last(s.Domainname)] = r.collation(s.CollClause, s.TypeName)
 	case *pg.Node_CreateEnumStmt:
-		r.types[last(v.CreateEnumStmt.TypeName)] = catalog.Type{}
+		s := v.CreateEnumStmt
+		r.declare(s.TypeName, &catalog.DeclaredType{Name: bind.TypeName(s.TypeName), Labels: identifiers(s.Vals)})
+		r.types[last(s.TypeName)] = catalog.Type{}
+	case *pg.Node_AlterEnumStmt:
+		return r.alterEnum(v.AlterEnumStmt)
 	case *pg.Node_CompositeTypeStmt:
 		r.types[v.CompositeTypeStmt.Typevar.Relname] = catalog.Type{}
 	case *pg.Node_DropStmt:

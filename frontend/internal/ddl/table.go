@@ -73,7 +73,7 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 		if err != nil {
 			return err
 		}
-		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ})
+		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ, Declared: r.declaredType(def.TypeName)})
 		r.noteCollation(t, def)
 	}
 	for _, n := range def.Constraints {

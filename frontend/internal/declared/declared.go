@@ -1,0 +1,90 @@
+// Package declared gives a plan the meaning of its columns' declared types, such as
+// enums, money and citext, whose values are held as text. The SQL and Substrait
+// readers share it.
+//
+// It follows each such value through the finished plan, so no alias, view or set
+// operation hides one. An enum is ordered by the places of its labels. Any use that
+// is not known to have the same result on the text is refused, if the answer needs it.
+package declared
+
+import (
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+)
+
+// Literals are the string literals of a query that were cast to a declared type.
+type Literals map[*plan.Scalar]*catalog.DeclaredType
+
+// Add returns the cast of a string literal to the named type. That is the literal
+// itself if no column of the catalog has the type.
+func (l *Literals) Add(cat *catalog.Catalog, s *plan.Scalar, name string) *plan.Scalar {
+	for _, t := range cat.Tables {
+		for _, c := range t.Columns {
+			if c.Declared == nil || c.Declared.Name != name || c.Type.Kind != catalog.Unknown {
+				continue
+			}
+			if *l == nil {
+				*l = Literals{}
+			}
+			(*l)[s] = c.Declared
+			return plan.Call(plan.Cast, catalog.Type{}, s)
+		}
+	}
+	return s
+}
+
+// Apply returns q with the meaning of its declared types, or an error that names a
+// column whose meaning cannot be given.
+func Apply(q *plan.Query, literals Literals) (*plan.Query, error) {
+	if len(literals) == 0 && !readsAny(q.Root) {
+		return q, nil
+	}
+	t := &tracer{
+		columns: q.Columns, cols: map[props.ColID]*value{}, scalars: map[*plan.Scalar]*value{},
+		constants: map[props.ColID]*plan.Scalar{}, rowKeys: map[props.ColID]props.ColSet{},
+		producers: map[*plan.Node]*plan.Node{}, anchors: map[int][]props.ColID{},
+	}
+	for s, typ := range literals {
+		t.scalars[s] = newValue(s.String(), typ)
+	}
+	if q.Root = t.node(q.Root); t.err != nil {
+		return nil, t.err
+	}
+	return q, nil
+}
+
+func readsAny(root *plan.Node) bool {
+	for n := range root.All() {
+		scan, ok := n.Op.(*plan.Scan)
+		if ok && slices.ContainsFunc(scan.Cols, func(c plan.ScanCol) bool { return scan.Table.Columns[c.Index].Declared != nil }) {
+			return true
+		}
+	}
+	return false
+}
+
+// tracer walks a plan from its leaves up.
+type tracer struct {
+	columns *plan.Columns
+	// cols and scalars describe those that come from a declared type.
+	cols    map[props.ColID]*value
+	scalars map[*plan.Scalar]*value
+	// constants are the columns that hold one literal, or NULL.
+	constants map[props.ColID]*plan.Scalar
+	// rowKeys has, for a column of a table, the primary key that determines it.
+	rowKeys map[props.ColID]props.ColSet
+	// producers has the new form of each shared subplan, and anchors the first columns of each recursion.
+	producers map[*plan.Node]*plan.Node
+	anchors   map[int][]props.ColID
+	err       error
+}
+
+// need refuses the query if v, which may be nil, is refused.
+func (t *tracer) need(v *value) {
+	if v != nil && t.err == nil {
+		t.err = v.err
+	}
+}
