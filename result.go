@@ -41,6 +41,9 @@ func (o *Optimizer) result(q *plan.Query, root *plan.Node, columns *plan.Columns
 		return nil, err
 	}
 	p.Origin, p.Warnings = fragmenter.FromGreedy, append(p.Warnings, warnings...)
+	if p.Unrunnable = q.Unrunnable; q.Unrunnable != "" {
+		p.Warnings = append(p.Warnings, "only an engine that has the declared types can run this plan: "+q.Unrunnable)
+	}
 	if found != nil {
 		p.Complete, p.Limits = found.Complete, found.Limits()
 		if !found.FromSeed(root) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,6 +113,9 @@ func (e *estimator) truth(ctx context.Context, q *query, chosen *weir.Result) (*
 	bound, forms, err := normalForms(ctx, o, q)
 	if err != nil {
 		return nil, err
+	}
+	if bound.Unrunnable != "" {
+		return nil, errors.New(bound.Unrunnable)
 	}
 	names, err := estimate.Inject(o.Estimator, forms, nil)
 	if err == nil {

@@ -31,6 +31,8 @@ type Plan struct {
 	Sections []*Section
 	// Warnings are things that whoever runs the plan should know.
 	Warnings []string
+	// Unrunnable is the query's: see [plan.Query].
+	Unrunnable string
 }
 
 // Origin is the planner that found a plan.

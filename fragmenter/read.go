@@ -132,7 +132,7 @@ func (r *reader) plan(saved *savedPlan) (*Plan, error) {
 	p := &Plan{
 		Query: saved.Query, Cost: *saved.Cost, Complete: *saved.Complete, Limits: saved.Limits, Origin: saved.Origin,
 		Workers: saved.Workers, Streams: saved.Streams,
-		Columns: saved.Columns, Warnings: saved.Warnings, Fragments: make([]*Fragment, len(saved.Fragments)),
+		Columns: saved.Columns, Warnings: saved.Warnings, Unrunnable: saved.Unrunnable, Fragments: make([]*Fragment, len(saved.Fragments)),
 	}
 	for i := range saved.Fragments {
 		if p.Fragments[i], err = r.fragment(&saved.Fragments[i]); err != nil {

@@ -18,19 +18,20 @@ const format = 1
 // a pointer if its zero value would be valid, and one marked as derived is
 // written for other programs and never read.
 type savedPlan struct {
-	Format    int             `json:"format"`
-	Query     string          `json:"query"`
-	Cost      *float64        `json:"cost"`
-	Complete  *bool           `json:"complete"`
-	Limits    []string        `json:"limits,omitempty"`
-	Origin    Origin          `json:"origin,omitempty"`
-	Workers   int             `json:"workers"`
-	Streams   int             `json:"streams"`
-	Warnings  []string        `json:"warnings,omitempty"`
-	Fragments []savedFragment `json:"fragments"`
-	Sections  []savedSection  `json:"sections"` // derived
-	Columns   *plan.Columns   `json:"columns"`
-	Tables    []savedTable    `json:"tables"`
+	Format     int             `json:"format"`
+	Query      string          `json:"query"`
+	Cost       *float64        `json:"cost"`
+	Complete   *bool           `json:"complete"`
+	Limits     []string        `json:"limits,omitempty"`
+	Origin     Origin          `json:"origin,omitempty"`
+	Workers    int             `json:"workers"`
+	Streams    int             `json:"streams"`
+	Warnings   []string        `json:"warnings,omitempty"`
+	Unrunnable string          `json:"unrunnable,omitempty"`
+	Fragments  []savedFragment `json:"fragments"`
+	Sections   []savedSection  `json:"sections"` // derived
+	Columns    *plan.Columns   `json:"columns"`
+	Tables     []savedTable    `json:"tables"`
 }
 
 type savedFragment struct {
@@ -95,7 +96,7 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 	w := writer{names: p.Namer(), tables: []savedTable{}}
 	out := savedPlan{
 		Format: format, Query: p.Query, Cost: &p.Cost, Complete: &p.Complete, Limits: p.Limits, Origin: p.Origin,
-		Workers: p.Workers, Streams: p.Streams, Warnings: p.Warnings, Columns: p.Columns,
+		Workers: p.Workers, Streams: p.Streams, Warnings: p.Warnings, Unrunnable: p.Unrunnable, Columns: p.Columns,
 	}
 	for _, f := range p.Fragments {
 		saved, err := w.fragment(f)

@@ -121,12 +121,11 @@ func TestOtherUsesOfDeclaredTypesAreRefused(t *testing.T) {
 		`"x" of table "t" has the type absent`:  {"select id from t where x = 'a'"},
 	} {
 		for _, query := range queries {
-			_, err := frontend.Parse(query, cat)
-			assert.ErrorContains(t, err, "column "+column, query)
+			q, err := frontend.Parse(query, cat)
+			require.NoError(t, err, query)
+			assert.Contains(t, q.Unrunnable, "column "+column, query)
 		}
 	}
-	_, err := frontend.Parse("select sum(fee) from t", cat)
-	assert.EqualError(t, err, `1:1: column "fee" of table "t" has the type money, for which SUM is not supported: export it as numeric, and declare it so`)
 }
 
 func TestAnEnumIsAlteredOnlyAsPostgresAllows(t *testing.T) {

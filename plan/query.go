@@ -47,6 +47,9 @@ type Query struct {
 	// Hints steer the search, as in "LEADING(a b c) BROADCAST(c)". The SQL reader
 	// puts here the text of each /*+ */ comment.
 	Hints string
+	// Unrunnable, unless empty, says why the query needs an engine that has a column's
+	// declared type. It can be planned, but not run on the text that stands for the values.
+	Unrunnable string
 }
 
 // Column is the name and type behind a column id.

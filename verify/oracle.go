@@ -62,6 +62,9 @@ type Oracle struct {
 // NewOracle finds the one-node answer to a query, given both as SQL and bound.
 // The SQL may be empty. The database holds whole tables, as package sim asks.
 func NewOracle(ctx context.Context, db *sql.DB, text string, q *plan.Query) (*Oracle, error) {
+	if q != nil && q.Unrunnable != "" {
+		return nil, errors.New(q.Unrunnable)
+	}
 	o := &Oracle{db: db, sql: text, query: q, runs: map[[sha256.Size]byte]error{}}
 	var err error
 	if source := q.Written(); source != nil {

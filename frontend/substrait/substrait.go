@@ -137,7 +137,7 @@ func (r *reader) query() (*plan.Query, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return declared.Apply(&plan.Query{Root: plan.NewNode(output, node), Columns: r.columns}, nil)
+	return declared.Apply(&plan.Query{Root: plan.NewNode(output, node), Columns: r.columns}, nil), nil
 }
 
 func (r *reader) failf(format string, args ...any) {

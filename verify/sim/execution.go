@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -80,6 +81,9 @@ func (e *Execution) Close() {
 func (e *Execution) Section(ctx context.Context, p *fragmenter.Plan, id fragmenter.SectionID) error {
 	if id < 0 || int(id) >= len(p.Sections) {
 		return fmt.Errorf("the plan has no section %d", id)
+	}
+	if p.Unrunnable != "" {
+		return errors.New(p.Unrunnable)
 	}
 	if p.Workers < 1 {
 		return fmt.Errorf("the plan is for %d workers", p.Workers)

@@ -31,6 +31,7 @@ package sim
 import (
 	"context"
 	"database/sql"
+	"errors"
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
@@ -127,6 +128,9 @@ func Query(ctx context.Context, db *sql.DB, query string) (*Answer, error) {
 
 // Evaluate returns the answer to a logical plan on one node.
 func Evaluate(ctx context.Context, db *sql.DB, q *plan.Query) (*Answer, error) {
+	if q.Unrunnable != "" {
+		return nil, errors.New(q.Unrunnable)
+	}
 	query, err := sqlgen.DuckDB.Query(q)
 	if err != nil {
 		return nil, err

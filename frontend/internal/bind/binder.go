@@ -81,7 +81,7 @@ func Query(text string, dialect syntax.Dialect, cat *catalog.Catalog) (*plan.Que
 	b := &binder{catalog: cat, columns: &plan.Columns{}, sql: sql, starArgument: mayHaveStarArgument(sql.Text), views: map[*catalog.View]*view{}}
 	if writes(stmt) {
 		if q := b.write(stmt); b.err == nil {
-			return b.finish(q)
+			return b.finish(q), nil
 		}
 		return nil, sql.Place(b.err)
 	}
@@ -97,17 +97,13 @@ func Query(text string, dialect syntax.Dialect, cat *catalog.Catalog) (*plan.Que
 	if b.err != nil {
 		return nil, sql.Place(b.err)
 	}
-	return b.finish(&plan.Query{Root: plan.NewNode(output, root), Columns: b.columns})
+	return b.finish(&plan.Query{Root: plan.NewNode(output, root), Columns: b.columns}), nil
 }
 
 // finish takes the steps that need the whole plan.
-func (b *binder) finish(q *plan.Query) (*plan.Query, *syntax.Error) {
+func (b *binder) finish(q *plan.Query) *plan.Query {
 	b.recordSubqueries()
-	q, err := declared.Apply(q, b.literals)
-	if err != nil {
-		return nil, syntax.Errorf(0, "%v", err)
-	}
-	return q, nil
+	return declared.Apply(q, b.literals)
 }
 
 func (b *binder) failf(at int32, format string, args ...any) {

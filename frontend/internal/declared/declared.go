@@ -4,7 +4,7 @@
 //
 // It follows each such value through the finished plan, so no alias, view or set
 // operation hides one. An enum is ordered by the places of its labels. Any use that
-// is not known to have the same result on the text is refused, if the answer needs it.
+// is not known to have the same result on the text cannot be run, if the answer needs it.
 package declared
 
 import (
@@ -36,11 +36,11 @@ func (l *Literals) Add(cat *catalog.Catalog, s *plan.Scalar, name string) *plan.
 	return s
 }
 
-// Apply returns q with the meaning of its declared types, or an error that names a
-// column whose meaning cannot be given.
-func Apply(q *plan.Query, literals Literals) (*plan.Query, error) {
+// Apply gives q the meaning of its declared types and returns it. If a column's meaning
+// cannot be given, q stays as written, which suits an engine with the type, and is marked unrunnable.
+func Apply(q *plan.Query, literals Literals) *plan.Query {
 	if len(literals) == 0 && !readsAny(q.Root) {
-		return q, nil
+		return q
 	}
 	t := &tracer{
 		columns: q.Columns, cols: map[props.ColID]*value{}, scalars: map[*plan.Scalar]*value{},
@@ -50,10 +50,12 @@ func Apply(q *plan.Query, literals Literals) (*plan.Query, error) {
 	for s, typ := range literals {
 		t.scalars[s] = newValue(s.String(), typ)
 	}
-	if q.Root = t.node(q.Root); t.err != nil {
-		return nil, t.err
+	if root := t.node(q.Root); t.err == nil {
+		q.Root = root
+	} else {
+		q.Unrunnable = t.err.Error()
 	}
-	return q, nil
+	return q
 }
 
 func readsAny(root *plan.Node) bool {
