@@ -18,17 +18,20 @@ import (
 //
 // Sort keys after those that tell the rows of a apart may be of any table. Before an
 // inner join that repeats the rows of a, it takes the first that have a match.
-func limitEarly() Rule {
-	return On("LimitEarly", func(c *Context, l *plan.Limit, in []*memo.Group) {
+func limitEarly() Rule { return earlyLimitRule("LimitEarly", false) }
+
+// LimitWithTies is LimitEarly where the sort keys of a leave ties for those of b to settle:
+//
+//	TopN n by a.x, b.y (a ⟕ b)   =>   TopN n by a.x, b.y (GroupLimit rank <= n by a.x (a) ⟕ b)
+func limitWithTies() Rule { return earlyLimitRule("LimitWithTies", true) }
+
+func earlyLimitRule(name string, ties bool) Rule {
+	return On(name, func(c *Context, l *plan.Limit, in []*memo.Group) {
 		first := l.PartialStep()
-		if first == nil {
+		if first == nil || ties && len(l.Order) < 2 {
 			return
 		}
-		keys := make([]*plan.Scalar, len(l.Order))
-		for i, k := range l.Order {
-			keys[i] = c.Columns.Ref(k.Col)
-		}
-		if g := (earlyLimit{Context: c, Limit: first}).below(in[0], keys, false); g != nil {
+		if g := (earlyLimit{Context: c, Limit: first, ties: ties}).below(in[0], sortKeys(c, l.Order), false); g != nil {
 			c.Emit(l, g)
 		}
 	})
@@ -40,6 +43,26 @@ type earlyLimit struct {
 	*plan.Limit
 	// grouped are the keys of the aggregate that it has passed, if any.
 	grouped props.ColSet
+	// ties lets it become a limit on ranks, and be nothing else.
+	ties bool
+	// ranks, if set, has the limit be one on a rank, within so many first keys.
+	ranks     plan.Func
+	partition int
+}
+
+// ranksEarly returns g with a limit on ranks below its left joins, or nil.
+func ranksEarly(c *Context, limit *plan.GroupLimit, g *memo.Group) *memo.Group {
+	order := slices.Concat(props.Ascending(limit.Partition...), limit.Order)
+	l := earlyLimit{Context: c, Limit: &plan.Limit{Count: limit.Count, Order: order}, ties: true, ranks: limit.Func, partition: len(limit.Partition)}
+	return l.below(g, sortKeys(c, order), false)
+}
+
+func sortKeys(c *Context, order props.Ordering) []*plan.Scalar {
+	keys := make([]*plan.Scalar, len(order))
+	for i, k := range order {
+		keys[i] = c.Columns.Ref(k.Col)
+	}
+	return keys
 }
 
 // limits reports whether op returns at most n rows by its count.
@@ -58,14 +81,16 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 			if limits(op, l.Count) {
 				return nil
 			}
+		case *plan.GroupLimit:
+			return nil
 		case *plan.Aggregate:
-			if inner := sortKeysBelow(op, keys); e == written(g) && !passed && l.grouped.Empty() && len(inner) == len(keys) && op.Step == plan.Whole && len(op.Keys) > 0 {
+			if inner := sortKeysBelow(op, keys); e == written(g) && !passed && !l.ties && l.grouped.Empty() && len(inner) == len(keys) && op.Step == plan.Whole && len(op.Keys) > 0 {
 				l.grouped = op.GroupKeys()
 				return l.over(op, l.below(e.Inputs[0], inner, false))
 			}
 		case *plan.Join:
-			if own := deciding(keys, e.Inputs[0].Logical()); preserves(op, e.Inputs[0].Logical().Cols, own) {
-				return l.over(op, l.below(e.Inputs[0], own, true), e.Inputs[1])
+			if next, own := l.within(keys, e.Inputs[0].Logical()); preserves(op, e.Inputs[0].Logical().Cols, own) {
+				return l.over(op, next.below(e.Inputs[0], own, true), e.Inputs[1])
 			}
 		case *plan.Project:
 			inner := make([]*plan.Scalar, len(keys))
@@ -89,7 +114,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 	if !passed {
 		return l.matched(g, keys)
 	}
-	if g.Logical().AtMostOneRow() || !l.grouped.Empty() && !g.Logical().Unique(l.grouped) {
+	if g.Logical().AtMostOneRow() || l.ties && l.ranks == "" || !l.grouped.Empty() && !g.Logical().Unique(l.grouped) {
 		return nil
 	}
 	return l.first(g, keys)
@@ -100,7 +125,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 func (l earlyLimit) matched(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	e := written(g)
 	j, ok := e.Op.(*plan.Join)
-	if !ok || j.Kind != plan.Inner || !l.grouped.Empty() || g.Logical().Volatile {
+	if !ok || j.Kind != plan.Inner || l.ties || !l.grouped.Empty() || g.Logical().Volatile {
 		return nil
 	}
 	for side, in := range e.Inputs {
@@ -126,6 +151,22 @@ func holdsLimit(g *memo.Group, n int64) bool {
 	return limits(written(g).Op, n)
 }
 
+// within returns a limit for some rows, and its sort keys. If it has to leave out keys
+// that settle ties, it keeps those ties.
+func (l earlyLimit) within(keys []*plan.Scalar, rows *props.Logical) (earlyLimit, []*plan.Scalar) {
+	if l.ranks == "" {
+		keys = deciding(keys, rows)
+	}
+	foreign := slices.IndexFunc(keys, func(key *plan.Scalar) bool { return !key.Cols().SubsetOf(rows.Cols) })
+	if !l.ties || foreign <= l.partition {
+		return l, keys
+	}
+	if l.ranks != "dense_rank" {
+		l.ranks = "rank"
+	}
+	return l, keys[:foreign]
+}
+
 // deciding returns the first sort keys if they tell some rows apart, and else all the keys.
 func deciding(keys []*plan.Scalar, rows *props.Logical) []*plan.Scalar {
 	var cols props.ColSet
@@ -146,13 +187,22 @@ func deciding(keys []*plan.Scalar, rows *props.Logical) []*plan.Scalar {
 // first returns the first rows of g, by as many sort keys as are given.
 func (l earlyLimit) first(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	var items []plan.Item
-	first := &plan.Limit{Count: l.Count}
+	var seen props.ColSet
+	ranked, cols := &plan.GroupLimit{Count: l.Count, Func: l.ranks}, g.Logical().Cols
 	for i, k := range l.Order[:len(keys)] {
-		if k.Col = computed(l.Context, keys[i], g.Logical().Cols, &items); !first.Order.Cols().Has(k.Col) {
-			first.Order = append(first.Order, k)
+		switch k.Col = computed(l.Context, keys[i], cols, &items); {
+		case seen.Has(k.Col):
+		case i < l.partition:
+			ranked.Partition = append(ranked.Partition, k.Col)
+		default:
+			ranked.Order = append(ranked.Order, k)
 		}
+		seen = seen.With(k.Col)
 	}
-	cols := g.Logical().Cols
+	var first plan.Operator = ranked
+	if l.ranks == "" {
+		first = &plan.Limit{Count: l.Count, Order: ranked.Order}
+	}
 	return projected(l.Context, l.Add(first, projected(l.Context, g, cols, items)), cols, nil)
 }
 

@@ -31,9 +31,11 @@ func Default() []Rule {
 		skipIntermediate(),
 		splitLimit(),
 		limitEarly(),
+		limitWithTies(),
 		limitGroups(),
 		limitRanks(),
 		filterRanks(),
+		keepWitnessed(),
 		joinTotals(),
 		joinTotalsLate(),
 		expandDistinct(),
@@ -112,8 +114,8 @@ type Context struct {
 	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
-	// covered are the keys that CoverRanges has made.
-	covered props.ColSet
+	// covered and witnesses are the keys that CoverRanges and KeepWitnessed have made.
+	covered, witnesses props.ColSet
 }
 
 // groupNotes is what the rules have noted of a group.

@@ -237,8 +237,9 @@ func (j *joined) fanout() factor {
 
 // unfiltered returns the leaf before its filters, if that has the linked columns.
 func (l *leaf) unfiltered(on links) *leaf {
+	added := func(col props.ColID) bool { return col != 0 && l.find(col) != nil && l.origin.find(col) == nil }
 	for _, link := range on {
-		if l.origin == nil || link.own != 0 && l.origin.find(link.own) == nil && l.origin.find(link.other) == nil {
+		if l.origin == nil || added(link.own) || added(link.other) {
 			return l
 		}
 	}

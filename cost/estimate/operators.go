@@ -269,5 +269,12 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 
 func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	met := surviving(s.Distinct(g.Partition), s.rows, s.rows/shares)
-	return s.thinned(max(1, shares*met*float64(g.Count)), g.Partition, shares*float64(g.Count))
+	kept := float64(g.Count)
+	if g.Func != "row_number" {
+		ties := max(1, s.rows/shares/max(1, surviving(s.Distinct(g.Uses().List()), s.rows, s.rows/shares)))
+		if kept = max(kept, ties); g.Func == "dense_rank" {
+			kept = float64(g.Count) * ties
+		}
+	}
+	return s.thinned(max(1, shares*met*kept), g.Partition, shares*kept)
 }

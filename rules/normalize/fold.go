@@ -184,6 +184,9 @@ func foldCase(s *plan.Scalar) *plan.Scalar {
 	if len(args) == 2 && testsPresence(args[0], args[1]) && s.Type.Kind != catalog.Unknown {
 		return plan.Call(plan.Coalesce, s.Type, args[1], otherwise)
 	}
+	if len(args) == 2 && testsPresence(plan.Test(plan.Not, args[0]), otherwise) && s.Type.Kind != catalog.Unknown {
+		return plan.Call(plan.Coalesce, s.Type, otherwise, args[1])
+	}
 	return choice(s, append(args, otherwise))
 }
 

@@ -124,6 +124,7 @@ func (p pusher) rows(n *plan.Node, conditions []*plan.Scalar, rejected props.Col
 func (p pusher) groups(n *plan.Node, keys props.ColSet, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	below, above := partition(conditions, func(s *plan.Scalar) bool { return s.Cols().SubsetOf(keys) && s.RespectsEquality() })
 	for _, s := range above {
+		below = addConjuncts(below, p.rowsThatCount(n.Op, s))
 		if s = implied(s, keys); s.RespectsEquality() {
 			below = addConjuncts(below, s)
 		}

@@ -1,0 +1,74 @@
+// Package frame tells how far into its partition a window function looks from a row.
+package frame
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
+)
+
+// Reach is what some calls read besides the rows up to their own.
+type Reach struct {
+	// Peers is set if they read the later rows that tie, and All if they may read any.
+	Peers, All bool
+	// Ahead counts the following rows that they read.
+	Ahead int64
+}
+
+// Of returns the reach of a window's calls.
+func Of(w *plan.Window) (all Reach) {
+	for i := range w.Calls {
+		r := of(&w.Calls[i])
+		all = Reach{all.Peers || r.Peers, all.All || r.All, max(all.Ahead, r.Ahead)}
+	}
+	return all
+}
+
+// Later reports whether a row that comes later in the order may be read.
+func (r Reach) Later() bool { return r.All || r.Ahead > 0 }
+
+func of(call *plan.WindowCall) Reach {
+	entry := call.Function()
+	if entry.Ranks {
+		return Reach{}
+	}
+	switch name := strings.TrimPrefix(string(call.Func), function.TrinoPrefix); name {
+	case "lag", "lead":
+		rows, ok := int64(1), true
+		if len(call.Args) > 1 {
+			rows, ok = count(call.Args[1])
+		}
+		if name == "lag" {
+			return Reach{All: !ok}
+		}
+		return Reach{All: !ok || call.IgnoreNulls, Ahead: rows}
+	case "first_value", "last_value", "nth_value":
+	default:
+		if entry.Kind != function.Aggregate {
+			return Reach{All: true}
+		}
+	}
+	f := call.Frame
+	if f == nil {
+		return Reach{Peers: true}
+	}
+	r := Reach{Peers: f.Unit != plan.Rows || f.Exclude == plan.ExcludeGroup || f.Exclude == plan.ExcludeTies}
+	switch rows, ok := count(f.End.Offset); {
+	case f.End.Side == plan.Following:
+		r.All, r.Ahead = !ok || f.Unit != plan.Rows, rows
+	case f.End.Offset != nil:
+		r.All = !ok
+	}
+	return r
+}
+
+// count returns the value of a small whole literal that is not negative. s may be nil.
+func count(s *plan.Scalar) (int64, bool) {
+	if s == nil || !s.Type.Integral() {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(s.Value, 10, 32)
+	return int64(n), err == nil
+}

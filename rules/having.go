@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/near"
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/plan"
+)
+
+// KeepWitnessed aggregates only the groups that have a row which their HAVING needs:
+//
+//	Filter m > 5 (Aggregate by k, m := max(t), ... (x))   =>   ... (Aggregate by k, ... (x ⋉ Filter t > 5 (x) on k))
+//
+// The input is computed twice, so both copies must agree. The rule is for few such rows.
+func keepWitnessed() Rule {
+	return On("KeepWitnessed", func(c *Context, f *plan.Filter, in []*memo.Group) {
+		a, ok := written(in[0]).Op.(*plan.Aggregate)
+		if !ok || a.Step != plan.Whole || len(a.Keys) == 0 || c.Settings.Workers == 1 || in[0].Logical().Rows < leastDropped {
+			return
+		}
+		rows := written(in[0]).Inputs[0]
+		if j, ok := written(rows).Op.(*plan.Join); ok && j.Kind == plan.Semi && len(j.Keys) > 0 && c.witnesses.Has(j.Keys[0].Right) {
+			return
+		}
+		for _, s := range f.Conjuncts {
+			for _, call := range a.Calls {
+				needed := witness(&call, s)
+				if len(needed) == 0 || plan.AnyVolatile(needed...) || slices.ContainsFunc(needed, (*plan.Scalar).CanFail) || rows.Logical().Volatile || varies(rows) {
+					continue
+				}
+				if some := c.Add(&plan.Filter{Conjuncts: needed}, rows); some.Logical().Rows < in[0].Logical().Rows/2 {
+					emitIfAsStrong(c, f, c.Add(a, c.withKeysOf(rows, some, a)))
+				}
+			}
+		}
+	})
+}
+
+// withKeysOf returns the rows whose keys of a are those of some of them.
+func (c *Context) withKeysOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Group {
+	join := &plan.Join{Kind: plan.Semi}
+	var renamed []plan.Item
+	for _, key := range a.Keys {
+		other := twin(c, key, fmt.Sprint("of the witnesses for ", a.Calls[0].Col))
+		renamed, c.witnesses = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(key)}), c.witnesses.With(other)
+		join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: other, NullSafe: !some.Logical().NotNull.Has(key)})
+	}
+	return c.Add(join, rows, c.Add(&plan.Project{Items: renamed}, some))
+}
+
+// witness returns the terms that some row must pass for the result of a call to pass s, or none.
+func witness(call *plan.AggCall, s *plan.Scalar) []*plan.Scalar {
+	if !s.Cols().Has(call.Col) || s.Cols().Len() > 1 || call.Declared != nil || len(call.Args) > 1 {
+		return nil
+	}
+	terms, name := slices.Clone(plan.Conjuncts(call.Filter)), call.Function().Bare()
+	if name == "bool_or" && s.Col == call.Col {
+		return append(terms, plan.Conjuncts(call.Args[0])...)
+	}
+	c, ok := near.Compared(s, s.Cols())
+	if !ok || c.Own.Col == 0 || c.Ties != nil || c.Func == plan.NotDistinct {
+		return nil
+	}
+	n, isNumber := number(c.Other)
+	positive := isNumber && (c.Func == plan.Gt && n >= 0 || (c.Func == plan.Ge || c.Func == plan.Eq) && n > 0)
+	switch {
+	case (name == "min" || name == "max") && call.Type == call.Args[0].Type:
+		return append(terms, plan.Test(c.Func, call.Args[0], c.Other))
+	case !positive:
+		return nil
+	case (name == "count_if" || name == "countif") && call.Args[0].Type.Kind == catalog.Boolean:
+		return append(terms, plan.Conjuncts(call.Args[0])...)
+	case name != "count" && name != "sum":
+		return nil
+	case len(call.Args) == 1 && call.Args[0].Func == plan.Case && len(call.Args[0].Args) == 3:
+		if otherwise := call.Args[0].Args[2]; otherwise.Null || name == "sum" && otherwise.IsLiteral() && otherwise.Value == "0" {
+			return append(terms, plan.Conjuncts(call.Args[0].Args[0])...)
+		}
+	}
+	return terms
+}

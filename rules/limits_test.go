@@ -1,0 +1,68 @@
+package rules_test
+
+import "testing"
+
+func TestARankIsBoundedThroughArithmeticAndBesideALead(t *testing.T) {
+	const w = " FROM t WINDOW w AS (PARTITION BY k ORDER BY v DESC, id)) x WHERE "
+	requireAnswers(t, "GroupLimit row_number <= 3",
+		"SELECT * FROM (SELECT id, row_number() OVER w - 1 r"+w+"r < 3",
+		"SELECT * FROM (SELECT id, (row_number() OVER w)::int + 7 r"+w+"10 >= r",
+		"SELECT * FROM (SELECT id, k, row_number() OVER w r"+w+"r < CASE WHEN k = 7 THEN 4 WHEN k < 9 THEN NULL ELSE 2 END",
+		"SELECT * FROM (SELECT id, row_number() OVER w r, lead(id, 2) OVER w, sum(v) OVER (w ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)"+w+"r = 1",
+	)
+	// The row after those that tie for the first place has a high rank.
+	requireAnswers(t, "GroupLimit dense_rank <= 2",
+		"SELECT k, min(n) FROM (SELECT k, rank() OVER w r, lead(v) OVER w n FROM t WINDOW w AS (PARTITION BY k ORDER BY v DESC)) x WHERE r = 1 GROUP BY k")
+}
+
+func TestALimitOnRanksPassesALeftJoin(t *testing.T) {
+	const joined = " FROM t a LEFT JOIN t b ON b.big = a.big - a.v AND b.v > 9"
+	requireAnswers(t, "GroupLimit rank <= 20 order by (a.v DESC)",
+		"SELECT a.v, a.id, b.id"+joined+" ORDER BY a.v DESC, b.id, a.id LIMIT 15 OFFSET 5",
+		"SELECT a.id, b.id"+joined+" QUALIFY rank() OVER (ORDER BY a.v DESC) <= 20",
+	)
+	requireAnswers(t, "GroupLimit rank <= 2 partition by (a.k) order by (a.v)",
+		"SELECT * FROM (SELECT a.id, b.id o, row_number() OVER (PARTITION BY a.k ORDER BY a.v, b.id, a.id) r"+joined+") x WHERE r <= 2")
+}
+
+func TestOnlyTheFirstPartitionsAreMoved(t *testing.T) {
+	requireAnswers(t, "GroupLimit rank <= 30 order by (v DESC)",
+		"SELECT v, id, count(*) OVER (PARTITION BY k, v) FROM t ORDER BY v DESC, id LIMIT 30")
+	requireAnswers(t, "GroupLimit dense_rank <= 6 order by (v NULLS FIRST)", "SELECT DISTINCT ON (v) v, id FROM t ORDER BY v NULLS FIRST, id DESC LIMIT 6")
+	// A partition may have no such row.
+	requireAnswers(t, "Window", "SELECT * FROM (SELECT v, id, row_number() OVER (PARTITION BY v ORDER BY id) r FROM t) x WHERE r = 13 ORDER BY v LIMIT 3")
+}
+
+func TestABoundOnTheOrderOrTheExtremeIsPushedDown(t *testing.T) {
+	const running = "SELECT * FROM (SELECT id, v, f, sum(id) OVER w, rank() OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY "
+	requireAnswers(t, "Filter v <= 9", running+"v, id)) x WHERE v = 9", running+"v NULLS FIRST)) x WHERE v BETWEEN 3 AND 9")
+	requireAnswers(t, "Filter f >= 0",
+		running+"f DESC NULLS FIRST)) x WHERE f = 0",
+		"SELECT k, max(f) > 1 FROM t GROUP BY ROLLUP (k) HAVING max(f) = 0 OR false",
+	)
+	requireAnswers(t, "Filter v <= 2", "SELECT k, min(v) FILTER (WHERE id > 99) m FROM t GROUP BY k HAVING m = 2")
+	requireAnswers(t, "Window",
+		running+"v DESC)) x WHERE v < 9",
+		"SELECT * FROM (SELECT id, v, lead(v) OVER w, cume_dist() OVER w FROM t WINDOW w AS (ORDER BY v, id)) x WHERE v < 9",
+	)
+}
+
+func TestOnlyGroupsWithAWitnessAreAggregated(t *testing.T) {
+	const groups = "SELECT ts, count(*), sum(id) FROM t GROUP BY ts HAVING "
+	requireAnswers(t, "semi on",
+		groups+"bool_or(v = 9)",
+		groups+"max(v) = 40 AND count(*) > 1",
+		groups+"min(v) FILTER (WHERE id > 9) = 1",
+		groups+"count(*) FILTER (WHERE v = 9) > 0",
+		groups+"sum(CASE WHEN v = 9 THEN id - 300 ELSE 0 END) >= 1",
+		groups+"count(CASE WHEN v = 9 THEN 1 END) = 1",
+		groups+"count_if(v = 9) > 0",
+	)
+	// These pass with no such row.
+	requireAnswers(t, "Aggregate",
+		groups+"count(*) FILTER (WHERE v = 9) >= 0",
+		groups+"count(CASE WHEN v = 9 THEN 1 ELSE 0 END) > 0",
+		groups+"sum(CASE WHEN v = 9 THEN 1 ELSE 0 END) < 1",
+		groups+"max(v) FILTER (WHERE v = 9) IS NOT DISTINCT FROM NULL",
+	)
+}
