@@ -43,7 +43,7 @@ func (s *summary) project(p *plan.Project) *summary {
 			l.key[at] = item.Col
 		}
 	}
-	l.combinations = func(cols []props.ColID) float64 { return s.distinctProjected(p, computed, cols) }
+	l.combinations = func(cols []props.ColID) float64 { return s.distinctSparse(p, computed, cols) }
 	l.computes = func(e *plan.Scalar, depth int) column { return s.traced(p.Inline(e), depth) }
 	return l.summary()
 }
@@ -63,7 +63,9 @@ func (s *summary) projected(p *plan.Project) *union {
 func (s *summary) described(e *plan.Scalar) column {
 	c := describe(e, result{s})
 	if e.Col == 0 {
-		c.Distinct = min(c.Distinct, s.rows)
+		if c.Distinct = min(c.Distinct, s.rows); sparse(e, &c) {
+			c.Distinct = min(c.Distinct, max(1, s.rows*c.present()))
+		}
 		c.Domain = min(c.Domain, max(c.Distinct, s.widestDomain(e.Cols())))
 	}
 	return c
@@ -157,6 +159,24 @@ func (s *summary) widestDomain(cols props.ColSet) float64 {
 		widest = max(widest, s.values(id).Domain)
 	}
 	return widest
+}
+
+// sparse reports whether e, whose values c describes, is a CASE that is mostly NULL.
+func sparse(e *plan.Scalar, c *column) bool { return e.Func == plan.Case && c.present() < 0.5 }
+
+// distinctSparse is distinctProjected, where a sparse column adds at most one combination
+// for each row in which it has a value.
+func (s *summary) distinctSparse(p *plan.Project, computed []column, cols []props.ColID) float64 {
+	count, dense, added := s.distinctProjected(p, computed, cols), cols, 0.0
+	for i, item := range p.Items {
+		if at := slices.Index(dense, item.Col); at >= 0 && sparse(item.Expr, &computed[i]) {
+			dense, added = slices.Concat(dense[:at], dense[at+1:]), added+s.rows*computed[i].present()
+		}
+	}
+	if len(dense) == len(cols) {
+		return count
+	}
+	return min(count, s.distinctProjected(p, computed, dense)+added)
 }
 
 // distinctProjected counts combinations of a projection's columns. They are no

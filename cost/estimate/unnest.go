@@ -29,7 +29,7 @@ func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {
 	l := s.collapse(cols, added...).sourced(props.FromGuess)
 	l.rows, l.population, l.combinedRows, l.key = rows, max(rows, l.population*fanout), rows, nil
 	for _, a := range u.Arrays {
-		if g := s.undone(a.Expr); g != nil {
+		if g := s.undone(a.Expr); g != nil && !u.Left {
 			l.ungroup(g)
 		}
 	}
@@ -60,6 +60,9 @@ func (s *summary) elements(array *plan.Scalar, length float64) column {
 // length returns how many elements an array has, on average.
 func (s *summary) length(array plan.Item) float64 {
 	if g := s.undone(array.Expr); g != nil {
+		if counted := describe(array.Expr.Args[1], result{s}).aggregated.call.Filter; counted != nil {
+			return selectivity(counted, g) * g.input.unthinned / g.groups
+		}
 		return g.input.unthinned / g.groups
 	}
 	if e := array.Expr; e.Function().Length != nil && len(e.Args) == 3 && e.Args[0].Type.HasDate() && e.Args[2].Type.Kind == catalog.Interval {
