@@ -1,7 +1,10 @@
 package normalize
 
 import (
+	"slices"
+
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -11,6 +14,9 @@ import (
 //
 //	x = ANY (SELECT * FROM UNNEST(a))   =>   list_contains(a, x), but NULL where a NULL may be x
 func searchArrays(c *Context, n *plan.Node) *plan.Node {
+	if is[*plan.Filter](n) || is[*plan.Join](n) {
+		return withSearches(n)
+	}
 	a, ok := n.Op.(*plan.Apply)
 	if !ok || a.Kind != plan.Mark || a.Test == nil {
 		return n
@@ -31,6 +37,29 @@ func searchArrays(c *Context, n *plan.Node) *plan.Node {
 	unknown := plan.AllOf(plan.Test(plan.Gt, count("len"), plan.Int(0)), plan.AnyOf(plan.Test(plan.IsNull, x), plan.Test(plan.Lt, count("list_count"), count("len"))))
 	found := plan.Call(plan.Case, test.Type, plan.Test("list_contains", array.Expr, x), plan.Bool(true), unknown, plan.Null(test.Type), plan.Bool(false))
 	return extend(n.Inputs[0], plan.Item{Col: a.Mark, Expr: found})
+}
+
+// withSearches spells the tests of an array for one value as JoinElements reads them:
+//
+//	a @> [x]   =>   list_contains(a, x),   if x is never NULL, which every array would be taken to hold
+func withSearches(n *plan.Node) *plan.Node {
+	search := func(s *plan.Scalar) *plan.Scalar {
+		if s.Func != "list_has_all" || s.Args[1].Func != "list_value" || len(s.Args[1].Args) != 1 {
+			return s
+		}
+		x := s.Args[1].Args[0]
+		found := plan.Test("list_contains", s.Args[0], x)
+		if _, _, ok := near.Among(found); !ok || !slices.ContainsFunc(n.Inputs, func(in *plan.Node) bool { return x.NeverNull(in.Logical.NotNull) }) {
+			return s
+		}
+		return found
+	}
+	if !holdsScalar(n, func(s *plan.Scalar) bool {
+		return slices.ContainsFunc(plan.Conjuncts(s), func(s *plan.Scalar) bool { return search(s) != s })
+	}) {
+		return n
+	}
+	return plan.NewNode(mapScalars(n.Op, func(s *plan.Scalar) *plan.Scalar { return plan.AllOf(each(plan.Conjuncts(s), search)...) }), n.Inputs...)
 }
 
 // sameNumber reports whether s is a column, or that column as a wider whole number.
