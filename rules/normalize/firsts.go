@@ -25,19 +25,13 @@ func pickFirsts(c *Context, root *plan.Node) *plan.Node {
 		}
 		return c.Columns.Ref(head(s.Args[0]))
 	}}
-	ordered := false
-	for n := range root.All() {
-		if a, ok := n.Op.(*plan.Aggregate); ok {
-			for _, call := range a.Calls {
-				if ordered = ordered || len(call.Order) > 0; len(call.Order) > 0 && !call.Distinct && isList(call) {
-					lists.cols = lists.cols.With(call.Col)
-				}
-			}
-		}
-	}
-	if !ordered {
+	if !contains(root, func(n *plan.Node) bool {
+		a, ok := n.Op.(*plan.Aggregate)
+		return ok && slices.ContainsFunc(a.Calls, isOrdered)
+	}) {
 		return root
 	}
+	lists.cols = orderedLists(root)
 	lists.narrow(root)
 	return bottomUp(root, func(n *plan.Node) *plan.Node {
 		n = lists.node(n)
@@ -68,16 +62,28 @@ func isList(call plan.AggCall) bool {
 	return call.Declared == nil && (name == "list" || name == "array_agg") && call.Type.Kind == catalog.Array && call.Type.Elem() == call.Args[0].Type
 }
 
+// orderedLists returns the results of the calls that list all their rows in an order.
+func orderedLists(root *plan.Node) (cols props.ColSet) {
+	for n := range root.All() {
+		if a, ok := n.Op.(*plan.Aggregate); ok {
+			for _, call := range a.Calls {
+				if isOrdered(call) && !call.Distinct && isList(call) {
+					cols = cols.With(call.Col)
+				}
+			}
+		}
+	}
+	return cols
+}
+
 // isHead reports whether s is the first element of an array.
 func isHead(s *plan.Scalar) bool {
-	switch name := s.Function().Bare(); {
-	case s.Declared != nil || s.Type != s.Args[0].Type.Elem():
-		return false
-	case name == "array_extract", name == "list_extract", name == "$subscript", name == "element_at":
-		return s.Args[1].IsLiteral() && s.Args[1].Type.Integral() && s.Args[1].Value == "1"
-	default:
-		return name == "list_first"
-	}
+	return isElement(s) && position(s.Args[1]) == 1 || s.Declared == nil && s.Function().Bare() == "list_first" && s.Type == s.Args[0].Type.Elem()
+}
+
+// isElement reports whether s is the element of an array at some position.
+func isElement(s *plan.Scalar) bool {
+	return s.Declared == nil && s.Type == s.Args[0].Type.Elem() && slices.Contains([]string{"array_extract", "list_extract", "$subscript", "element_at"}, s.Function().Bare())
 }
 
 // bySortKey returns an ordered call that picks one value as a call without an order.

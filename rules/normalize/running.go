@@ -49,10 +49,7 @@ func (c *Context) windowed(root *plan.Node, rewrite func(n *plan.Node, window fu
 		if r == nil || tooWide() || !takes(r) {
 			return n
 		}
-		if out := r.early(n.Inputs[0]); out != nil {
-			return out
-		}
-		return cmp.Or(r.overUnion(n.Inputs[0]), n)
+		return cmp.Or(r.beside(n.Inputs[0]), n)
 	}
 	next := bottomUp(root, func(n *plan.Node) *plan.Node { return cmp.Or(rewrite(n, window), n) })
 	if next == root || tooWide() {
@@ -65,6 +62,8 @@ func (c *Context) windowed(root *plan.Node, rewrite func(n *plan.Node, window fu
 type running struct {
 	*Context
 	calls []plan.AggCall
+	// results are computed from those of the calls.
+	results []plan.Item
 	// rows are those of the subquery, free of the outer query.
 	rows *plan.Node
 	// inner and outer are the values that are equated, and last so many that are ordered.
@@ -86,8 +85,16 @@ func (c *Context) runningAt(n *plan.Node) *running {
 	}
 	subquery := n.Inputs[1]
 	op, ok := subquery.Op.(*plan.Aggregate)
+	if !ok || len(op.Keys) > 0 {
+		return nil
+	}
 	p := c.puller(n.Inputs[0].Logical.Cols, subquery, nil)
-	if !ok || len(op.Keys) > 0 || op.Uses().Intersects(p.outer) || p.pinned(subquery) ||
+	var results []plan.Item
+	if op.Uses().Intersects(p.outer) {
+		op, results = c.withoutGaps(op, subquery.Inputs[0].Logical.Cols)
+		subquery = plan.NewNode(op, subquery.Inputs...)
+	}
+	if op.Uses().Intersects(p.outer) || p.pinned(subquery) ||
 		slices.ContainsFunc(op.Calls, func(call plan.AggCall) bool { _, steps := call.StateType(); return !steps }) {
 		return nil
 	}
@@ -95,11 +102,22 @@ func (c *Context) runningAt(n *plan.Node) *running {
 	if rows == nil {
 		return nil
 	}
-	r := &running{Context: c, calls: op.Calls, rows: rows}
+	r := &running{Context: c, calls: op.Calls, results: results, rows: rows}
 	if !r.correlate(on) {
 		return nil
 	}
 	return r
+}
+
+// beside returns left with the results of the subquery, or nil.
+func (r *running) beside(left *plan.Node) *plan.Node {
+	out := r.early(left)
+	if out == nil {
+		if out = r.overUnion(left); out == nil {
+			return nil
+		}
+	}
+	return extend(out, r.results...)
 }
 
 // window returns in with the calls computed over its rows that pass a filter.

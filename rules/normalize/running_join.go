@@ -12,7 +12,8 @@ import (
 //	Aggregate by a.g, sum(b.v) (a ⋈ b on b.t < a.t)
 //	    =>   Aggregate by a.g, sum(s) (Filter n > 0 (Apply(a, Aggregate s := sum(b.v), n := count(*) (Filter b.t < a.t (b)))))
 //
-// window turns the Apply into a window, or returns it as it is.
+// Calls that compare the two inputs themselves get a subquery for each such condition.
+// window turns an Apply into a window or a join, or returns it as it is.
 func (c *Context) runningJoin(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
 	a, ok := n.Op.(*plan.Aggregate)
 	if !ok || len(a.Calls) == 0 {
@@ -22,7 +23,10 @@ func (c *Context) runningJoin(n *plan.Node, window func(*plan.Node) *plan.Node) 
 	if p, ok := in.Op.(*plan.Project); ok {
 		in, keys = in.Inputs[0], p
 	}
-	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || len(op.Filter) == 0 {
+	readsBoth := func(call plan.AggCall) bool {
+		return call.Uses().Intersects(in.Inputs[0].Logical.Cols) && call.Uses().Intersects(in.Inputs[1].Logical.Cols)
+	}
+	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || len(op.Filter) == 0 && !slices.ContainsFunc(a.Calls, readsBoth) {
 		return nil
 	}
 	j := c.open(in)
@@ -44,34 +48,89 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 		own = own.With(item.Col)
 	}
 	ofLeft := func(call plan.AggCall) bool { return ignoresRepeats(&call) && call.Uses().SubsetOf(own) }
-	fits := func(call plan.AggCall) bool {
-		return ofLeft(call) || !call.Distinct && restacks(&call) && call.Uses().SubsetOf(other) && (j.kind == plan.Inner || call.SkipsPadding())
-	}
-	if !own.HasAll(a.Keys) || len(those(a.Calls, fits)) < len(a.Calls) || slices.ContainsFunc(a.Calls, isUnsafe) || j.canFail() {
+	kept, ofRight := slices.Clone(those(a.Calls, ofLeft)), slices.DeleteFunc(slices.Clone(a.Calls), ofLeft)
+	calls := each(ofRight, func(call plan.AggCall) paired { return pairedCall(call, j.left.Logical.Cols, other) })
+	if !own.HasAll(a.Keys) || len(calls) == 0 || slices.ContainsFunc(kept, isUnsafe) || j.canFail() ||
+		slices.ContainsFunc(calls, func(call paired) bool { return !call.fits(j) }) {
 		return nil
 	}
-	lower, upper := &plan.Aggregate{}, &plan.Aggregate{Keys: a.Keys}
-	var results []plan.Item
-	for _, call := range a.Calls {
-		if ofLeft(call) {
-			upper.Calls = append(upper.Calls, call)
-		} else {
-			results = append(results, c.restack(call, lower, upper)...)
+	upper := &plan.Aggregate{Keys: a.Keys, Calls: kept}
+	var parts []subquery
+	lower := func(on []*plan.Scalar) *plan.Aggregate {
+		at := slices.IndexFunc(parts, func(part subquery) bool { return slices.EqualFunc(part.on, on, (*plan.Scalar).Equal) })
+		if at < 0 {
+			at, parts = len(parts), append(parts, subquery{on, &plan.Aggregate{}})
 		}
+		return parts[at].totals
 	}
-	if len(lower.Calls) == 0 {
-		return nil
+	var results []plan.Item
+	for _, call := range calls {
+		if results = append(results, c.restack(call.AggCall, lower(call.on), upper)...); call.orZero {
+			args := upper.Calls[len(upper.Calls)-1].Args
+			args[0] = c.orZero(args[0].Col)
+		}
 	}
 	var matched []*plan.Scalar
 	if j.kind == plan.Inner {
-		matched = append(matched, c.anyRow(lower))
+		matched = append(matched, c.anyRow(lower(nil)))
 	}
-	apply := plan.NewNode(&plan.Apply{Kind: plan.Inner}, j.left, plan.NewNode(lower, plan.NewNode(&plan.Filter{Conjuncts: j.on}, j.right)))
-	rows := window(apply)
-	if rows == apply {
+	rows := c.applyAll(j, parts, window)
+	if rows == nil {
 		return nil
 	}
 	return extend(plan.NewNode(upper, extend(filter(rows, matched...), items...)), results...)
+}
+
+// subquery aggregates the matches of a row that pass further conditions.
+type subquery struct {
+	on     []*plan.Scalar
+	totals *plan.Aggregate
+}
+
+// applyAll returns the left input of j with the results of subqueries on its right one. It returns nil
+// unless window takes one of them, and each other is a window that every engine has, or has only equalities.
+func (c *Context) applyAll(j join, parts []subquery, window func(*plan.Node) *plan.Node) *plan.Node {
+	if len(parts) > 1 && (len(parts) > maxSeparate || !mayCopy(j.right) || plan.AnyVolatile(j.on...)) {
+		return nil
+	}
+	rows, taken := j.left, false
+	for i, part := range parts {
+		right := j.right
+		if on := slices.Concat(j.on, part.on); len(on) > 0 {
+			right = plan.NewNode(&plan.Filter{Conjuncts: on}, right)
+		}
+		if right = plan.NewNode(part.totals, right); i > 0 {
+			var err error
+			if right, err = c.onCopy(right); err != nil {
+				return nil
+			}
+		}
+		apply := plan.NewNode(&plan.Apply{Kind: plan.Inner}, rows, right)
+		if rows = window(apply); rows != apply {
+			taken = true
+		} else if r := c.runningAt(apply); r != nil && !r.excludes && len(parts) > 1 {
+			rows = r.beside(apply.Inputs[0])
+		} else if len(parts) > 1 {
+			rows = unnest(c, apply)
+		}
+		if rows == nil || is[*plan.Apply](rows) {
+			return nil
+		}
+	}
+	if !taken {
+		return nil
+	}
+	return rows
+}
+
+// onCopy returns an aggregate without keys over a copy of its input. Its results keep their columns.
+func (c *Context) onCopy(n *plan.Node) (*plan.Node, error) {
+	in, names, err := c.duplicate(n.Inputs[0])
+	if err != nil {
+		return nil, err
+	}
+	op, _ := names.operator(n.Op)
+	return plan.NewNode(op, in), nil
 }
 
 // isUnsafe reports whether it matters on which rows a call's arguments are computed.

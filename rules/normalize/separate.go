@@ -23,12 +23,12 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
 		return n
 	}
-	in, size := n.Inputs[0], 0
-	if contains(in, func(*plan.Node) bool { size++; return size > maxSeparated }) {
+	in := n.Inputs[0]
+	if !mayCopy(in) {
 		return n
 	}
 	families := bySource(a.Calls, in)
-	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) || in.Logical.Volatile || plan.VariationWithin(in) != plan.Invariant {
+	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) {
 		return n
 	}
 	out := plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: families[0]}, in)
@@ -44,6 +44,12 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 		out = join{kind: plan.Inner, left: out, right: project(other, props.Cols(names.list(a.Keys)...), results), on: sameGroup}.node()
 	}
 	return keep(out, n.Logical.Cols)
+}
+
+// mayCopy reports whether n is small, and its copies would have the same rows.
+func mayCopy(n *plan.Node) bool {
+	size := 0
+	return !contains(n, func(*plan.Node) bool { size++; return size > maxSeparated }) && !n.Logical.Volatile && plan.VariationWithin(n) == plan.Invariant
 }
 
 func isDistinct(call plan.AggCall) bool { return call.Distinct && !ignoresRepeats(&call) }
