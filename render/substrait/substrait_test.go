@@ -52,7 +52,7 @@ func database(t *testing.T, script string) *sql.DB {
 }
 
 // unsayable matches the window frames that Substrait lacks.
-var unsayable = regexp.MustCompile(`(?i)groups between|exclude |interval '\d+' \w+ preceding`)
+var unsayable = regexp.MustCompile(`(?i)groups between|exclude (current|group|ties)|interval '\d+' \w+ preceding`)
 
 // readsBack writes plans for a query, reads each, plans it again, and has the
 // oracle judge the result against the query's SQL.
