@@ -171,3 +171,16 @@ func TestPostgreSQLsOperatorsStillLoadInASchema(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "array(varchar)", cat.Table("docs").Columns[1].Type.String())
 }
+
+func TestDuckDBsClausesInDefinitionsAndWrites(t *testing.T) {
+	cat, err := frontend.ParseSchema("", "create table t (a int, b int); create view v as from t qualify rank() over (order by a) = 1")
+	require.NoError(t, err)
+	for _, query := range []string{
+		"insert into t from v",
+		"insert into t select a, b from t where a is distinct from b order by all",
+		"create table z as from t qualify rank() over (order by a) = 1 with data",
+	} {
+		_, err := frontend.Parse(query, cat)
+		assert.NoError(t, err, query)
+	}
+}

@@ -29,6 +29,8 @@ func TestOnlyTheFirstPartitionsAreMoved(t *testing.T) {
 	requireAnswers(t, "GroupLimit rank <= 30 order by (v DESC)",
 		"SELECT v, id, count(*) OVER (PARTITION BY k, v) FROM t ORDER BY v DESC, id LIMIT 30")
 	requireAnswers(t, "GroupLimit dense_rank <= 6 order by (v NULLS FIRST)", "SELECT DISTINCT ON (v) v, id FROM t ORDER BY v NULLS FIRST, id DESC LIMIT 6")
+	// The first partition is half the table, which must not be gathered.
+	requireAnswers(t, "hash(", "SELECT v % 2 AS odd, count(*) OVER (PARTITION BY v % 2), median(id) OVER (PARTITION BY v % 2) FROM t ORDER BY 1 LIMIT 3")
 	// A partition may have no such row.
 	requireAnswers(t, "Window", "SELECT * FROM (SELECT v, id, row_number() OVER (PARTITION BY v ORDER BY id) r FROM t) x WHERE r = 13 ORDER BY v LIMIT 3")
 }
@@ -36,10 +38,8 @@ func TestOnlyTheFirstPartitionsAreMoved(t *testing.T) {
 func TestABoundOnTheOrderOrTheExtremeIsPushedDown(t *testing.T) {
 	const running = "SELECT * FROM (SELECT id, v, f, sum(id) OVER w, rank() OVER w FROM t WINDOW w AS (PARTITION BY k ORDER BY "
 	requireAnswers(t, "Filter v <= 9", running+"v, id)) x WHERE v = 9", running+"v NULLS FIRST)) x WHERE v BETWEEN 3 AND 9")
-	requireAnswers(t, "Filter f >= 0",
-		running+"f DESC NULLS FIRST)) x WHERE f = 0",
-		"SELECT k, max(f) > 1 FROM t GROUP BY ROLLUP (k) HAVING max(f) = 0 OR false",
-	)
+	requireAnswers(t, "Filter f <= 0", running+"f NULLS FIRST)) x WHERE f = 0")
+	requireAnswers(t, "Filter f >= 0", "SELECT k, max(f) > 1 FROM t GROUP BY ROLLUP (k) HAVING max(f) = 0")
 	requireAnswers(t, "Filter v <= 2", "SELECT k, min(v) FILTER (WHERE id > 99) m FROM t GROUP BY k HAVING m = 2")
 	requireAnswers(t, "Window",
 		running+"v DESC)) x WHERE v < 9",

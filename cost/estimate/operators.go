@@ -270,7 +270,8 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	met := surviving(s.Distinct(g.Partition), s.rows, s.rows/shares)
 	kept := float64(g.Count)
-	if g.Func != "row_number" {
+	// The extremes of a total seldom tie, however many of the others do.
+	if g.Func != "row_number" && (len(g.Order) == 0 || s.column(g.Order[0].Col).aggregated == nil) {
 		ties := max(1, s.rows/shares/max(1, surviving(s.Distinct(g.Uses().List()), s.rows, s.rows/shares)))
 		if kept = max(kept, ties); g.Func == "dense_rank" {
 			kept = float64(g.Count) * ties

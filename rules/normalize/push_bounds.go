@@ -23,6 +23,8 @@ func (p pusher) rowsThatCount(op plan.Operator, s *plan.Scalar) *plan.Scalar {
 		switch {
 		case bound == nil || frame.Of(op).Later():
 			return nil
+		case key.Descending && bound.Args[0].Type.Floating():
+			return nil // Trino sorts NaN first here, yet finds it greater than nothing.
 		case key.NullsFirst:
 			return plan.AnyOf(bound, plan.Test(plan.IsNull, p.Columns.Ref(key.Col)))
 		}

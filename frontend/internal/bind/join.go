@@ -27,9 +27,9 @@ func joinKind(t pg.JoinType) plan.JoinKind {
 }
 
 func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
-	b.checkJoin(j)
 	kind := joinKind(j.Jointype)
 	form, leftItem := b.joinForm(j)
+	b.checkJoin(j, leftItem)
 	left := b.fromItem(env, blk, leftItem)
 	right, lateral := b.beside(env, blk, left, j.Rarg)
 	width := len(left.fields)
@@ -65,8 +65,8 @@ func (b *binder) join(env environment, blk *block, j *pg.JoinExpr) relation {
 
 // checkJoin refuses forms that would otherwise be misread. The grammar takes
 // the POSITIONAL of "a POSITIONAL JOIN b" for an alias, and the SEMI of "a SEMI LEFT JOIN b".
-func (b *binder) checkJoin(j *pg.JoinExpr) {
-	alias := j.Larg.GetRangeVar().GetAlias().GetAliasname() + j.Larg.GetRangeSubselect().GetAlias().GetAliasname()
+func (b *binder) checkJoin(j *pg.JoinExpr, left *pg.Node) {
+	alias := left.GetRangeVar().GetAlias().GetAliasname() + left.GetRangeSubselect().GetAlias().GetAliasname()
 	if slices.Contains([]string{"semi", "anti", "asof", "positional"}, alias) {
 		b.failf(location(j.Rarg), "this form of %s join is not supported", strings.ToUpper(alias))
 	}

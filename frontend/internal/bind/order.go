@@ -124,9 +124,9 @@ func (b *binder) sorted(env environment, r relation, s *pg.SelectStmt) relation 
 }
 
 // branchEntry returns the position at which a branch of a set operation
-// selects the expression or alias n, or -1.
+// selects the expression or alias n, or -1. Under BY NAME, a position means nothing.
 func (b *binder) branchEntry(s *pg.SelectStmt, n *pg.Node) int {
-	if b.terms++; n.GetAConst() != nil || b.terms > maxTerms {
+	if b.terms++; n.GetAConst() != nil || b.terms > maxTerms || b.isByName(s) {
 		return -1
 	}
 	if s.Larg != nil {

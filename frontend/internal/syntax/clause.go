@@ -11,7 +11,8 @@ import (
 
 var (
 	// clauseWords start a clause of a query, or the next query.
-	clauseWords = strings.Fields("select from where group having window qualify order limit offset fetch for union intersect except ;")
+	clauseWords  = strings.Fields("select from where group having window qualify order limit offset fetch for union intersect except ;")
+	setOperators = []string{"union", "intersect", "except"}
 	// closers end an operand, as names and constants do.
 	closers = strings.Fields(") ] end null true false isnull notnull ? current_date current_timestamp")
 	// joinForms are the words that PostgreSQL takes for an alias before JOIN.
@@ -52,6 +53,16 @@ func (r *respelling) endsOperand(i int) bool {
 	return i >= 0 && (r.isName(i) || r.word(i-1) == "." || slices.Contains(closers, r.word(i)) || slices.Contains(constants, r.tokens[i].Token))
 }
 
+// qualifiesByName reports whether the text may have QUALIFY (name), which PostgreSQL takes for a table's alias.
+func (r *respelling) qualifiesByName() bool {
+	for i := range r.tokens {
+		if r.word(i) == "qualify" && r.word(i+1) == "(" && r.endsOperand(i-1) {
+			return true
+		}
+	}
+	return false
+}
+
 // clauses respells those of every query in the text.
 func (r *respelling) clauses() {
 	// within has the latest clause of each bracket, by the token that opens it.
@@ -87,7 +98,9 @@ func (r *respelling) clauses() {
 // startsClause reports whether token i does, after the given clause.
 func (r *respelling) startsClause(i int, after string) bool {
 	switch word, before := r.word(i), r.word(i-1); {
-	case !slices.Contains(clauseWords, word) || before == "." || before == "as" && word != "select":
+	case word == "with":
+		return after != "" && slices.Contains([]string{"data", "no", "check", "local"}, r.word(i+1))
+	case !slices.Contains(clauseWords, word) || before == "." || before == "as" && after != "" && word != "select":
 		return false
 	case word == "from":
 		return after == "select" && before != "distinct" || r.startsQuery(i)
@@ -101,13 +114,20 @@ func (r *respelling) startsClause(i int, after string) bool {
 
 // startsQuery reports whether the FROM at token i stands where SELECT would.
 func (r *respelling) startsQuery(i int) bool {
+	if first := r.word(0); r.partner[i] < 0 && (first == "create" || first == "insert") && r.word(i-1) != "distinct" {
+		return true
+	}
 	switch r.word(i - 1) {
+	case "name":
+		return r.word(i-2) == "by"
+	case "distinct":
+		return slices.Contains(setOperators, r.word(i-2))
 	case "(":
 		return r.word(i-2) != "trim"
 	case ")":
 		return r.word(r.partner[i-1]-1) == "as" || r.word(r.partner[i-1]-1) == "materialized"
 	}
-	return i == 0 || slices.Contains([]string{"union", "intersect", "except", "all", "name"}, r.word(i-1))
+	return i == 0 || r.word(i-1) == "all" || slices.Contains(setOperators, r.word(i-1))
 }
 
 func (r *respelling) startClause(i int, after string) {

@@ -21,7 +21,7 @@ func mayHaveDuckDBForms(lower string) bool {
 		}
 	}
 	has := func(word string) bool { return strings.Contains(lower, word) }
-	return slices.ContainsFunc([]string{"interval", "try_cast", "lambda", "ignore", "respect"}, has) || mayHaveJoinForm(lower)
+	return slices.ContainsFunc([]string{"interval", "try_cast", "lambda", "ignore", "respect", "qualify"}, has) || mayHaveJoinForm(lower)
 }
 
 // expressions respells those of the text.
@@ -62,9 +62,9 @@ func (r *respelling) operator(i int) {
 		name := strings.TrimRight(run, "+-")
 		switch name {
 		case "**":
-			r.edits = append(r.edits, edit{start, start + 2, "^", Plain})
+			r.edits = append(r.edits, edit{start, start + 2, "^ ", Plain})
 		case "//":
-			r.edits = append(r.edits, edit{start, start + 2, "/", IntegerDivision})
+			r.edits = append(r.edits, edit{start, start + 2, "/ ", IntegerDivision})
 		}
 		for sign := len(name); sign < len(run); sign++ {
 			r.insert(int32(start+sign), " ")

@@ -36,7 +36,7 @@ func foreign() [][2]string {
 		{`\bselect\s+top\s+\x00`, "SELECT TOP is not supported; use LIMIT"},
 		{`\b(map|row|array|struct)\s*(\x00[(<]|\(\s*\x00)|\bas\s+\x00(map|row|array)\b`, "this spelling of a nested type needs --dialect trino"},
 		{`\x00?\b(match_recognize|pivot|unpivot)\s*(\x00|\([^\x00]{0,40}\x00)`, "MATCH_RECOGNIZE, PIVOT and UNPIVOT are not supported"},
-		{`\x00(semi|anti|asof|positional)\s+join\b`, "this kind of join is not supported"},
+		{`\x00(semi|anti|asof|positional)\s+(\w+\s+)?join\b`, "this kind of join is not supported"},
 		{`\bselect \* from\s[^\x00]*\x00select\b`, "SELECT after FROM is not supported"},
 		{`\blateral\s+view\s+\x00`, "LATERAL VIEW is not supported"},
 		{`\bvalues\s+\x00[^(]`, "each row of VALUES needs parentheses"},

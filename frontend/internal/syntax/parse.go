@@ -52,7 +52,7 @@ func Parse(text string) (*Statement, *Error) {
 	if fault != nil {
 		return nil, fault
 	}
-	// DuckDB's clauses are looked for only in what PostgreSQL refuses, so a column may be called qualify.
+	// DuckDB's clauses are looked for only in what PostgreSQL refuses or would misread, so a column may be called qualify.
 	if s, fault := parse(text, false); fault == nil {
 		return s, nil
 	}

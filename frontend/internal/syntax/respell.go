@@ -32,7 +32,7 @@ func respelt(text string, clauses bool) (*Statement, *Error) {
 			r.replace(i, i, s.shorten(text[t.Start:t.End]))
 		}
 	}
-	if r.expressions(); clauses {
+	if r.expressions(); clauses || r.qualifiesByName() {
 		r.clauses()
 	}
 	slices.SortStableFunc(r.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })

@@ -6,7 +6,7 @@ select -a as a, rank() over (order by id) from t qualify a = 1;
 select a, sum(b) total from t group by a having count(*) > 0 qualify total >= max(total) over () and min(id) > 0;
 select a, sum(b) from t group by rollup (a) qualify rank() over (order by sum(b) desc) = 2;
 select distinct a from t qualify count(*) over (partition by a) > 1 and exists (select 1 from u where u.a = t.a);
-select id, unnest([a, b]) from t qualify row_number() over (order by id) = 2;
+select s, row_number() over (order by b, s) = 1 as keep from t qualify (keep);
 select id from t qualify id = max(id) over () union all select id from u qualify (id = min(id) over ()) is true order by 1;
 select id, (select c from u where u.a = t.a qualify row_number() over (order by u.id) = 1) from t;
 select * from (select * from t qualify x = max(x) over (partition by a) -- the dearest
@@ -75,3 +75,6 @@ from u;
 with c as (from t where a = 1) from c union all from t order by all limit 3;
 select trim(from s), extract(year from d), a is distinct from b, from t where exists (from u where u.a = t.a);
 select d + interval (a) day, d - interval (x) hours, d + interval (-x) month, d + interval (a + 1) week from t;
+select substring(name from 1 for 2), trim(both name from 'apple'), count(*) from (select s as name from t) group by all;
+select a from e union distinct from (select a from u);
+select 10**-2, 2**+1, 2**-a, 7//-2 from t;
