@@ -100,6 +100,7 @@ var (
 	errEmptySet = errors.New("DuckDB loses the row of an empty grouping set in a correlated subquery")
 	errHidden   = errors.New("DuckDB calls its own function in the place of one that the catalog declares")
 	errDeclared = errors.New("DuckDB takes a column of an enum or of char(n) for plain text")
+	errRowCount = errors.New("after an outer join, DuckDB's count(t.*) skips a subquery's rows that have only NULLs")
 )
 
 // doubtOf returns why DuckDB's answer to the SQL of q, which may be nil, can be another query's.
@@ -112,6 +113,8 @@ func doubtOf(text string, q *plan.Query) error {
 		return errEmptySet
 	case callsDefined(q.Root):
 		return errHidden
+	case countsPaddedRows(text, q.Root):
+		return errRowCount
 	}
 	return nil
 }
@@ -119,7 +122,7 @@ func doubtOf(text string, q *plan.Query) error {
 // Rejected reports whether DuckDB fails on the query's SQL. A [Oracle.Refusal]
 // may also be for an answer of DuckDB's that is known to be wrong.
 func (o *Oracle) Rejected() bool {
-	return o.Refusal != nil && !errors.Is(o.Refusal, errEmptySet) && !errors.Is(o.Refusal, errHidden) && !errors.Is(o.Refusal, errDeclared)
+	return o.Refusal != nil && !slices.Contains([]error{errEmptySet, errHidden, errDeclared, errRowCount}, o.Refusal)
 }
 
 // Runs returns how many different plans the oracle has run.

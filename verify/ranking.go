@@ -55,6 +55,9 @@ func rank(query string, want *sim.Answer) (*ranking, error) {
 	for _, item := range s.GetSortClause() {
 		key := item.GetSortBy().GetNode()
 		at := outputPosition(key, want.Columns, s.GetOp() != pg.SetOperation_SETOP_NONE)
+		if at == ambiguous {
+			return nil, errors.New("several columns have the name of a sort key")
+		}
 		if at < 0 {
 			s.TargetList = append(s.TargetList, pg.MakeResTargetNodeWithVal(key, -1))
 			at, width = width, width+1
@@ -107,6 +110,10 @@ func rankPlan(q *plan.Query, want *sim.Answer) (*ranking, error) {
 	return r, err
 }
 
+// ambiguous is the position of a name that several columns have. Which of them it
+// means depends on their aliases, which the headings do not show.
+const ambiguous = -2
+
 // outputPosition returns the result column that a sort key names, or -1. After
 // a set operation, a table's name before the column's is ignored.
 func outputPosition(key *pg.Node, columns []string, setOperation bool) int {
@@ -117,5 +124,10 @@ func outputPosition(key *pg.Node, columns []string, setOperation bool) int {
 	if len(name) == 0 || len(name) > 1 && !setOperation {
 		return -1
 	}
-	return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, name[len(name)-1].GetString_().GetSval()) })
+	named := func(c string) bool { return strings.EqualFold(c, name[len(name)-1].GetString_().GetSval()) }
+	at := slices.IndexFunc(columns, named)
+	if slices.ContainsFunc(columns[at+1:], named) {
+		return ambiguous
+	}
+	return at
 }

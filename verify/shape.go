@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/weir/weir/catalog"
@@ -66,6 +67,25 @@ func losesEmptySet(n *plan.Node, outer props.ColSet) bool {
 		}
 		if _, ok := n.Op.(*plan.Apply); ok {
 			outer = outer.Union(in.Logical.Cols)
+		}
+	}
+	return false
+}
+
+var countOfRows = regexp.MustCompile(`(?i)\bcount\s*\([^()]+\.\s*\*\s*\)`)
+
+// countsPaddedRows reports whether a query has count(t.*) in its SQL, and an outer join.
+func countsPaddedRows(text string, root *plan.Node) bool {
+	for n := range root.All() {
+		kind := plan.Inner
+		switch op := n.Op.(type) {
+		case *plan.Join:
+			kind = op.Kind
+		case *plan.Apply:
+			kind = op.Kind
+		}
+		if kind == plan.Left || kind == plan.Right || kind == plan.Full {
+			return countOfRows.MatchString(text)
 		}
 	}
 	return false
