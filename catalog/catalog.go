@@ -69,7 +69,8 @@ type Column struct {
 	// Sample has the values in the rows of the table's sample.
 	Sample *stats.Column
 	// Declared, unless nil, is the type in the table's SQL definition. It counts
-	// only if Type is Unknown or, for "char", Varchar.
+	// only if Type is Unknown or, for "char", Varchar. For a time or timestamp it
+	// may state the most digits of a second that data can have, as "timestamp(3)" does.
 	Declared *DeclaredType
 }
 

@@ -137,3 +137,14 @@ func TestAnEnumIsAlteredOnlyAsPostgresAllows(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAColumnKeepsItsDigitsOfASecond(t *testing.T) {
+	cat, err := frontend.ParseSchema("", `CREATE DOMAIN coarse AS time(1);
+		CREATE TABLE t (a timestamp(0), b timestamp(3) with time zone, c coarse, d timestamp(6), e timestamp)`)
+	require.NoError(t, err)
+	var got []*catalog.DeclaredType
+	for _, c := range cat.Tables[0].Columns {
+		got = append(got, c.Declared)
+	}
+	assert.Equal(t, []*catalog.DeclaredType{{Name: "timestamp(0)"}, {Name: "timestamptz(3)"}, {Name: "time(1)"}, nil, nil}, got)
+}

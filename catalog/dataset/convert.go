@@ -41,6 +41,10 @@ func (s *source) convert(c sourceColumn, t catalog.Type) string {
 	case s.text && t.Kind == catalog.Blob: // PostgreSQL writes \xdead, and DuckDB \xDE\xAD. Either may have meant \xDEAD.
 		return fmt.Sprintf(`CASE WHEN regexp_full_match(%s, '\\x([0-9a-f]{2})*') THEN unhex(%[1]s[3:])
 			WHEN NOT regexp_full_match(%[1]s, '\\x([[:xdigit:]]{2}){2,}') THEN TRY_CAST(%[1]s AS blob) END`, v)
+	case c.typ.Kind == catalog.Varchar && t.Nested():
+		return nestedFromText(v, t)
+	case s.text && t.Kind == catalog.Interval: // A cast refuses PostgreSQL's -1 days +02:00:00, and the P0M-1DT7200S of an answer.
+		v = fmt.Sprintf(`regexp_replace(regexp_replace(%s, '([a-z]) \+(\d)', '\1 \2', 'g'), '^P(-?\d+)M(-?\d+)DT(-?[\d.]+)S$', '\1 months \2 days \3 seconds')`, v)
 	case s.decimalComma && t.Numeric():
 		v = "replace(" + v + ", ',', '.')"
 	case s.text && t.Kind == catalog.TimestampTZ: // Rails and git write 10:00:00 -0800, which a cast refuses.
@@ -85,8 +89,6 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 		return matches(clock + utc)
 	case catalog.Interval:
 		return "NOT " + matches(tooFine)
-	case catalog.Array, catalog.Map, catalog.Row:
-		return membersExact(v, t)
 	case catalog.Real, catalog.Double:
 		return fmt.Sprintf("isfinite(%s) OR %s", cast, matches(`\D+`))
 	}
@@ -95,34 +97,6 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 			matches(fmt.Sprintf(`[-+]?\d*(\.\d{0,%d}0*)?`, t.Scale)), matches(`.*[eE].*`), cast, v)
 	}
 	return "TRUE"
-}
-
-// membersExact is spelledExactly for a nested type, whose cast would also put NULL
-// in place of a bad member.
-func membersExact(v string, t catalog.Type) string {
-	exact := func(member string, t catalog.Type) string {
-		cast := fmt.Sprintf("TRY_CAST(%s AS %s)", member, t.DuckDB())
-		return fmt.Sprintf("(%s IS NULL OR %s IS NOT NULL AND (%s))", member, cast, spelledExactly(member, cast, t))
-	}
-	all := func(list string, t catalog.Type) string {
-		return fmt.Sprintf("list_bool_and([%s FOR member IN %s]) IS NOT FALSE", exact("member", t), list)
-	}
-	fields := t.Fields()
-	for i := range fields {
-		fields[i].Type = catalog.Varchar.Type()
-	}
-	texts := fmt.Sprintf("TRY_CAST(%s AS %s)", v, t.WithFields(fields...).DuckDB())
-	switch t.Kind {
-	case catalog.Array:
-		return all(texts, t.Elem())
-	case catalog.Map:
-		return all("map_keys("+texts+")", t.Key()) + " AND " + all("map_values("+texts+")", t.Elem())
-	}
-	terms := make([]string, len(fields))
-	for i, f := range t.Fields() {
-		terms[i] = exact(fmt.Sprintf("struct_extract_at(%s, %d)", texts, i+1), f.Type)
-	}
-	return strings.Join(terms, " AND ")
 }
 
 // convertOrFail is convert, with an error in place of a NULL for a bad value. The
@@ -136,6 +110,10 @@ func (s *source) convertOrFail(c sourceColumn, t catalog.Type, label string) str
 		catalog.Timestamp:   " (YYYY-MM-DD HH:MM:SS, to the microsecond; a UTC offset needs timestamptz, and nanoseconds varchar)",
 		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond; a zone may be Europe/London or CET, but not one with several meanings, such as BST)",
 		catalog.Time:        " (HH:MM:SS, to the microsecond, with no UTC offset)",
+		catalog.Interval:    " (such as 1 year -2 days 03:00:00 or P12M-2DT10800S, to the microsecond)",
+		catalog.Array:       " (JSON, DuckDB's [a, b] or, for one dimension, PostgreSQL's {a,b}, with each member exactly of its type; an escape such as \\n needs JSON)",
+		catalog.Map:         " (JSON or DuckDB's {k=v}, with each member exactly of its type; an escape such as \\n needs JSON)",
+		catalog.Row:         " (JSON or DuckDB's {'name': v}, with each member exactly of its type; an escape such as \\n needs JSON with every field)",
 	}[t.Kind]
 	message := fmt.Sprintf(`concat('column ', %s, ' holds "', %s::varchar, %s)`,
 		label, c.sql, duck.Literal(`", which is not of type `+t.String()+hint))

@@ -23,11 +23,15 @@ func asRead(columns []catalog.Column) []catalog.Column {
 	return columns
 }
 
-// conform takes the padding off the char(n) columns of a loaded table, and checks its enums.
+// conform takes the padding off the char(n) columns of a loaded table, and checks its enums
+// and the digits of its times.
 func (s *source) conform(ctx context.Context, t *catalog.Table) (err error) {
 	for _, c := range t.Columns {
 		switch {
-		case err != nil || c.Declared == nil:
+		case err != nil:
+		case c.Type.HasClock():
+			err = s.checkDigits(ctx, t, c)
+		case c.Declared == nil:
 		case c.Type.Kind == catalog.Varchar && c.Declared.Name == "char":
 			err = s.unpad(ctx, t, c)
 		case c.Type.Kind == catalog.Unknown && len(c.Declared.Labels) > 0:
@@ -58,6 +62,28 @@ func (s *source) checkLabels(ctx context.Context, t *catalog.Table, c catalog.Co
 		duck.Ident(c.Name), duck.Ident(t.Name), strings.Join(labels, ", ")))
 	if len(stray) > 0 {
 		return fmt.Errorf("column %q holds %q, which is not a label of the enum %s", c.Name, stray[0][0], c.Declared.Name)
+	}
+	return err
+}
+
+// checkDigits refuses a time with more digits of a second than its column states.
+func (s *source) checkDigits(ctx context.Context, t *catalog.Table, c catalog.Column) error {
+	const micro = 6
+	digits := micro
+	if c.Type.Precision > 0 {
+		digits = c.Type.Digits()
+	} else if c.Declared != nil {
+		if stated, err := catalog.ParseType(c.Declared.Name); err == nil && stated.HasClock() {
+			digits = stated.Digits()
+		}
+	}
+	if digits >= micro {
+		return nil
+	}
+	finer, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT %s::varchar FROM %s WHERE microsecond(%[1]s) %% 1%[3]s <> 0 ORDER BY 1 LIMIT 1",
+		duck.Ident(c.Name), duck.Ident(t.Name), strings.Repeat("0", micro-digits)))
+	if len(finer) > 0 {
+		return fmt.Errorf("column %q holds %q, which is not of type %s(%d): declare more digits of a second, or none", c.Name, finer[0][0], c.Type, digits)
 	}
 	return err
 }

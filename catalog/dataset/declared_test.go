@@ -24,3 +24,21 @@ func TestDeclaredTypesAreLoadedAsPlansExpect(t *testing.T) {
 	err = Load(t.Context(), open(t), folder(t, "t.csv", "code,note,email,p\na,b,c,top\n"), want)
 	assert.ErrorContains(t, err, `column "p" holds "top", which is not a label of the enum prio`)
 }
+
+func TestATimeHasNoMoreDigitsThanItsColumnStates(t *testing.T) {
+	db, want := open(t), table(t, "a", "timestamp(0)", "b", "timestamp", "c", "time")
+	want.Columns[2].Declared = &catalog.DeclaredType{Name: "time(3)"}
+	for row, fault := range map[string]string{
+		"'infinity', '2024-01-01 10:00:00.123456', '10:00:00.123'": "",
+		"'1960-01-01 10:00:00.4', NULL, NULL":                      `column "a" holds "1960-01-01 10:00:00.4", which is not of type timestamp(0)`,
+		"NULL, NULL, '10:00:00.1234'":                              `column "c" holds "10:00:00.1234", which is not of type time(3)`,
+	} {
+		_, err := db.Exec("CREATE OR REPLACE TABLE t (a timestamp, b timestamp, c time); INSERT INTO t VALUES (" + row + ")")
+		require.NoError(t, err)
+		if err := (&source{db: db}).conform(t.Context(), want); fault == "" {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, fault)
+		}
+	}
+}

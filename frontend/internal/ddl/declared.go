@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 
 // asStored are types that mean what a file holds: DuckDB's, which Parquet has too, and name, which is text.
 var asStored = strings.Fields("utinyint usmallint uinteger uint ubigint uhugeint timestamp_s timestamp_ms timestamp_ns struct map name")
+
+// microsecondDigits are the digits of a second that any time can hold.
+const microsecondDigits = 6
 
 // declare records a type, which is nil for a domain over a plain one. Its bare name
 // means it too, unless that is taken.
@@ -41,6 +45,8 @@ func (r *reader) declaredType(t *pg.TypeName) *catalog.DeclaredType {
 		return own
 	case bare == "bpchar":
 		return &catalog.DeclaredType{Name: "char"}
+	case typ.HasClock() && len(t.Typmods) > 0 && t.Typmods[0].GetAConst().GetIval().GetIval() < microsecondDigits:
+		return &catalog.DeclaredType{Name: fmt.Sprintf("%s(%d)", typ, t.Typmods[0].GetAConst().GetIval().GetIval())}
 	case typ.Kind != catalog.Unknown || slices.Contains(asStored, name):
 		return nil
 	case name == "enum": // DuckDB lists the labels in place.

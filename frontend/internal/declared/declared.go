@@ -61,7 +61,7 @@ func Apply(q *plan.Query, literals Literals) *plan.Query {
 func readsAny(root *plan.Node) bool {
 	for n := range root.All() {
 		scan, ok := n.Op.(*plan.Scan)
-		if ok && slices.ContainsFunc(scan.Cols, func(c plan.ScanCol) bool { return scan.Table.Columns[c.Index].Declared != nil }) {
+		if ok && slices.ContainsFunc(scan.Cols, func(c plan.ScanCol) bool { return columnValue(scan.Table, &scan.Table.Columns[c.Index]) != nil }) {
 			return true
 		}
 	}
