@@ -63,6 +63,7 @@ func duckDBFunctions() translated {
 	x.nested()
 	x.aggregates()
 	x.windows()
+	x.postgres()
 	x.unsupported()
 	x.likenesses()
 	t, lazy := make(translated, len(x)*5/4), make([]lazyEntry, len(x))
@@ -111,7 +112,7 @@ func (x index) scalars() {
 // expression, take for aggregates and tables. None must pass for a scalar.
 func (x index) unsupported() {
 	x.set(`json_group_structure percentile percentile_approx percentile_cont percentile_disc xmlagg checksum approx_set approx_most_frequent
-		numeric_histogram map_union map_union_sum set_union merge collect_list collect_set json_agg jsonb_agg json_object_agg
+		numeric_histogram map_union map_union_sum set_union merge collect_list collect_set jsonb_agg json_object_agg
 		jsonb_object_agg map_agg multimap_agg set_agg reduce_agg`, func(f *Function) {
 		f.Kind = Aggregate
 		f.Resolve = func([]Arg) (Signature, error) {

@@ -40,6 +40,8 @@ func inTrino(name string) Text {
 		return ByArity("", "", "IF($1 <= $2, sequence($1, $2), IF($1 > $2, ARRAY[]))")
 	case "list_distinct":
 		return ByArity("", "filter(array_distinct($1), $v -> $v IS NOT NULL)")
+	case "list_concat": // DuckDB's takes NULL for an empty array.
+		return ByArity("", "", "concat(coalesce($1, ARRAY[]), coalesce($2, ARRAY[]))")
 	case "round":
 		return roundInTrino
 	case "log":

@@ -70,6 +70,8 @@ func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 		return nil, unsupported("the set-returning function " + strings.ToUpper(name))
 	case f.Kind != function.Scalar || c.AggDistinct || c.AggFilter != nil || len(c.AggOrder) > 0:
 		return b.aggregate(sc, n, f)
+	case name == "make_interval" && f.declared == nil:
+		return b.makeInterval(sc, c.Args)
 	}
 	args, err := b.arguments(sc, f.Function, c.Args)
 	if err != nil || b.err != nil {
@@ -87,6 +89,9 @@ func (b *binder) call(sc *scope, n *pg.Node) (*plan.Scalar, error) {
 
 func (b *binder) apply(sc *scope, f callee, args []*plan.Scalar) (*plan.Scalar, error) {
 	if f.declared == nil {
+		for i := 0; i < len(args) && typing.Repeats(f.name) > 0; i++ {
+			args[i] = b.reusable(sc, args[i], typing.Repeats(f.name))
+		}
 		return typing.Call(f.name, args...)
 	}
 	if err := f.declared.Validate(); err != nil {

@@ -80,6 +80,20 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 		return b.castToPrecision(s, typ, c)
 	case b.sql.IsTryCast(c.Location):
 		return plan.Call(plan.TryCast, typ, s), nil
+	case typ.Kind == catalog.Array && isArrayText(c.Arg):
+		elements, err := arrayText(c.Arg)
+		if err != nil {
+			return nil, err
+		}
+		texts := b.exprs(sc, elements)
+		for i := range texts {
+			if texts[i], err = typing.Cast(texts[i], typ.Elem()); err != nil {
+				return nil, err
+			}
+		}
+		if s, err = typing.Array(texts...); err != nil {
+			return nil, err
+		}
 	case typ.Kind == catalog.Interval && !s.Null:
 		return interval(s, c.TypeName.Typmods)
 	}

@@ -150,7 +150,7 @@ func (r relation) as(table string, names []string) relation {
 	for i := range r.fields {
 		f := &r.fields[i]
 		if f.table = table; i < len(names) {
-			f.name = names[i]
+			f.name, f.postgresName = names[i], ""
 		}
 		base, key := f.name, foldName(f.name)
 		for next[foldName(f.name)] > 0 {

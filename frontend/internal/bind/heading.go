@@ -139,6 +139,8 @@ func (p *printer) node(n *pg.Node) {
 		p.list("[", v.AArrayExpr.Elements, ", ", "]")
 	case *pg.Node_RowExpr:
 		p.list("row(", v.RowExpr.Args, ", ", ")")
+	case *pg.Node_NamedArgExpr:
+		p.printf(v.NamedArgExpr.Name+" := %", v.NamedArgExpr.Arg)
 	case *pg.Node_ParamRef:
 		fmt.Fprint(p, "$", v.ParamRef.Number)
 	case *pg.Node_SubLink:

@@ -40,6 +40,12 @@ func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
 			return sc.borrow(owner, s), nil
 		}
 	}
+	for owner := sc; owner != nil; owner = owner.outer {
+		if at := b.byPostgresName(owner.fields, nameOf(ref)); at >= 0 {
+			b.references = append(b.references, reference{sc, owner})
+			return sc.borrow(owner, b.input(owner, owner.fields[at].source, ref.Location)), nil
+		}
+	}
 	return nil, unknownColumn(sc, nameOf(ref))
 }
 

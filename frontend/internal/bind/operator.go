@@ -38,6 +38,9 @@ func (b *binder) operator(sc *scope, e *pg.A_Expr) (*plan.Scalar, error) {
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN:
 		within, err := b.between(sc, e.Lexpr, e.Rexpr.GetList().GetItems())
 		return negatedIf(e.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, within), err
+	case pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
+		within, err := b.eitherWay(sc, e.Lexpr, e.Rexpr.GetList().GetItems())
+		return negatedIf(e.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM, within), err
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		return typing.NullIf(b.reusable(sc, b.expr(sc, e.Lexpr), 1), b.expr(sc, e.Rexpr))
 	default:
@@ -86,7 +89,7 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
 		return typing.Arithmetic(f, l, r)
 	case plan.Concat:
-		return typing.Concat(l, r), nil
+		return typing.Append(l, r)
 	case "^":
 		return typing.Call("pow", l, r)
 	case "@>":
@@ -112,7 +115,11 @@ func (b *binder) match(sc *scope, name string, value, pattern *pg.Node) (*plan.S
 			similar = wrapper == "similar_to_escape"
 		}
 	}
-	args := b.exprs(sc, nodes)
+	return matching(name, similar, b.exprs(sc, nodes)...)
+}
+
+// matching is match for a value, a pattern and perhaps an escape that are bound.
+func matching(name string, similar bool, args ...*plan.Scalar) (*plan.Scalar, error) {
 	switch escaped := len(args) > 2; {
 	case name == "~~" && escaped:
 		return typing.Call("like_escape", args...)
@@ -196,8 +203,15 @@ func (b *binder) inArray(sc *scope, name string, e *pg.A_Expr) (*plan.Scalar, er
 	if cast != nil {
 		array = cast.Arg
 	}
+	elements := array.GetAArrayExpr().GetElements()
+	if isArrayText(array) {
+		var err error
+		if elements, err = arrayText(array); err != nil {
+			return nil, err
+		}
+	}
 	var list []*pg.Node
-	for _, n := range array.GetAArrayExpr().GetElements() {
+	for _, n := range elements {
 		if cast != nil {
 			element := &pg.TypeName{Names: cast.TypeName.Names, Typmods: cast.TypeName.Typmods, Location: cast.TypeName.Location}
 			n = &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: n, TypeName: element}}}
@@ -205,6 +219,9 @@ func (b *binder) inArray(sc *scope, name string, e *pg.A_Expr) (*plan.Scalar, er
 		list = append(list, n)
 	}
 	if len(list) == 0 || all && name != "<>" || !all && name != "=" {
+		if isArrayText(array) || array.GetAArrayExpr() != nil && strings.Contains(name, "~") {
+			return b.withEach(sc, name, e, list)
+		}
 		return b.expr(sc, overElements(e)), nil
 	}
 	in, err := b.inList(sc, e.Lexpr, list)

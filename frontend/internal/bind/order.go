@@ -66,6 +66,9 @@ func (b *binder) target(sc *scope, outputs []field, n *pg.Node) (props.ColID, *p
 		at := b.ordinal(n, len(outputs), sc.clause)
 		if name := bareName(n); name != "" {
 			at = b.outputNamed(sc, outputs, name)
+			if other := b.byPostgresName(outputs, columnName{name: name}); at < 0 && other >= 0 && !b.sees(sc, name) {
+				at = other
+			}
 		}
 		if at >= 0 {
 			return b.id(outputs[at].source), nil

@@ -43,7 +43,11 @@ func (b *binder) body(env environment, s *pg.SelectStmt) relation {
 	case s.Op != pg.SetOperation_SETOP_NONE:
 		r = b.sorted(env, b.setOperation(env, s), s)
 	case len(s.ValuesLists) > 0:
-		r = b.sorted(env, b.values(env, s.ValuesLists), s)
+		r = b.values(env, s.ValuesLists)
+		for i := range r.fields {
+			r.fields[i].postgresName = fmt.Sprint("column", i+1)
+		}
+		r = b.sorted(env, r, s)
 	default:
 		r = b.selection(env, s)
 	}

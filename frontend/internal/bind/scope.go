@@ -18,6 +18,8 @@ import (
 // field is a name for a column.
 type field struct {
 	name, table string
+	// postgresName, if set, is the name that PostgreSQL gives it where DuckDB gives another.
+	postgresName string
 	// hidden is set if a USING column stands for it, unless its table is named.
 	hidden bool
 	source *lower.Source
@@ -59,6 +61,8 @@ type scope struct {
 	aliases, windows bool
 	// item is the entry of the select list that is being bound.
 	item *item
+	// aliasUses are the aliases that are being spelt out, from the outermost.
+	aliasUses []aliasUse
 	// variables are the parameters of the lambdas around the expression.
 	variables []variable
 	// reads collects the columns that subqueries take from this scope.

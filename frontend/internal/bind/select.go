@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -19,6 +18,11 @@ type block struct {
 	items []*item
 	// outer are the columns of enclosing queries that the block's expressions read.
 	outer props.ColSet
+
+	// outermost is set if every entry is in the query's result, and so is evaluated.
+	outermost bool
+	// sortsDistinct is set if ORDER BY has an expression that must be found among DISTINCT entries.
+	sortsDistinct bool
 
 	// markers tell, for each table of FROM, the rows that it has.
 	markers map[string]*lower.Marker
@@ -60,6 +64,9 @@ type item struct {
 	value *plan.Scalar
 	// busy is set while it is being bound, when its alias means nothing.
 	busy bool
+	// column, unless nil, holds the value in a stage that uses the alias.
+	column *plan.Scalar
+	stage  *lower.Stage
 }
 
 func newBlock() *block { return &block{} }
@@ -71,6 +78,10 @@ func (blk *block) scope(env environment, fields []field, clause string) *scope {
 
 func (b *binder) selection(env environment, s *pg.SelectStmt) relation {
 	blk := newBlock()
+	blk.outermost = b.depth == 1
+	blk.sortsDistinct = len(s.DistinctClause) > 0 && slices.ContainsFunc(s.SortClause, func(n *pg.Node) bool {
+		return n.GetSortBy().Node.GetAConst() == nil && bareName(n.GetSortBy().Node) == ""
+	})
 	windows, qualified := b.withoutQualify(s.WindowClause)
 	blk.windowDefs = b.windowDefs(windows)
 	from := b.from(env, blk, s.FromClause)
@@ -171,26 +182,13 @@ func (blk *block) alias(name string) *item {
 	return nil
 }
 
-// aliased binds a use of an entry's alias in an expression.
-func (b *binder) aliased(sc *scope, it *item) (*plan.Scalar, error) {
-	if sc.clause == qualifyClause && sc.windows && it.node.GetFuncCall().GetOver() != nil {
-		return it.value, nil
-	}
-	before := b.volatiles
-	s := b.entry(sc, it)
-	if b.volatiles > before {
-		return nil, fmt.Errorf("%q has a volatile value, so it cannot be used in an expression; compute it in a subquery", it.name)
-	}
-	return s, nil
-}
-
 // outputs binds the select list. Each field gets a column of its own.
 func (b *binder) outputs(sc *scope) []field {
 	fields := make([]field, len(sc.block.items))
 	stars := map[*lower.Source]bool{}
 	var taken props.ColSet
 	for i, it := range sc.block.items {
-		fields[i].name = it.name
+		fields[i].name, fields[i].postgresName = it.name, it.postgresName()
 		if it.star != nil && sc.block.grouping == nil && len(stars) == i && !stars[it.star] {
 			// A leading * passes its columns on without reading them.
 			fields[i].source, stars[it.star] = it.star, true

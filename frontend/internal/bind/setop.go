@@ -20,13 +20,16 @@ func (b *binder) setOperation(env environment, s *pg.SelectStmt) relation {
 		operands = b.unionOperands(b.unionOperands(nil, s.Larg, s.All), s.Rarg, s.All)
 	}
 	var names []string
+	var leftmost []field
 	branches := make([]lower.Branch, len(operands))
 	for i, operand := range operands {
 		r := b.subquery(env, asNode(operand))
 		if byName {
 			r.fields, names = b.byName(r.fields, names, asNode(operand))
 		}
-		branches[i].Node = r.node
+		if branches[i].Node = r.node; i == 0 {
+			leftmost = r.fields
+		}
 		for _, f := range r.fields {
 			if branches[i].Values = append(branches[i].Values, b.read(f.source)); i == 0 && !byName {
 				names = append(names, f.name)
@@ -52,7 +55,11 @@ func (b *binder) setOperation(env environment, s *pg.SelectStmt) relation {
 		b.failf(location(asNode(s.Rarg)), "%v", err)
 		return nothing()
 	}
-	return named(b.combine(s, names, tables), names)
+	r := named(b.combine(s, names, tables), names)
+	for i, f := range leftmost {
+		r.fields[i].postgresName = f.postgresName
+	}
+	return r
 }
 
 func (b *binder) combine(s *pg.SelectStmt, names []string, tables []lower.Table) lower.Table {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -35,6 +36,9 @@ func Negate(s *plan.Scalar) (*plan.Scalar, error) {
 // Arithmetic returns a f b for Add, Sub, Mul, Div or Mod.
 func Arithmetic(f plan.Func, a, b *plan.Scalar) (*plan.Scalar, error) {
 	a, b = operand(a, b.Type), operand(b, a.Type)
+	if f == plan.Add || f == plan.Sub {
+		a, b = besideTime(f, a, b.Type), besideTime(f, b, a.Type)
+	}
 	switch {
 	case a.Type.Kind == catalog.Unknown || b.Type.Kind == catalog.Unknown:
 		return plan.Call(f, catalog.Type{}, a, b), nil
@@ -61,6 +65,25 @@ func operand(s *plan.Scalar, other catalog.Type) *plan.Scalar {
 	case isInteger(s) && other.Integral() && fits(s, other):
 		return plan.Literal(s.Value, other)
 	}
+	return s
+}
+
+// besideTime adapts a term of a sum or a difference to a temporal one. A string must plainly
+// be an interval or, in a difference, a date.
+func besideTime(f plan.Func, s *plan.Scalar, other catalog.Type) *plan.Scalar {
+	if other.Kind == catalog.Date && s.Type.Integral() {
+		return narrowed(s)
+	}
+	if !isString(s) || !isTemporal(other) {
+		return s
+	}
+	t := s.Type
+	if _, ok := interval.Terms(s.Value); ok && other.Kind != catalog.Date && (f == plan.Add || other.Kind != catalog.Time) {
+		t = catalog.Interval.Type()
+	} else if _, ok := respell(s.Value, other); ok && f == plan.Sub && other.HasDate() {
+		t = other
+	}
+	s, _ = Cast(s, t) // which has just been read
 	return s
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/weir/weir/plan/function"
 )
 
-// Call returns a call of the scalar function with DuckDB's or Presto's name. A
-// function that neither has passes through with an unknown type.
+// Call returns a call of the scalar function with DuckDB's, Presto's or PostgreSQL's name. A
+// function that it does not know passes through with an unknown type.
 func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 	switch {
 	case name == "coalesce" || (name == "ifnull" || name == "nvl") && len(args) == 2:
@@ -39,6 +39,20 @@ func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 		return withDateFormat("strftime", args[0], args[1])
 	case name == "date_parse" && len(args) == 2:
 		return withDateFormat("strptime", args[0], args[1])
+	case name == "overlaps" && len(args) == 4:
+		return overlaps(args)
+	case name == "width_bucket" && len(args) == 4:
+		return widthBucket(args)
+	case name == "date_bin" && len(args) == 3:
+		return dateBin(args)
+	case name == "make_interval":
+		return makeInterval(args)
+	case name == "substring" && len(args) > 1 && isPattern(args[1]):
+		return substringMatching(args)
+	case (name == "lpad" || name == "rpad") && len(args) > 1:
+		return pad(name, args)
+	case (name == "chr" || name == "factorial") && len(args) == 1:
+		return Apply(function.Lookup(name), narrowed(args[0]))
 	case slices.Contains([]string{"if", "ifnull", "nvl", "mod", "date_add", "date"}, name):
 		return nil, function.CannotTake(name, plan.Arguments(args))
 	case name == "concat" && len(args) > 0 || name == "split_part":
