@@ -21,7 +21,7 @@ func TestALimitOnRanksPassesALeftJoin(t *testing.T) {
 		"SELECT a.v, a.id, b.id"+joined+" ORDER BY a.v DESC, b.id, a.id LIMIT 15 OFFSET 5",
 		"SELECT a.id, b.id"+joined+" QUALIFY rank() OVER (ORDER BY a.v DESC) <= 20",
 	)
-	requireAnswers(t, "GroupLimit rank <= 2 partition by (a.k) order by (a.v)",
+	requireAnswers(t, "GroupLimit rank <= 2 partition by (k) order by (a.v)",
 		"SELECT * FROM (SELECT a.id, b.id o, row_number() OVER (PARTITION BY a.k ORDER BY a.v, b.id, a.id) r"+joined+") x WHERE r <= 2")
 }
 
@@ -40,6 +40,9 @@ func TestABoundOnTheOrderOrTheExtremeIsPushedDown(t *testing.T) {
 	requireAnswers(t, "Filter v <= 9", running+"v, id)) x WHERE v = 9", running+"v NULLS FIRST)) x WHERE v BETWEEN 3 AND 9")
 	requireAnswers(t, "Filter f <= 0", running+"f NULLS FIRST)) x WHERE f = 0")
 	requireAnswers(t, "Filter f >= 0", "SELECT k, max(f) > 1 FROM t GROUP BY ROLLUP (k) HAVING max(f) = 0")
+	requireAnswers(t, "Filter v > 38", "SELECT k, max(v) FROM t GROUP BY k HAVING max(v) > 38", "SELECT k FROM t GROUP BY k HAVING bool_or(v > 38)")
+	// The row of an empty grouping set is there whatever is filtered.
+	requireAnswers(t, "Aggregate", "SELECT k, max(v) FROM t GROUP BY ROLLUP (k) HAVING max(v) > 99", "SELECT k FROM empty GROUP BY CUBE (k) HAVING bool_or(v IS NULL)")
 	requireAnswers(t, "Filter v <= 2", "SELECT k, min(v) FILTER (WHERE id > 99) m FROM t GROUP BY k HAVING m = 2")
 	requireAnswers(t, "Window",
 		running+"v DESC)) x WHERE v < 9",

@@ -272,7 +272,7 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	kept := float64(g.Count)
 	// The extremes of a total seldom tie, however many of the others do.
 	if g.Func != "row_number" && (len(g.Order) == 0 || s.column(g.Order[0].Col).aggregated == nil) {
-		ties := max(1, s.rows/shares/max(1, surviving(s.Distinct(g.Uses().List()), s.rows, s.rows/shares)))
+		ties := max(1, s.rows/shares/max(1, s.Distinct(g.Uses().List())))
 		if kept = max(kept, ties); g.Func == "dense_rank" {
 			kept = float64(g.Count) * ties
 		}

@@ -63,7 +63,7 @@ func (s *summary) projected(p *plan.Project) *union {
 func (s *summary) described(e *plan.Scalar) column {
 	c := describe(e, result{s})
 	if e.Col == 0 {
-		if c.Distinct = min(c.Distinct, s.rows); sparse(e, &c) {
+		if c.Distinct = min(c.Distinct, s.rows); s.sparse(e, &c) {
 			c.Distinct = min(c.Distinct, max(1, s.rows*c.present()))
 		}
 		c.Domain = min(c.Domain, max(c.Distinct, s.widestDomain(e.Cols())))
@@ -161,15 +161,27 @@ func (s *summary) widestDomain(cols props.ColSet) float64 {
 	return widest
 }
 
-// sparse reports whether e, whose values c describes, is a CASE that is mostly NULL.
-func sparse(e *plan.Scalar, c *column) bool { return e.Func == plan.Case && c.present() < 0.5 }
+// sparse reports whether e, whose values c describes, is a CASE that is mostly NULL. A guess, or
+// a computed value that is taken to be spread evenly, does not show that.
+func (s *summary) sparse(e *plan.Scalar, c *column) bool {
+	if e.Func != plan.Case || c.present() >= 0.5 {
+		return false
+	}
+	for i := 0; i < len(e.Args)-1; i += 2 {
+		computes := slices.ContainsFunc(e.Args[i].Args, func(arg *plan.Scalar) bool { return arg.Col == 0 && !arg.Constant() })
+		if source := sourceOf(e.Args[i], result{s}); source == props.FromGuess || source == props.FromUniform && computes {
+			return false
+		}
+	}
+	return true
+}
 
 // distinctSparse is distinctProjected, where a sparse column adds at most one combination
 // for each row in which it has a value.
 func (s *summary) distinctSparse(p *plan.Project, computed []column, cols []props.ColID) float64 {
 	count, dense, added := s.distinctProjected(p, computed, cols), cols, 0.0
 	for i, item := range p.Items {
-		if at := slices.Index(dense, item.Col); at >= 0 && sparse(item.Expr, &computed[i]) {
+		if at := slices.Index(dense, item.Col); at >= 0 && s.sparse(item.Expr, &computed[i]) {
 			dense, added = slices.Concat(dense[:at], dense[at+1:]), added+s.rows*computed[i].present()
 		}
 	}

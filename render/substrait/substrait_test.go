@@ -73,6 +73,10 @@ func readsBack(t *testing.T, db *sql.DB, cat *catalog.Catalog, query string) {
 		planned, err := way.plan(t.Context(), q)
 		require.NoError(t, err, way.name)
 		data, err := way.encode(planned.Plan)
+		if strings.Contains(query, "lambda") {
+			require.ErrorContains(t, err, "cannot be written")
+			return
+		}
 		if unsayable.MatchString(query) {
 			require.ErrorContains(t, err, "window frame")
 			return

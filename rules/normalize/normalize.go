@@ -49,6 +49,7 @@ func Rules() []Rule {
 		whole("InlineParameters", inlineParameters),
 		whole("PushPredicates", pushPredicates),
 		alternative(whole("WindowSubqueries", windowSubqueries)),
+		alternative(whole("WindowConditions", windowConditions)),
 		alternative(whole("WindowExclusions", windowExclusions)),
 		alternative(whole("WindowFirstRows", windowFirstRows)),
 		alternative(whole("FactorSums", factorSums)),
@@ -116,23 +117,27 @@ func Run(ctx context.Context, q *plan.Query, s settings.Settings, rules []Rule) 
 const maxForms = 8
 
 // Forms returns what [Run] does, and then a normal form for each combination of
-// the alternative rules that change the query, up to eight in all. They share one
-// set of columns, and are for a search to choose among.
+// the alternative rules that change the query, up to eight in all, of which the last has
+// them all. They share one set of columns, and are for a search to choose among.
 func Forms(ctx context.Context, q *plan.Query, s settings.Settings, rules []Rule) ([]*plan.Query, error) {
 	return forms(ctx, q, s, rules, maxForms)
 }
 
-func forms(ctx context.Context, q *plan.Query, s settings.Settings, rules []Rule, most int) ([]*plan.Query, error) {
+func forms(ctx context.Context, q *plan.Query, s settings.Settings, all []Rule, most int) ([]*plan.Query, error) {
 	if q == nil || q.Root == nil || q.Root.Logical == nil || q.Columns == nil {
 		return nil, errors.New("a query needs its columns and a root made with plan.NewNode")
 	}
 	c := &Context{Columns: q.Columns.Clone(), Settings: s, ctx: ctx}
 	var done []*plan.Query
-	for forks := []fork{{q.Root, rules}}; len(forks) > 0 && len(done) < most; forks = forks[1:] {
+	for forks := []fork{{q.Root, all}}; len(forks) > 0 && len(done) < most; forks = forks[1:] {
 		root, rules := forks[0].root, forks[0].rules
+		takesAll := len(done) == maxForms-1
+		if takesAll {
+			root, rules = q.Root, all
+		}
 		for i, rule := range rules {
-			taken := i == 0 && len(done) > 0
-			if rule.Alternative && !taken {
+			taken := i == 0 && len(done) > 0 && !takesAll
+			if rule.Alternative && !taken && !takesAll {
 				forks = append(forks, fork{root, rules[i:]})
 				continue
 			}

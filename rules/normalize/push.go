@@ -123,8 +123,12 @@ func (p pusher) rows(n *plan.Node, conditions []*plan.Scalar, rejected props.Col
 // apart. A condition that tells 0.0 from -0.0 would split a group.
 func (p pusher) groups(n *plan.Node, keys props.ColSet, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	below, above := partition(conditions, func(s *plan.Scalar) bool { return s.Cols().SubsetOf(keys) && s.RespectsEquality() })
+	above = slices.DeleteFunc(above, func(s *plan.Scalar) bool {
+		counts, exact := p.rowsThatCount(n.Op, s)
+		below = addConjuncts(below, counts)
+		return exact
+	})
 	for _, s := range above {
-		below = addConjuncts(below, p.rowsThatCount(n.Op, s))
 		if s = implied(s, keys); s.RespectsEquality() {
 			below = addConjuncts(below, s)
 		}

@@ -171,4 +171,13 @@ func TestAlternativeRulesGiveFurtherForms(t *testing.T) {
 		counts = append(counts, form.Root.Inputs[0].Op.(*plan.Limit).Count)
 	}
 	assert.Equal(t, []int64{1, 2, 3, 1}, counts)
+
+	var chain []normalize.Rule
+	for from := range int64(12) {
+		chain = append(chain, limitTo(from+1, from+2))
+	}
+	forms, err = normalize.Forms(t.Context(), q, settings.Default(), chain)
+	require.NoError(t, err)
+	require.Len(t, forms, 8)
+	assert.Contains(t, format(forms[7]), "Limit 13", "the last form has every alternative")
 }

@@ -19,8 +19,44 @@ import (
 // be cheaper where few outer rows ask for it. An aggregate over such a join is read as
 // a subquery first.
 func windowSubqueries(c *Context, root *plan.Node) *plan.Node {
-	return c.windowed(root, c.runningAggregate, func(r *running) bool { return !r.excludes })
+	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+		if overKeysAlone(n) {
+			return nil
+		}
+		return c.runningAggregate(n, window)
+	}, (*running).portable)
 }
+
+// windowConditions is windowSubqueries for a join by keys alone, whose inputs the calls above it compare:
+//
+//	Aggregate by a.id, count(*) FILTER (b.t < a.t) (a ⋈ b on k)
+//
+// Such a join is often a lookup, which needs no window though the rest of the query may.
+func windowConditions(c *Context, root *plan.Node) *plan.Node {
+	if !contains(root, overKeysAlone) {
+		return root
+	}
+	return c.windowed(root, func(n *plan.Node, window func(*plan.Node) *plan.Node) *plan.Node {
+		if !overKeysAlone(n) {
+			return nil
+		}
+		return c.runningJoin(n, window)
+	}, (*running).portable)
+}
+
+// overKeysAlone reports whether n is an aggregate of a join that tests nothing but its keys.
+func overKeysAlone(n *plan.Node) bool {
+	if !is[*plan.Aggregate](n) {
+		return false
+	}
+	if n = n.Inputs[0]; is[*plan.Project](n) {
+		n = n.Inputs[0]
+	}
+	j, ok := n.Op.(*plan.Join)
+	return ok && len(j.Filter) == 0
+}
+
+func (r *running) portable() bool { return !r.excludes }
 
 // windowExclusions is windowSubqueries for the frames that not every engine has: those that leave
 // out the outer value, for <>, or one end of a band of timestamps, and those that count in months.

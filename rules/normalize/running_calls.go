@@ -89,7 +89,7 @@ func gapSide(call plan.AggCall, inner props.ColSet) int {
 		return -1
 	}
 	switch gap := call.Args[0]; {
-	case gap.Func == plan.Sub:
+	case gap.Func == plan.Sub && gap.Type.Kind != catalog.Date: // An infinite date would hide an overflow.
 	case gap.Func != "date_diff" || !slices.Contains([]string{"second", "minute", "hour", "day", "week", "month", "quarter", "year"}, gap.Args[0].Value):
 		return -1
 	}

@@ -9,7 +9,7 @@ func (g *generator) cutWindow() relation {
 		from = phrase("%s LEFT JOIN %s ON %s", from, right.text, g.matching(s.columns, right.columns))
 		value, ties = right.columns[g.IntN(numeric)].text, phrase("%s, %s", list(", ", right.key...), ties)
 	}
-	call := pick(g.dice, "lead(%s) OVER w", "lag(%s, 2 IGNORE NULLS) OVER w", "last_value(%s IGNORE NULLS) OVER w", "count(%s) OVER w",
+	call := pick(g.dice, "lead(%s) OVER w", "lag(%s, 2) OVER w", "first_value(%s) OVER w", "count(%s) OVER w",
 		"max(%s) OVER (w ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING)", "min(%s) OVER (w ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)")
 	cut := pick(g.dice, raw("WHERE r - 1 < 2"), raw("WHERE o %s 2", g.comparator()), raw("WHERE r = 1 ORDER BY k LIMIT 2"), phrase("ORDER BY k%s, r%s", g.direction(), g.limit()))
 	if g.percent(15) {
