@@ -3,6 +3,7 @@ package estimate
 import (
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -168,12 +169,16 @@ func (s *summary) sparse(e *plan.Scalar, c *column) bool {
 		return false
 	}
 	for i := 0; i < len(e.Args)-1; i += 2 {
-		computes := slices.ContainsFunc(e.Args[i].Args, func(arg *plan.Scalar) bool { return arg.Col == 0 && !arg.Constant() })
-		if source := sourceOf(e.Args[i], result{s}); source == props.FromGuess || source == props.FromUniform && computes {
+		if source := sourceOf(e.Args[i], result{s}); source == props.FromGuess || source == props.FromUniform && testsComputed(e.Args[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// testsComputed reports whether a condition tests anything but columns and constants.
+func testsComputed(s *plan.Scalar) bool {
+	return s.Col == 0 && !s.Constant() && (s.Type.Kind != catalog.Boolean || slices.ContainsFunc(s.Args, testsComputed))
 }
 
 // distinctSparse is distinctProjected, where a sparse column adds at most one combination
