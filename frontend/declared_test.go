@@ -73,6 +73,9 @@ func TestDeclaredTypesHavePostgresMeaning(t *testing.T) {
 		{"select id from t where ip = '9.0.0.1' order by 1", "1 3"},
 		{"select id from t where j->>'a' = '10'", "2"},
 		{"select id from t where code = 'AB  ' order by 1", "1 2"},
+		{"select id from t where coalesce(code, 'x') = 'AB ' order by 1", "1 2"},
+		{"select id from t where coalesce(code, ' ') = ' '", "4"},
+		{"select id from (select id, code from t where id = 3 union all select 9, id || ' ' from t where id = 1) s where code = '1 '", "9"},
 	} {
 		q, err := frontend.Parse(c.query, cat)
 		require.NoError(t, err, c.query)

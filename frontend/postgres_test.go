@@ -20,7 +20,7 @@ func TestPostgresForms(t *testing.T) {
 	for query, want := range map[string]string{
 		"select (d, d + 1) overlaps (d + 1, d + 2), (d + 2, d) overlaps (d + 1, interval '1 hour'), (d, d) overlaps (d, d), (d + 1, null) overlaps (d, d + 2), (d, null) overlaps (d + 1, d + 2)" + banana: "(false, true, true, true, NULL)",
 
-		`select substring(s from 'n.'), substring(s from 'B(.)'), substring(s from 'z'), substring(s from '(z)?B'), substring(s from '5')` + banana:                 "('na', 'a', NULL, NULL, 'na')",
+		`select substring(s from 'n.'), substring(s from 'B(.)'), substring(s from 'z'), substring(s from '(z*)B'), substring(s from '5')` + banana:                 "('na', 'a', NULL, '', 'na')",
 		"select width_bucket(0.3, 0.1, 0.7, 6), width_bucket(b, 0, 20, 4), width_bucket(b, 20, 0, 4), width_bucket(f, 0, 1, 4), width_bucket(f, -2, 0, 4)" + banana: "(3, 5, 1, 0, 2)",
 		"select array_remove([1, null, 2, 1], a)::text, array_remove([s, null], null)::text" + banana:                                                               "('[NULL, 2]', '[Banana]')",
 		"select ([a] || b)::text, (a || [2])::text, (null::int[] || a)::text, ([s] || 'x')::text, ([[a]] || [2])::text" + banana:                                    "('[1, 20]', '[1, 2]', '[1]', '[Banana, x]', '[[1], [2]]')",
@@ -32,6 +32,7 @@ func TestPostgresForms(t *testing.T) {
 		"select date_bin('15 minutes', ts, '2024-01-01 00:01'), initcap('o''NEIL 1st_éa'), initcap('')" + pear:                                                      "('2020-02-29T12:16:00', 'O''Neil 1st_Éa', '')",
 		`select to_char(ts, 'yyyy-mm-dd"T"HH24:MI:SS.MS'), to_char(ts, '"Q"Q IW Month|FMDay DY FMMM am %')` + pear:                                                  "('2020-02-29T12:30:45.000', 'Q1 09 February |Saturday SAT 2 pm %')",
 		"select json_agg(a order by id desc)::text, json_agg(s) filter (where id > 9) from t where id < 5":                                                          "('[null,2,1,1]', NULL)",
+		"select x = any('{2.254}'), x < any('{2.254}'), x = any('{1,2.25}'), array_remove([d], '2020-02-29')::text" + banana:                                        "(false, true, true, '[]')",
 		"select a, count(*) from t group by a order by count limit 1":                                                                                               "(3, 1)",
 		"select max(count) from (select count(*) from t union all select 9) c":                                                                                      "(9)",
 		"select column2, v.column1 from (values (1, 'a')) v":                                                                                                        "('a', 1)",
@@ -45,11 +46,12 @@ func TestPostgresForms(t *testing.T) {
 		assert.Equal(t, want, got.Rows[0].String(), query)
 	}
 	for call, fault := range map[string]string{
-		"to_char(d, 'DDth')":        "th is not supported in a format of to_char",
-		"to_char(d, 'SSSS')":        "SSSS is not supported in a format of to_char",
-		"to_char(x, '999')":         "only on a date or a timestamp",
-		"date_bin('1 month', d, d)": "cannot take months or years",
-		"width_bucket(a, 1, 1, 2)":  "two different finite bounds",
+		"to_char(d, 'DDth')":         "th is not supported in a format of to_char",
+		"to_char(d, 'SSSS')":         "SSSS is not supported in a format of to_char",
+		"json_agg(9007199254740993)": "cast it to varchar",
+		"to_char(x, '999')":          "only on a date or a timestamp",
+		"date_bin('1 month', d, d)":  "cannot take months or years",
+		"width_bucket(a, 1, 1, 2)":   "two different finite bounds",
 	} {
 		q, err := frontend.Parse("select "+call+" from t", cat)
 		require.NoError(t, err, call)

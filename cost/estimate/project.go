@@ -176,9 +176,9 @@ func (s *summary) sparse(e *plan.Scalar, c *column) bool {
 	return true
 }
 
-// testsComputed reports whether a condition tests anything but columns and constants.
+// testsComputed reports whether a condition compares anything but columns and constants.
 func testsComputed(s *plan.Scalar) bool {
-	return s.Col == 0 && !s.Constant() && (s.Type.Kind != catalog.Boolean || slices.ContainsFunc(s.Args, testsComputed))
+	return s.Col == 0 && !s.Constant() && s.Func != plan.IsNull && (s.Type.Kind != catalog.Boolean || slices.ContainsFunc(s.Args, testsComputed))
 }
 
 // distinctSparse is distinctProjected, where a sparse column adds at most one combination

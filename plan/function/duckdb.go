@@ -30,7 +30,7 @@ func (x index) set(names string, change func(f *Function)) {
 	}
 }
 
-// translated holds entries that get their texts for other back ends on first
+// translated holds entries that get their text for Trino on first
 // use, so that a process pays only for the functions that it meets.
 type translated map[string]*lazyEntry
 
@@ -44,7 +44,7 @@ func (t translated) find(name string) *Function {
 	if e == nil {
 		return nil
 	}
-	e.once.Do(func() { e.f.Spark, e.f.Trino = inSpark(e.f.Name), inTrino(e.f.Name) })
+	e.once.Do(func() { e.f.Trino = inTrino(e.f.Name) })
 	return e.f
 }
 

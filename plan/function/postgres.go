@@ -19,6 +19,11 @@ func (x index) postgres() {
 	})
 	add(&Function{Name: "overlaps", Signatures: "(T, T, T, T) boolean", Infallible: true, DuckDB: Template(overlaps())})
 	add(&Function{Name: "width_bucket", Signatures: "(T, T, T, bigint) integer", Strict: true, DuckDB: widthBucket})
+	add(&Function{
+		Name: "make_interval", Signatures: "(integer, integer, integer, integer, integer, integer, double) interval", Strict: true,
+		DuckDB: Template("(to_years($1) + to_months($2) + to_weeks($3) + to_days($4) + to_hours($5) + to_minutes($6) + to_seconds($7))"),
+		Spark:  Template("make_interval($1, $2, $3, $4, $5, $6, $7)"),
+	})
 	add(&Function{Name: "to_char", Signatures: "(any, any) varchar", Strict: true, DuckDB: toChar})
 	add(&Function{
 		Name: "date_bin", Signatures: "(interval, T, T) T",

@@ -90,8 +90,12 @@ func TestSparkMeansTheSame(t *testing.T) {
 		"page":   "SELECT a.id, count(b.v) FROM a LEFT JOIN b ON a.k = b.k OR a.k IS NULL AND b.k IS NULL GROUP BY a.id, a.v ORDER BY a.v, a.id LIMIT 5",
 		"bands": `SELECT a.id, b.id FROM a LEFT JOIN b ON b.v * 0.5 BETWEEN a.v * 0.5 - 1 AND a.v * 0.5 UNION ALL SELECT a.id, NULL FROM (SELECT id, date '1969-12-01' + v::int AS d FROM a) a
 			WHERE EXISTS (SELECT 1 FROM (SELECT date '1969-12-01' + v::int AS d FROM b) b WHERE b.d > a.d AND b.d < a.d + interval '36' hour)`,
-		"rollup": "SELECT k, j, count(*) FROM z GROUP BY ROLLUP (k, j)",
-		"values": "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
+		"qualify":           "SELECT * EXCLUDE (s) FROM a ANTI JOIN b ON a.id = b.v QUALIFY rank() OVER (PARTITION BY j ORDER BY v DESC) <= 2 AND v > 20",
+		"as of":             "SELECT a.id, b.id FROM a ASOF LEFT JOIN b ON a.j = b.j AND a.v >= b.id",
+		"compared in calls": "SELECT a.id, count(*) FILTER (WHERE b.v < a.v), min(b.v - a.v) FROM a JOIN b ON a.j = b.j GROUP BY ALL",
+		"witness":           "SELECT k, count(*) FROM a GROUP BY k HAVING max(v) = 99 UNION ALL BY NAME SELECT k FROM b GROUP BY k HAVING min(v) < 3",
+		"rollup":            "SELECT k, j, count(*) FROM z GROUP BY ROLLUP (k, j)",
+		"values":            "SELECT x, y, (SELECT count(*) FROM a) FROM (VALUES (1, 'a'), (NULL, 'b')) t(x, y)",
 	} {
 		t.Run(name, func(t *testing.T) { l.require(t, query) })
 	}

@@ -84,7 +84,11 @@ func (w *writer) scan(s *plan.Scan) *sql.Block {
 	b.Computed = map[props.ColID]string{}
 	for _, c := range s.Cols {
 		column := s.Table.Columns[c.Index]
-		b.Define(c.Col, w.stored(w, w.quote(alias+".", column.Name), column.Type))
+		value := w.stored(w, w.quote(alias+".", column.Name), column.Type)
+		if w.Dialect == Spark && column.Declared != nil && column.Declared.Name == "char" {
+			value = "rtrim(" + value + ")" // Plans take char(n) without its padding.
+		}
+		b.Define(c.Col, value)
 	}
 	return b
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -125,6 +127,9 @@ func readAnswer(rows *sql.Rows, maxBytes int64) (*Answer, error) {
 		}
 		row := make(Row, len(raw))
 		for i, v := range raw {
+			if types[i].DatabaseTypeName() == "JSON" && rounded(v) {
+				return nil, fmt.Errorf("column %q has a whole number in JSON with more digits than can be read back; cast it to varchar", a.Columns[i])
+			}
 			row[i] = value(v, types[i].DatabaseTypeName())
 		}
 		if size += sizeOf(row); maxBytes > 0 && size > maxBytes {
@@ -133,6 +138,19 @@ func readAnswer(rows *sql.Rows, maxBytes int64) (*Answer, error) {
 		a.Rows = append(a.Rows, row)
 	}
 	return a, rows.Err()
+}
+
+// rounded reports whether JSON has a number that the driver, which reads each as a double, may have rounded from a 64-bit integer.
+func rounded(v any) bool {
+	switch v := v.(type) {
+	case float64:
+		return math.Abs(v) >= 1<<53 && math.Abs(v) <= 1<<64
+	case []any:
+		return slices.ContainsFunc(v, rounded)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), rounded)
+	}
+	return false
 }
 
 // value converts what the driver gives for the named type.

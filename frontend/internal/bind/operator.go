@@ -218,7 +218,8 @@ func (b *binder) inArray(sc *scope, name string, e *pg.A_Expr) (*plan.Scalar, er
 		}
 		list = append(list, n)
 	}
-	if len(list) == 0 || all && name != "<>" || !all && name != "=" {
+	fractions := isArrayText(array) && strings.Contains(array.GetAConst().GetSval().GetSval(), ".")
+	if len(list) == 0 || fractions || all && name != "<>" || !all && name != "=" {
 		if isArrayText(array) || array.GetAArrayExpr() != nil && strings.Contains(name, "~") {
 			return b.withEach(sc, name, e, list)
 		}

@@ -79,6 +79,12 @@ func (b *binder) withEach(sc *scope, name string, e *pg.A_Expr, elements []*pg.N
 	value := b.reusable(sc, b.expr(sc, e.Lexpr), len(elements))
 	tests := b.exprs(sc, elements)
 	for i, element := range tests {
+		if value.Type.Numeric() && elements[i].GetAConst().GetSval() != nil && strings.Contains(element.Value, ".") {
+			// A string would be rounded to the value's type.
+			if element, err = typing.Number(element.Value); err != nil {
+				return nil, err
+			}
+		}
 		switch {
 		case typing.Opposite(plan.Func(name)) != "":
 			tests[i], err = typing.Compare(plan.Func(name), value, element)

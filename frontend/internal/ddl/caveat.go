@@ -33,6 +33,13 @@ func (r *reader) noteCollation(t *catalog.Table, def *pg.ColumnDef) {
 	}
 }
 
+// notePadding tells of an array of char(n), whose elements are loaded as they are.
+func notePadding(t *catalog.Table, def *pg.ColumnDef) {
+	if typ := def.TypeName; len(typ.GetArrayBounds()) > 0 && last(typ.Names) == "bpchar" {
+		t.Caveats = append(t.Caveats, fmt.Sprintf("the spaces that pad the elements of column %q count when they are compared", def.Colname))
+	}
+}
+
 // alterParents applies INHERIT and NO INHERIT.
 func (r *reader) alterParents(table *pg.RangeVar, cmd *pg.AlterTableCmd) {
 	child, name := r.find(table), cmd.GetDef().GetRangeVar()

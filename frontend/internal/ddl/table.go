@@ -75,6 +75,7 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 		}
 		t.Columns = append(t.Columns, catalog.Column{Name: def.Colname, Type: typ, Declared: r.declaredType(def.TypeName)})
 		r.noteCollation(t, def)
+		notePadding(t, def)
 	}
 	for _, n := range def.Constraints {
 		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {

@@ -57,12 +57,12 @@ func (t *tracer) call(s *plan.Scalar, args []*plan.Scalar, all *value) *value {
 	case plan.IsNull:
 		return nil
 	case plan.Eq, plan.Ne, plan.NotDistinct, plan.In:
-		if unpad(args, all); all.typ.Name == "inet" && !slices.ContainsFunc(args[1:], notAnAddress) {
+		if t.unpad(args); all.typ.Name == "inet" && !slices.ContainsFunc(args[1:], notAnAddress) {
 			all = t.of(args[0])
 		}
 		return all.grouped("a test of equality")
 	case plan.Lt, plan.Le, plan.Gt, plan.Ge:
-		unpad(args, all)
+		t.unpad(args)
 		for i := range args {
 			var refusal *value
 			if args[i], refusal = t.ranked(args[i], all, "a comparison of order"); refusal != nil {
@@ -88,9 +88,10 @@ func (t *tracer) call(s *plan.Scalar, args []*plan.Scalar, all *value) *value {
 }
 
 // unpad takes the spaces off the end of the literals that a char(n) is compared with.
-func unpad(args []*plan.Scalar, all *value) {
+func (t *tracer) unpad(args []*plan.Scalar) {
+	v := t.either(slices.DeleteFunc(slices.Clone(args), (*plan.Scalar).IsLiteral)...)
 	for i, s := range args {
-		if all.kind == padded && s.IsLiteral() && strings.HasSuffix(s.Value, " ") {
+		if v != nil && v.kind == padded && !v.mixed && s.IsLiteral() && strings.HasSuffix(s.Value, " ") {
 			args[i] = plan.Literal(strings.TrimRight(s.Value, " "), s.Type)
 		}
 	}

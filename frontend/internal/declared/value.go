@@ -139,14 +139,18 @@ func (t *tracer) either(list ...*plan.Scalar) *value {
 			least = v
 		}
 	}
-	if least.plain() {
-		return least
+	if least == nil {
+		return nil
 	}
 	out := *least
 	for _, s := range list {
 		switch v, literal := t.of(s), t.constant(s); {
 		case literal != nil && (literal.Null || out.kind == enum):
 			out.mixed = out.mixed || !literal.Null && !slices.Contains(out.typ.Labels, literal.Value)
+		case out.kind == padded && literal != nil:
+			out.mixed = out.mixed || strings.HasSuffix(literal.Value, " ")
+		case out.kind == padded:
+			out.mixed = out.mixed || v == nil || v.mixed
 		case v.plain() || literal != nil:
 			out.mixed = true
 		default:

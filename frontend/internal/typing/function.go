@@ -39,6 +39,10 @@ func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 		return withDateFormat("strftime", args[0], args[1])
 	case name == "date_parse" && len(args) == 2:
 		return withDateFormat("strptime", args[0], args[1])
+	case (name == "overlaps" || name == "width_bucket" || name == "date_bin") && slices.ContainsFunc(args, untyped):
+		return Apply(function.Lookup(name), args...)
+	case name == "array_remove" && len(args) == 2:
+		return arrayRemove(args[0], args[1])
 	case name == "overlaps" && len(args) == 4:
 		return overlaps(args)
 	case name == "width_bucket" && len(args) == 4:

@@ -81,39 +81,43 @@ func dateBin(args []*plan.Scalar) (*plan.Scalar, error) {
 // IntervalParts returns the names of make_interval's parameters.
 func IntervalParts() []string { return strings.Fields("years months weeks days hours mins secs") }
 
-// makeInterval adds up its arguments, of which nil ones are left out.
-func makeInterval(args []*plan.Scalar) (sum *plan.Scalar, err error) {
+// makeInterval takes nil for an argument that is left out. One whole unit is a plain interval, which
+// estimates and bands can read. Several stay a call, since not every engine can add months to days.
+func makeInterval(args []*plan.Scalar) (*plan.Scalar, error) {
 	units := strings.Fields("year month week day hour minute second")
+	if len(args) > len(units) {
+		return nil, fmt.Errorf("make_interval takes up to %d arguments", len(units))
+	}
+	all, types := slices.Repeat([]*plan.Scalar{Integer(0)}, len(units)), slices.Repeat([]catalog.Type{catalog.Integer.Type()}, len(units))
+	types[len(units)-1] = catalog.Double.Type()
+	var given []int
 	for i, n := range args {
-		var span *plan.Scalar
 		switch {
-		case n == nil:
-			continue
-		case i >= len(units):
-			return nil, fmt.Errorf("make_interval takes up to %d arguments", len(units))
-		case isInteger(n):
-			span = plan.Literal(n.Value+" "+units[i], catalog.Interval.Type())
-		case units[i] == "second":
-			span, err = Call("to_seconds", n)
-		case n.Type.Integral() || isNull(n):
-			if n, err = Cast(n, catalog.BigInt.Type()); err == nil {
-				span, err = Arithmetic(plan.Mul, plan.Literal("1 "+units[i], catalog.Interval.Type()), n)
-			}
+		case n == nil || isInteger(n) && n.Value == "0":
+		case !n.Type.Integral() && n.Type.Kind != catalog.Unknown && units[i] != "second":
+			return nil, fmt.Errorf("make_interval needs a whole number of %ss, not %s", units[i], n.Type)
 		default:
-			err = fmt.Errorf("make_interval needs a whole number of %ss, not %s", units[i], n.Type)
+			all[i], given = n, append(given, i)
 		}
-		if err != nil {
+	}
+	if len(given) != 1 || !all[given[0]].Type.Integral() {
+		return callAs("make_interval", all, types...)
+	}
+	n, unit := all[given[0]], units[given[0]]
+	if isInteger(n) {
+		return plan.Literal(n.Value+" "+unit, catalog.Interval.Type()), nil
+	}
+	return Arithmetic(plan.Mul, plan.Literal("1 "+unit, catalog.Interval.Type()), n)
+}
+
+// arrayRemove gives a quoted literal the type of the elements.
+func arrayRemove(array, element *plan.Scalar) (_ *plan.Scalar, err error) {
+	if isString(element) && array.Type.Elem().Kind != catalog.Unknown {
+		if element, err = Cast(element, array.Type.Elem()); err != nil {
 			return nil, err
 		}
-		if sum != nil {
-			span = plan.Call(plan.Add, span.Type, sum, span)
-		}
-		sum = span
 	}
-	if sum == nil {
-		return plan.Literal("0 second", catalog.Interval.Type()), nil
-	}
-	return sum, nil
+	return Apply(function.Lookup("array_remove"), array, element)
 }
 
 // isPattern reports whether s is a string that DuckDB would not take for a position.
@@ -127,15 +131,16 @@ func isPattern(s *plan.Scalar) bool {
 }
 
 // otherwiseInPOSIX finds what PostgreSQL reads otherwise than RE2: a choice, of which
-// it takes the longest; a lazy quantifier, which may decide for the whole pattern; \b; and flags.
-var otherwiseInPOSIX = regexp.MustCompile(`^(?:\\.|\[[^\]]+\]|[^\\\[])*?(?:\||[*+?}]\?|\\[bB]|\(\?[^:])`)
+// it takes the longest, as it does of a repeated group; a lazy quantifier, which may decide for the whole
+// pattern; \b; flags; and a class such as [:alpha:], which is not only ASCII.
+var otherwiseInPOSIX = regexp.MustCompile(`^(?:\\.|\[[^\]]+\]|[^\\\[])*?(?:\||[*+?}]\?|\\[bB]|\(\?[^:]|\)[*+?{])|\[:\w+:\]`)
 
 // substringMatching is substring(s FROM 'pattern'): the first group of the first match, or
 // all of it if there is no group.
 func substringMatching(args []*plan.Scalar) (*plan.Scalar, error) {
 	pattern, err := regexp.Compile(args[1].Value)
 	if len(args) > 2 || err != nil || otherwiseInPOSIX.MatchString(args[1].Value) {
-		return nil, errors.New(`substring does not support an escape character, or a pattern with |, \b, flags, a lazy quantifier or what RE2 lacks; use regexp_extract`)
+		return nil, errors.New(`substring does not support an escape character, or a pattern with |, \b, flags, a lazy quantifier, a repeated group, a named class or what RE2 lacks; use regexp_extract`)
 	}
 	matches, err := Call("regexp_extract_all", args[0], String("(?s)"+args[1].Value), Integer(int64(min(pattern.NumSubexp(), 1))))
 	if err != nil {
@@ -197,3 +202,6 @@ func Append(a, b *plan.Scalar) (_ *plan.Scalar, err error) {
 	}
 	return Call("list_concat", sides...)
 }
+
+// untyped reports whether s has a type that only the engine knows.
+func untyped(s *plan.Scalar) bool { return s.Type.Kind == catalog.Unknown && !isNull(s) }
