@@ -59,7 +59,7 @@ func withRule(rule rules.Rule) func(settings.Settings) *weir.Optimizer {
 }
 
 func TestWrongRuleIsCaughtShrunkAndReplayed(t *testing.T) {
-	opts := fuzz.Options{Seed: 4, Cases: 500, MaxFailures: 1}
+	opts := fuzz.Options{Seed: 6, Cases: 500, MaxFailures: 1}
 	opts.Optimizer = withRule(rules.On("ForgetNullSafety", func(c *rules.Context, j *plan.Join, in []*memo.Group) {
 		careless := *j
 		careless.Keys = slices.Clone(j.Keys)
