@@ -107,3 +107,7 @@ func TestPairsThatAreNotFormedStillFail(t *testing.T) {
 		assert.ErrorContains(t, err, want, query)
 	}
 }
+
+func TestAMedianIsTalliedApartFromADistinctCount(t *testing.T) {
+	requireAnswers(t, "IS NOT DISTINCT FROM", "SELECT k % 2, median(day), count(DISTINCT id), count(*), max(v) FROM t GROUP BY 1")
+}

@@ -2,6 +2,8 @@ package estimate
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
@@ -54,6 +56,9 @@ func (s *summary) elements(array *plan.Scalar, length float64) column {
 	if array.Constant() {
 		return c
 	}
+	if _, distinct := s.pieces(array); distinct > 0 {
+		return plainColumn(distinct, c.Width)
+	}
 	return guessColumn(clampRows(s.rows*length), c.Width)
 }
 
@@ -71,7 +76,45 @@ func (s *summary) length(array plan.Item) float64 {
 			return math.Floor((to.Min-from.Min)/step.Min+slack) + 1
 		}
 	}
+	if each, _ := s.pieces(array.Expr); each > 0 {
+		return each
+	}
 	return (&plan.Unnest{Arrays: []plan.Item{array}}).Fanout()
+}
+
+// pieces returns into how many the sample shows a column of text to be split, on average, and how
+// many different ones there are. Both are zero if it cannot tell.
+func (s *summary) pieces(array *plan.Scalar) (each, distinct float64) {
+	splits := slices.Contains([]string{"string_split", "str_split", "string_to_array", "split"}, array.Function().Bare())
+	if !splits || len(array.Args) != 2 || array.Args[0].Col == 0 || !array.Args[1].IsLiteral() {
+		return 0, 0
+	}
+	own := s.member(array.Args[0].Col)
+	if own.leaf == nil {
+		return 0, 0
+	}
+	v := own.leaf.find(array.Args[0].Col).vector()
+	if v == nil || len(v.Values) < 2 {
+		return 0, 0
+	}
+	seen, lengths := map[string]int{}, make([]float64, len(v.Values))
+	for code := 1; code < len(v.Values); code++ {
+		for piece := range strings.SplitSeq(v.Values[code].Text, array.Args[1].Value) {
+			seen[piece]++
+			lengths[code]++
+		}
+	}
+	for _, code := range v.Codes {
+		each += lengths[code] / float64(len(v.Codes))
+	}
+	// A piece that was seen once stands for others, by the root of how many texts each sampled one does (Charikar et al., PODS 2000).
+	unseen := math.Sqrt(max(1, own.leaf.find(array.Args[0].Col).Domain/float64(len(v.Values)-1)))
+	for _, times := range seen {
+		if distinct++; times == 1 {
+			distinct += unseen - 1
+		}
+	}
+	return each, min(distinct, max(1, s.rows*each))
 }
 
 // undone returns the grouping whose rows an array brings back, if it counts up to their number.

@@ -53,6 +53,9 @@ func sameInPartition(w *plan.Window, call *plan.WindowCall) bool {
 
 // describe returns the values of a call over the partitions, each of which may have the same in all its rows.
 func (g *grouping) describe(call *plan.WindowCall, same bool) column {
+	if call.Func == "count" && len(call.Args) == 0 && call.Filter == nil && !same && (call.Frame == nil || *call.Frame == upToRow(call.Frame.Unit)) {
+		call = &plan.WindowCall{Func: "row_number", Type: call.Type}
+	}
 	s, width := g.input, call.Type.Width()
 	values, each := s.rows, math.Ceil(s.rows/g.groups)
 	if same {
@@ -87,6 +90,11 @@ func (g *grouping) describe(call *plan.WindowCall, same bool) column {
 		c.aggregated = g.result(whole)
 	}
 	return c
+}
+
+// upToRow returns the frame of a running total.
+func upToRow(unit plan.FrameUnit) plan.Frame {
+	return plan.Frame{Unit: unit, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.CurrentRow}}
 }
 
 // picksRow reports whether a call returns its first argument in one of the rows,

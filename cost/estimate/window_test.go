@@ -51,6 +51,8 @@ func TestResultsOfWindowsAndOfPicks(t *testing.T) {
 		"SELECT DISTINCT visit, first_value(page)" + sofar + ", last_value(page)" + whole + ", count(*)" + visit + " FROM steps",
 		"SELECT DISTINCT page, kind, avg(wait) OVER (PARTITION BY page), sum(wait) OVER (PARTITION BY kind) FROM steps",
 		"SELECT DISTINCT visit, sum(wait)" + sofar + " FROM steps",
+		"SELECT DISTINCT least(x, 4) FROM (SELECT count(*)" + sofar + " AS x FROM steps) q",
+		each("count(*)"+sofar) + "WHERE x <= 2",
 	} {
 		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
 		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", sql, got, rows)
@@ -92,5 +94,14 @@ func TestTrinosPicksAndSeries(t *testing.T) {
 		r, err := weir.New(settings.Default()).Optimize(t.Context(), q)
 		require.NoError(t, err)
 		assert.InEpsilon(t, rows, r.Root.Logical.Rows, 0.1, sql)
+	}
+}
+
+func TestThePiecesOfSplitText(t *testing.T) {
+	db, cat := analyzed(t, `CREATE TABLE notes AS SELECT i AS id, CASE WHEN i % 4 > 0 THEN
+		array_to_string(list_transform(range(1 + i % 5), lambda n: 't' || hash(i, n) % 30), ',') END AS tags FROM range(40000) t(i)`, "notes")
+	for _, sql := range []string{"SELECT unnest(string_split(tags, ',')) FROM notes", "SELECT DISTINCT unnest(string_split(tags, ',')) FROM notes"} {
+		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
+		assert.LessOrEqual(t, qError(got, rows), 1.1, "%s: estimated %.0f rows of %.0f", sql, got, rows)
 	}
 }

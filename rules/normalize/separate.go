@@ -17,7 +17,8 @@ const maxSeparate, maxSeparated = 6, 32
 //	    =>   Aggregate by k, count(DISTINCT b.x) (a ⋈ b ⋈ c)  ⋈  Aggregate by k, count(DISTINCT c.y) (a ⋈ b ⋈ c) on k
 //
 // Each copy can then drop a join that it does not read, or the repeats of its input,
-// and so need not pair every row of b with every row of c.
+// and so need not pair every row of b with every row of c. Without such a join it parts them from a
+// median, which can then be tallied by itself.
 func separateCalls(c *Context, n *plan.Node) *plan.Node {
 	a, ok := n.Op.(*plan.Aggregate)
 	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
@@ -28,7 +29,7 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 		return n
 	}
 	families := bySource(a.Calls, in)
-	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) {
+	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) && !slices.ContainsFunc(a.Calls, needsAllValues) {
 		return n
 	}
 	out := plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: families[0]}, in)
@@ -58,7 +59,7 @@ func isDistinct(call plan.AggCall) bool { return call.Distinct && !ignoresRepeat
 func bySource(calls []plan.AggCall, in *plan.Node) (families [][]plan.AggCall) {
 	var seen [][]*plan.Node
 	for _, call := range calls {
-		own := []*plan.Node{in}
+		var own []*plan.Node
 		if call.Distinct || ignoresRepeats(&call) {
 			own = sources(in, call.Uses())
 		}

@@ -82,6 +82,8 @@ func (r *respelling) clauses() {
 			stars[r.starList(i)] = true
 		case word == "all" && r.word(i-1) == "by" && (clause == "group" || clause == "order"):
 			r.standIn(i, i, All, `"all"`)
+		case word == "filter" && r.word(i-1) == ")" && r.word(i+1) == "(" && r.word(i+2) != "where":
+			r.insert(r.tokens[i+1].End, "WHERE ")
 		case word == "by" && r.word(i+1) == "name":
 			r.byName(i)
 		case word == "," && (r.word(i+1) == "]" || r.word(i+1) == ")" && r.word(bracket-1) == "in"):
@@ -107,7 +109,7 @@ func (r *respelling) startsClause(i int, after string) bool {
 	case word == "group" || word == "order":
 		return after != "" && r.word(i+1) == "by"
 	case word == "qualify":
-		return after != "" && after != "select" && after != "qualify" && r.endsOperand(i-1)
+		return after != "" && after != "select" && after != "qualify" && (r.endsOperand(i-1) || before == "all")
 	}
 	return true
 }

@@ -41,6 +41,11 @@ func foreign() [][2]string {
 		{`\blateral\s+view\s+\x00`, "LATERAL VIEW is not supported"},
 		{`\bvalues\s+\x00[^(]`, "each row of VALUES needs parentheses"},
 		{`\x00for\s+(system_)?(time|timestamp|version)\b|\bfor\s+\x00(system_)?(time|timestamp|version)\b`, "FOR TIMESTAMP AS OF and FOR VERSION AS OF are not supported"},
+		{`\bin\s+\x00array\[`, "IN needs a list in round brackets; for an array, use = ANY (array)"},
+		{`\blimit\s+[\d.]+\s*(%\s*\x00|\x00percent)`, "LIMIT by a percentage is not supported"},
+		{`\[[^\]]*\x00for\b`, "list comprehensions are not supported; use list_transform"},
+		{`\)\s*\x00\.\w+\(`, "a call after a dot is not supported; write f(x)"},
+		{`^\s*\x00(un)?pivot\b`, "PIVOT and UNPIVOT are not supported"},
 		{`\x00\{`, "struct literals are not supported; use ROW(...)"},
 		{"`[^\\n]*\\x00|\\x00`", `names are quoted with ", not with backquotes`},
 	}

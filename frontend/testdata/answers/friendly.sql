@@ -78,3 +78,4 @@ select d + interval (a) day, d - interval (x) hours, d + interval (-x) month, d 
 select substring(name from 1 for 2), trim(both name from 'apple'), count(*) from (select s as name from t) group by all;
 select a from e union distinct from (select a from u);
 select 10**-2, 2**+1, 2**-a, 7//-2 from t;
+select count(*) filter (a = 1), sum(b) filter ((s like 'a%') or ok) over (), count(*) filter (where ok) from t group by b, s, ok;
