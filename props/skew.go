@@ -34,11 +34,11 @@ func (e *Estimate) Heavy(c ColID) []HeavyValue {
 }
 
 // Heaviest returns the share of the rows that have the most common combination of
-// keys. That is taken to be as common as the rarest of its columns' heaviest values,
-// unless one column all but determines the others, as an id does a name.
+// keys. That is taken to be as common as the rarest of its columns' heaviest values, shared
+// evenly among the values of the columns that have none, unless one column all but determines the others, as an id does a name.
 // NULL counts as a value unless nulls lets it be anywhere.
 func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
-	heaviest := 1.0
+	heaviest, evenly, uneven := 1.0, 1.0, false
 	for _, c := range keys {
 		if l.Constant.Has(c) {
 			continue // It tells no rows apart, whatever its statistics say.
@@ -47,9 +47,16 @@ func (l *Logical) Heaviest(keys []ColID, nulls Nulls) float64 {
 		if nulls != NullsAnywhere && !l.NotNull.Has(c) {
 			most = max(most, l.NullFraction(c))
 		}
-		if heaviest = min(heaviest, most); heaviest == 0 {
+		if most > 0 {
+			heaviest, uneven = min(heaviest, most), true
+		} else if len(keys) < 2 || l.Values == nil {
+			return 0
+		} else if evenly /= max(1, l.Values.Column(c).Distinct); evenly < MinHeavyShare {
 			break
 		}
+	}
+	if heaviest *= evenly; evenly < 1 && (!uneven || heaviest < MinHeavyShare) {
+		heaviest = 0
 	}
 	if len(keys) < 2 || l.Values == nil {
 		return heaviest
