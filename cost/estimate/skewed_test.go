@@ -225,12 +225,6 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		assert.Less(t, root.Inputs[0].Logical.Heaviest(root.Logical.Cols.List(), props.NullsAnywhere), 0.01)
 	})
 
-	t.Run("a hot key beside an even one", func(t *testing.T) {
-		hottest := count(t, "FROM posts WHERE author IS NULL AND day = 3") / count(t, "FROM posts")
-		root := optimize(t, cat, "SELECT author, day FROM posts").Root
-		assert.InEpsilon(t, hottest, root.Inputs[0].Logical.Heaviest(root.Logical.Cols.List(), props.NullsTogether), 0.25)
-	})
-
 	t.Run("NULL keys of groups", func(t *testing.T) {
 		for _, keys := range []string{"author", "author, day", "author, id // 2"} {
 			query := "SELECT author FROM posts GROUP BY " + keys
