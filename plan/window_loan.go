@@ -1,0 +1,82 @@
+package plan
+
+import "github.com/weir/weir/plan/function"
+
+// Loan says which of a worker's rows in a partition the other workers need, to
+// compute a call over ranges. The zero value is none.
+type Loan struct {
+	// First and Last count rows from each end of the order, and Least and Greatest from those of the call's second argument.
+	First, Last, Least, Greatest int64
+	// SkipsNulls leaves out the rows whose first argument is NULL.
+	SkipsNulls bool
+}
+
+// Rows returns the most that a worker lends of one partition.
+func (l Loan) Rows() int64 { return l.First + l.Last + l.Least + l.Greatest }
+
+// maxLoan is the furthest that a call over ranges may look, in rows.
+const maxLoan = 1000
+
+// Loan returns the rows that the call needs of other ranges, if a few will do.
+func (c *WindowCall) Loan() (l Loan) {
+	switch entry := c.Function(); {
+	case len(c.Order) > 0, entry.Kind == function.Window && !entry.Navigates:
+	case entry.Bare() == "lag" || entry.Bare() == "lead":
+		l = c.neighbours()
+	case c.Frame.slides():
+		l = Loan{First: c.Frame.toward(Following), Last: c.Frame.toward(Preceding)}
+	case c.Frame.open():
+		l = c.picked()
+	}
+	if max(l.First, l.Last) > maxLoan {
+		return Loan{}
+	}
+	return l
+}
+
+// neighbours is Loan for a lag or a lead. A lent row may lack its own neighbour, so the default must not fail.
+func (c *WindowCall) neighbours() Loan {
+	rows := int64(1)
+	if len(c.Args) > 1 {
+		rows = max(0, wholeLiteral(c.Args[1]))
+	}
+	switch {
+	case len(c.Args) > 2 && c.Args[2].CanFail():
+		return Loan{}
+	case c.Function().Bare() == "lead":
+		return Loan{First: rows, SkipsNulls: c.IgnoreNulls}
+	}
+	return Loan{Last: rows, SkipsNulls: c.IgnoreNulls}
+}
+
+// picked is Loan for a call that picks one row of an open frame.
+func (c *WindowCall) picked() Loan {
+	switch name, skips := c.Function().Bare(), c.Function().SkipsNulls; {
+	case name == "first_value":
+		return Loan{First: 1, SkipsNulls: c.IgnoreNulls}
+	case name == "last_value":
+		return Loan{Last: 1, SkipsNulls: c.IgnoreNulls}
+	case len(c.Args) != 2 || c.Frame != nil && c.Frame.End == Bound{Side: Following}: // Workers might pick among ties differently.
+	case c.Func == "arg_min" || c.Func == "min_by" || c.Func == "arg_min_null":
+		return Loan{Least: 1, SkipsNulls: skips}
+	case c.Func == "arg_max" || c.Func == "max_by" || c.Func == "arg_max_null":
+		return Loan{Greatest: 1, SkipsNulls: skips}
+	}
+	return Loan{}
+}
+
+// slides reports whether a frame, which may be nil, has both ends a fixed number of rows from its own, and no use for peers.
+func (f *Frame) slides() bool {
+	fixed := func(b Bound) bool { return b.Side == CurrentRow || b.Offset != nil && wholeLiteral(b.Offset) > 0 }
+	return f != nil && f.Unit == Rows && fixed(f.Start) && fixed(f.End) && (f.Exclude == "" || f.Exclude == ExcludeCurrentRow)
+}
+
+// toward returns how many rows a frame that slides reaches to one side.
+func (f *Frame) toward(side BoundSide) (rows int64) {
+	for _, b := range []Bound{f.Start, f.End} {
+		if b.Side == side {
+			rows = max(rows, wholeLiteral(b.Offset))
+		}
+	}
+	return rows
+}
