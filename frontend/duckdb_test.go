@@ -42,6 +42,17 @@ func database(t *testing.T, script string) *sql.DB {
 	return db
 }
 
+// assertOneRow checks the only row of a bound query.
+func assertOneRow(t *testing.T, db *sql.DB, cat *catalog.Catalog, query, want string) {
+	t.Helper()
+	q, err := frontend.Parse(query, cat)
+	require.NoError(t, err, query)
+	got, err := sim.Evaluate(t.Context(), db, q)
+	require.NoError(t, err, query)
+	require.Len(t, got.Rows, 1, query)
+	assert.Equal(t, want, got.Rows[0].String(), query)
+}
+
 // sampleQueries returns the queries that Weir and DuckDB must answer alike.
 func sampleQueries(tb testing.TB) []frontend.Statement {
 	tb.Helper()

@@ -38,12 +38,7 @@ func TestPostgresForms(t *testing.T) {
 		"select column2, v.column1 from (values (1, 'a')) v":                                                                                                        "('a', 1)",
 		"select (select column1 from (values (1)) v) from (select 2 column1) o":                                                                                     "(2)",
 	} {
-		q, err := frontend.Parse(query, cat)
-		require.NoError(t, err, query)
-		got, err := sim.Evaluate(t.Context(), db, q)
-		require.NoError(t, err, query)
-		require.Len(t, got.Rows, 1, query)
-		assert.Equal(t, want, got.Rows[0].String(), query)
+		assertOneRow(t, db, cat, query, want)
 	}
 	for call, fault := range map[string]string{
 		"to_char(d, 'DDth')":         "th is not supported in a format of to_char",

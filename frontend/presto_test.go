@@ -2,12 +2,6 @@ package frontend_test
 
 import (
 	"testing"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
-	"github.com/weir/weir/frontend"
-	"github.com/weir/weir/verify/sim"
 )
 
 // TestOtherDialects covers what DuckDB cannot answer: spellings of Presto and PostgreSQL.
@@ -27,11 +21,6 @@ func TestOtherDialects(t *testing.T) {
 		"select t.id, s, count(*) from hive.web.t join u on t.a = u.a where t.id = 3 group by t.id":              "(3, 'cherry', 2)",
 		"select count(*) from t where s = 'apple'::public.fruit":                                                 "(2)",
 	} {
-		q, err := frontend.Parse(query, cat)
-		require.NoError(t, err, query)
-		got, err := sim.Evaluate(t.Context(), db, q)
-		require.NoError(t, err, query)
-		require.Len(t, got.Rows, 1, query)
-		assert.Equal(t, want, got.Rows[0].String(), query)
+		assertOneRow(t, db, cat, query, want)
 	}
 }

@@ -16,6 +16,17 @@ func twin(c *Context, col props.ColID, role string) props.ColID {
 	return c.Columns.Keyed(of.Name, fmt.Sprint(col, " ", role), of.Type)
 }
 
+// twinKeys returns the keys that join rows to a copy of them on some columns, and the items
+// that give the copy its own. Only a column outside notNull needs NULL to match NULL.
+func twinKeys(c *Context, cols []props.ColID, notNull props.ColSet, role string) (keys []plan.JoinKey, renamed []plan.Item) {
+	for _, col := range cols {
+		other := twin(c, col, role)
+		renamed = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(col)})
+		keys = append(keys, plan.JoinKey{Left: col, Right: other, NullSafe: !notNull.Has(col)})
+	}
+	return keys, renamed
+}
+
 // computed returns a column that holds s, and adds its definition to items
 // unless it is among the columns of the input.
 func computed(c *Context, s *plan.Scalar, input props.ColSet, items *[]plan.Item) props.ColID {

@@ -41,13 +41,9 @@ func keepWitnessed() Rule {
 
 // withKeysOf returns the rows whose keys of a are those of some of them.
 func (c *Context) withKeysOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Group {
-	join := &plan.Join{Kind: plan.Semi}
-	var renamed []plan.Item
-	for _, key := range a.Keys {
-		other := twin(c, key, fmt.Sprint("of the witnesses for ", a.Calls[0].Col))
-		renamed, c.witnesses = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(key)}), c.witnesses.With(other)
-		join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: other, NullSafe: !some.Logical().NotNull.Has(key)})
-	}
+	keys, renamed := twinKeys(c, a.Keys, some.Logical().NotNull, fmt.Sprint("of the witnesses for ", a.Calls[0].Col))
+	join := &plan.Join{Kind: plan.Semi, Keys: keys}
+	c.witnesses = c.witnesses.With(join.KeyCols(1)...)
 	return c.Add(join, rows, c.Add(&plan.Project{Items: renamed}, some))
 }
 

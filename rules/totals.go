@@ -42,15 +42,9 @@ func totalsJoin(c *Context, w *plan.Window, in *memo.Group) (join plan.Join, rig
 	if !few && !hasHotPartition(&c.Settings, rows, totals.Keys) {
 		return join, nil
 	}
-	join.Kind = plan.Inner
-	var renamed []plan.Item
-	for _, key := range totals.Keys {
-		other := twin(c, key, fmt.Sprint("of the totals for ", w.Calls[0].Col))
-		renamed = append(renamed, plan.Item{Col: other, Expr: c.Columns.Ref(key)})
-		join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: other, NullSafe: !rows.NotNull.Has(key)})
-	}
+	keys, renamed := twinKeys(c, totals.Keys, rows.NotNull, fmt.Sprint("of the totals for ", w.Calls[0].Col))
 	results := withoutDistinct(c, totals, source)
-	return join, projected(c, results, results.Logical().Cols.Without(totals.Keys...), renamed)
+	return plan.Join{Kind: plan.Inner, Keys: keys}, projected(c, results, results.Logical().Cols.Without(totals.Keys...), renamed)
 }
 
 // totalsOf returns the aggregate that gives each partition's results, or nil unless

@@ -93,7 +93,8 @@ func (s *summary) pieces(array *plan.Scalar) (each, distinct float64) {
 	if own.leaf == nil {
 		return 0, 0
 	}
-	v := own.leaf.find(array.Args[0].Col).vector()
+	text := own.leaf.find(array.Args[0].Col)
+	v := text.vector()
 	if v == nil || len(v.Values) < 2 {
 		return 0, 0
 	}
@@ -107,8 +108,8 @@ func (s *summary) pieces(array *plan.Scalar) (each, distinct float64) {
 	for _, code := range v.Codes {
 		each += lengths[code] / float64(len(v.Codes))
 	}
-	// A piece that was seen once stands for others, by the root of how many texts each sampled one does (Charikar et al., PODS 2000).
-	unseen := math.Sqrt(max(1, own.leaf.find(array.Args[0].Col).Domain/float64(len(v.Values)-1)))
+	// A piece that was seen once stands for others, by the root of how many texts each sampled one does.
+	unseen := math.Sqrt(max(1, text.Domain/float64(len(v.Values)-1)))
 	for _, times := range seen {
 		if distinct++; times == 1 {
 			distinct += unseen - 1

@@ -181,19 +181,20 @@ func foldCase(s *plan.Scalar) *plan.Scalar {
 			args = append(args, s.Args[i], s.Args[i+1])
 		}
 	}
-	if len(args) == 2 && testsPresence(args[0], args[1]) && s.Type.Kind != catalog.Unknown {
+	switch {
+	case len(args) != 2 || s.Type.Kind == catalog.Unknown:
+	case args[0].Func == plan.Not && testsNull(args[0].Args[0], args[1]):
 		return plan.Call(plan.Coalesce, s.Type, args[1], otherwise)
-	}
-	if len(args) == 2 && testsPresence(plan.Test(plan.Not, args[0]), otherwise) && s.Type.Kind != catalog.Unknown {
+	case testsNull(args[0], otherwise):
 		return plan.Call(plan.Coalesce, s.Type, otherwise, args[1])
 	}
 	return choice(s, append(args, otherwise))
 }
 
-// testsPresence reports whether test is "column IS NOT NULL". A CASE that then
-// picks the column is a COALESCE, which a full join can partition on.
-func testsPresence(test, column *plan.Scalar) bool {
-	return column.Col != 0 && test.Func == plan.Not && test.Args[0].Func == plan.IsNull && test.Args[0].Args[0].Col == column.Col
+// testsNull reports whether test is "column IS NULL". A CASE that picks the column
+// where that is false is a COALESCE, which a full join can partition on.
+func testsNull(test, column *plan.Scalar) bool {
+	return column.Col != 0 && test.Func == plan.IsNull && test.Args[0].Col == column.Col
 }
 
 func foldCoalesce(s *plan.Scalar) *plan.Scalar {
