@@ -74,6 +74,10 @@ func (p *program) operator(n *plan.Node, ordered bool) stream {
 		return p.tableFinish(n, op)
 	case *plan.UnionAll:
 		return p.union(n, *op)
+	case *plan.Loop:
+		if !op.Recursion.Distinct && keepsRows(op.Body) {
+			p.fail(fmt.Errorf("the recursive CTE %q has no end, and a LIMIT outside it does not stop it: give its step a condition", op.Recursion.Label))
+		}
 	case sqlgen.Operator:
 	case plan.Joiner:
 		// Another algorithm gives a hash join's rows, in the order that it delivers.
@@ -84,6 +88,15 @@ func (p *program) operator(n *plan.Node, ordered bool) stream {
 		return p.sorted(joined, slices.Concat(n.Delivered.Order, props.Ascending(n.Delivered.Grouped...)), ordered)
 	}
 	return p.foreign(n, ordered)
+}
+
+// keepsRows reports whether a step only projects the rows of the round before.
+func keepsRows(s *plan.LoopStep) bool {
+	if _, ok := s.Op.(*plan.Project); ok {
+		return keepsRows(s.Inputs[0])
+	}
+	_, ok := s.Op.(*plan.WorkingTable)
+	return ok
 }
 
 func (p *program) union(n *plan.Node, op plan.UnionAll) stream {

@@ -285,6 +285,14 @@ func TestRerunAfterALostTable(t *testing.T) {
 	require.NoError(t, c.compare(e.Result().Answer, join))
 }
 
+func TestARecursionWithoutEndIsRefused(t *testing.T) {
+	c := newCluster(t)
+	_, err := sim.Run(t.Context(), c.db, c.plan("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r LIMIT 3", ""), sim.Options{})
+	require.ErrorContains(t, err, `the recursive CTE "r" has no end`)
+	const repeats = "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT (n + 1) % 5 FROM r) SELECT n FROM r"
+	require.NoError(t, c.compare(c.run(c.plan(repeats, ""), sim.Options{}).Answer, repeats))
+}
+
 func TestCancelLeavesNothingBehind(t *testing.T) {
 	c := newCluster(t)
 	ctx, cancel := context.WithCancel(t.Context())
