@@ -94,6 +94,8 @@ func (e Estimator) summarize(op plan.Operator, out *props.Logical, inputs []*pro
 		return summaryOf(inputs[0]).groupLimit(op, e.shares())
 	case *plan.UnionAll:
 		return unionOf(op, inputs).leaf().summary()
+	case *plan.Loop:
+		return e.loop(op, inputs)
 	case *plan.TableWriter:
 		return unknownLeaf(out.Cols, nil).resized(e.shares()).sourced(props.FromCatalog).summary()
 	case *plan.TableFinish:

@@ -38,6 +38,12 @@ func formOf(s *plan.Scalar) form {
 	return form{parts: []part{{s, 1}}}
 }
 
+// Amount returns about the value of a constant number, or the days of a constant interval.
+func Amount(s *plan.Scalar) (float64, bool) {
+	f, ok := linear(s)
+	return (f.low + f.high) / 2, ok && len(f.parts) == 0
+}
+
 func linear(s *plan.Scalar) (form, bool) {
 	switch args := s.Args; {
 	case !exact(s.Type) && s.Type.Kind != catalog.Interval:
