@@ -1,6 +1,13 @@
 package plan
 
-import "github.com/weir/weir/plan/function"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/internal/interval"
+	"github.com/weir/weir/plan/function"
+	"github.com/weir/weir/props"
+)
 
 // Loan says which of a worker's rows in a partition the other workers need, to
 // compute a call over ranges. The zero value is none.
@@ -9,9 +16,14 @@ type Loan struct {
 	First, Last, Least, Greatest int64
 	// SkipsNulls leaves out the rows whose first argument is NULL.
 	SkipsNulls bool
+	// Near asks for the rows that the RANGE frames of the borrower's rows reach.
+	Near bool
 }
 
-// Rows returns the most that a worker lends of one partition.
+// Any reports whether rows are lent.
+func (l Loan) Any() bool { return l.Near || l.Rows() > 0 }
+
+// Rows returns the most that a worker lends of one partition, besides those that are near.
 func (l Loan) Rows() int64 { return l.First + l.Last + l.Least + l.Greatest }
 
 // maxLoan is the furthest that a call over ranges may look, in rows.
@@ -25,6 +37,8 @@ func (c *WindowCall) Loan() (l Loan) {
 		l = c.neighbours()
 	case c.Frame.slides():
 		l = Loan{First: c.Frame.toward(Following), Last: c.Frame.toward(Preceding)}
+	case c.Frame.spans():
+		l = Loan{Near: true}
 	case c.Frame.open():
 		l = c.picked()
 	}
@@ -69,6 +83,33 @@ func (c *WindowCall) picked() Loan {
 func (f *Frame) slides() bool {
 	fixed := func(b Bound) bool { return b.Side == CurrentRow || b.Offset != nil && wholeLiteral(b.Offset) > 0 }
 	return f != nil && f.Unit == Rows && fixed(f.Start) && fixed(f.End) && (f.Exclude == "" || f.Exclude == ExcludeCurrentRow)
+}
+
+// spans reports whether a frame, which may be nil, has the rows whose value lies within a fixed way of its own.
+func (f *Frame) spans() bool {
+	fixed := func(b Bound) bool { return b.Side == CurrentRow || b.Offset != nil && b.Offset.IsLiteral() }
+	return f != nil && f.Unit == Range && fixed(f.Start) && fixed(f.End) && (f.Start.Offset != nil || f.End.Offset != nil)
+}
+
+// share returns the part of the values of the order that such a frame reaches, on both sides together.
+func (f *Frame) share(order props.ColumnEstimate) float64 {
+	const guess = 0.05
+	reach := map[BoundSide]float64{}
+	for _, b := range []Bound{f.Start, f.End} {
+		if b.Offset == nil {
+			continue
+		}
+		// An end that is left out lies a microsecond further in.
+		way, known := interval.Days(strings.Replace(b.Offset.Value, "1 microsecond", "0 s", 1))
+		if n, err := strconv.ParseFloat(b.Offset.Value, 64); err == nil {
+			way, known = n, true
+		}
+		if !known || !order.Bounded || order.Min == order.Max || !(way >= 0) {
+			return guess
+		}
+		reach[b.Side] = max(reach[b.Side], way)
+	}
+	return min(1, (reach[Preceding]+reach[Following])/(order.Max-order.Min))
 }
 
 // toward returns how many rows a frame that slides reaches to one side.

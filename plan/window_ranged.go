@@ -14,7 +14,7 @@ import (
 // each call needs no more of each other range than one state, or a [Loan].
 func (w *Window) Rangeable() bool {
 	for i := range w.Calls {
-		if c := &w.Calls[i]; c.Declared != nil || AnyVolatile(c.Scalars()...) || !c.carries() && c.Loan().Rows() == 0 {
+		if c := &w.Calls[i]; c.Declared != nil || AnyVolatile(c.Scalars()...) || !c.carries() && !c.Loan().Any() {
 			return false
 		}
 	}
@@ -106,5 +106,22 @@ func (w *Window) carryWork(l Load) Work {
 	if len(w.Partition) > 0 {
 		bytes *= 2 // for the first partition and the last
 	}
-	return Work{CPU: StageCost/4 + l.First.Rows*EvaluateCost*float64(len(w.Calls)), Network: bytes}
+	near := w.nearRows(l)
+	nearBytes := near * (l.First.Of.Width + RowOverhead)
+	return Work{CPU: StageCost/4 + l.First.Rows*EvaluateCost*float64(len(w.Calls)) + nearBytes + sorting(near, near), Network: bytes + nearBytes}
+}
+
+// nearRows returns how many rows a worker of the largest partition borrows for RANGE frames.
+func (w *Window) nearRows(l Load) (rows float64) {
+	in := l.First.Of
+	for i := range w.Calls {
+		if c := &w.Calls[i]; c.Loan().Near && l.First.Place != props.EveryWorker {
+			var order props.ColumnEstimate
+			if in.Values != nil {
+				order = in.Values.Column(w.Order[0].Col)
+			}
+			rows = max(rows, in.Rows*in.Heaviest(w.Partition, props.NullsTogether)*c.Frame.share(order))
+		}
+	}
+	return rows
 }

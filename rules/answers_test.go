@@ -153,9 +153,35 @@ func TestRowsAreLentToOtherRanges(t *testing.T) {
 	requireAnswers(t, "order by (id)",
 		"SELECT id, lag(v, 1001) OVER (ORDER BY id) FROM t",
 		"SELECT id, nth_value(v, 2) OVER (ORDER BY id) FROM t",
-		"SELECT id, sum(v) OVER (ORDER BY id RANGE 3 PRECEDING) FROM t",
+		"SELECT id, sum(v) OVER (ORDER BY id RANGE k PRECEDING) FROM t WHERE k > 0",
 		"SELECT id, sum(v) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND UNBOUNDED FOLLOWING) FROM t",
 	)
+}
+
+func TestNearRowsAreLentToOtherRanges(t *testing.T) {
+	var queries []string
+	for _, frames := range [][]string{
+		{"v", "3 PRECEDING", "BETWEEN 30 PRECEDING AND 9 PRECEDING", "BETWEEN 2 FOLLOWING AND 5.5 FOLLOWING"},
+		{"v DESC NULLS FIRST", "7 PRECEDING EXCLUDE GROUP"},
+		{"v DESC", "BETWEEN CURRENT ROW AND 4 FOLLOWING EXCLUDE TIES"},
+		{"f", "BETWEEN 2 PRECEDING AND 1.5 FOLLOWING"},
+		{"day", "INTERVAL 6 DAY PRECEDING", "BETWEEN CURRENT ROW AND 2 FOLLOWING"},
+		{"until NULLS FIRST", "BETWEEN INTERVAL 1 MONTH PRECEDING AND INTERVAL 1 HOUR FOLLOWING"},
+		{"ts::time", "BETWEEN INTERVAL 2 HOUR PRECEDING AND CURRENT ROW"},
+	} {
+		for _, partition := range []string{"", "PARTITION BY k"} {
+			calls := "rank() OVER w"
+			for _, frame := range frames[1:] {
+				calls += ", sum(id) OVER (w RANGE " + frame + "), median(v) OVER (w RANGE " + frame + ")"
+			}
+			queries = append(queries, "SELECT sum(h) FROM (SELECT hash(id, "+calls+") h FROM t WINDOW w AS ("+partition+" ORDER BY "+frames[0]+")) x")
+		}
+	}
+	requireAnswers(t, "over ranges of", append(queries,
+		"SELECT id, lag(id, 2) OVER w, count(*) OVER (w RANGE 40 PRECEDING), first_value(v) OVER (w RANGE 9 PRECEDING) FROM t WINDOW w AS (PARTITION BY k ORDER BY id)",
+		"SELECT id, (SELECT count(*) FROM t b WHERE b.k = a.k AND b.ts > a.ts - INTERVAL 2 DAY AND b.ts < a.ts) FROM t a",
+		"SELECT id, sum(v) OVER (ORDER BY id RANGE 3 PRECEDING) FROM empty",
+	)...)
 }
 
 func TestTheNearestRowOfAHotKeyIsFoundOverRanges(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/collect"
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -195,7 +196,7 @@ func (c compiler) compile(s *plan.Scalar) program {
 func compileLiteral(s *plan.Scalar) program {
 	v, ok := literalValue(s)
 	if s.Type.Kind == catalog.Interval {
-		v.Number, ok = intervalDays(s.Value)
+		v.Number, ok = interval.Days(s.Value)
 	}
 	if !ok && !s.Null {
 		return nil

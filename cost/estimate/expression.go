@@ -3,7 +3,6 @@ package estimate
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -76,7 +75,7 @@ func describeLiteral(s *plan.Scalar) column {
 	case s.Type.Kind == catalog.Varchar:
 		c.Width = float64(len(s.Value))
 	case s.Type.Kind == catalog.Interval:
-		c.Min, c.Bounded = intervalDays(s.Value)
+		c.Min, c.Bounded = interval.Days(s.Value)
 	default:
 		c.Min, c.Bounded = s.Type.Ordinal(s.Value)
 	}
@@ -261,20 +260,6 @@ func timeUnit(name string) (days, first, last float64) {
 	return 0, 0, 0
 }
 
-// intervalDays returns the length of an interval.
-func intervalDays(text string) (total float64, ok bool) {
-	terms, ok := interval.Terms(text)
-	for _, t := range terms {
-		n, _ := strconv.ParseFloat(t.Count, 64) // A count is a number.
-		days, _, _ := timeUnit(string(t.Unit))
-		if t.Unit == interval.Millisecond {
-			days = 1.0 / millisPerDay
-		}
-		total += n * days
-	}
-	return total, ok
-}
-
 // describeDuration knows epoch and date_diff.
 func describeDuration(s *plan.Scalar, in scope) (column, bool) {
 	if countsSeconds(s) {
@@ -302,7 +287,7 @@ func describeDatePart(s *plan.Scalar, in scope) (column, bool) {
 	days, first, last := timeUnit(unit)
 	cuts := s.Func == "date_trunc" || s.Func == "time_bucket" && len(s.Args) == 2
 	if s.Func == "time_bucket" && cuts {
-		days, _ = intervalDays(s.Args[0].Value)
+		days, _ = interval.Days(s.Args[0].Value)
 	}
 	if days <= 0 || len(s.Args) == 0 {
 		return column{}, false

@@ -89,6 +89,26 @@ func Terms(text string) (terms []Term, ok bool) {
 	return terms, len(terms) > 0
 }
 
+// Days returns the length of an interval that [Terms] reads. A month and a year have their mean length.
+func Days(text string) (total float64, ok bool) {
+	const year, day = 365.2425, 24 * 60 * 60
+	terms, ok := Terms(text)
+	for _, t := range terms {
+		n, _ := strconv.ParseFloat(t.Count, 64) // A count is a number.
+		switch t.Unit {
+		case Year:
+			total += n * year
+		case Month:
+			total += n * (year / 12)
+		case Millisecond:
+			total += n * (0.001 / day)
+		default:
+			total += n * (float64(t.Unit.Seconds()) / day)
+		}
+	}
+	return total, ok
+}
+
 // Whole reads a whole number of one unit, as in "30 minute". The number fits 32 bits.
 // The unit is "" for any other text.
 func Whole(text string) (int64, Unit) {

@@ -21,18 +21,25 @@ func (f *feeding) lend(ctx context.Context, w *plan.Window, rows *store) error {
 	if err != nil {
 		return err
 	}
-	var lent []string
+	lent, reached := []string{"false"}, []string{}
 	for _, c := range w.Calls {
 		lent = append(lent, p.lentFor(&c, byWorker)...)
+		if c.Loan().Near {
+			reached = append(reached, p.ends(c.Frame, w.Order[0])...)
+		}
 	}
-	var samePartition strings.Builder
+	borrowers, wanted := list(append(columns(partition), "target")), "lent"
+	if len(reached) > 0 {
+		borrowers += fmt.Sprintf(", min(least(%s)) AS low, max(greatest(%[1]s)) AS high", list(reached))
+		wanted = "(lent OR lender." + column(w.Order[0].Col) + " BETWEEN low AND high)"
+	}
 	for _, key := range partition {
-		fmt.Fprintf(&samePartition, " AND lender.%s IS NOT DISTINCT FROM borrower.%[1]s", column(key))
+		wanted += fmt.Sprintf(" AND lender.%s IS NOT DISTINCT FROM borrower.%[1]s", column(key))
 	}
 	copies := f.newTable()
-	err = f.exec(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT lender.* REPLACE (borrower.target AS target) FROM (FROM %s QUALIFY %s) lender "+
-		"JOIN (SELECT DISTINCT %s FROM %[2]s) borrower ON lender.target <> borrower.target%[5]s",
-		copies, rows.name, strings.Join(lent, " OR "), list(append(columns(partition), "target")), samePartition.String()))
+	err = f.exec(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT lender.* EXCLUDE (lent) REPLACE (borrower.target AS target) FROM (SELECT *, %s AS lent FROM %s) lender "+
+		"JOIN (SELECT %s FROM %[3]s GROUP BY ALL) borrower ON lender.target <> borrower.target AND %[5]s",
+		copies, strings.Join(lent, " OR "), rows.name, borrowers, wanted))
 	if err != nil {
 		return err
 	}
@@ -77,4 +84,19 @@ func (p *program) lentFor(c *plan.WindowCall, byWorker string) (tests []string) 
 		among(loan.Greatest, key+" DESC NULLS LAST")
 	}
 	return tests
+}
+
+// ends returns the values of the order between which a row's RANGE frame lies.
+func (p *program) ends(f *plan.Frame, order props.SortKey) []string {
+	values := []string{column(order.Col)}
+	for _, b := range []plan.Bound{f.Start, f.End} {
+		sign := " + "
+		if (b.Side == plan.Preceding) != order.Descending {
+			sign = " - "
+		}
+		if b.Offset != nil {
+			values = append(values, column(order.Col)+sign+"("+p.scalar(b.Offset)+")")
+		}
+	}
+	return values
 }

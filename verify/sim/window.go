@@ -35,7 +35,7 @@ func (f *feeding) joinRanges(ctx context.Context, w *plan.Window, in *plan.Node)
 func partCalls(w *plan.Window) (carried, borrowing *plan.Window) {
 	carried, borrowing = &plan.Window{Partition: w.Partition, Order: w.Order}, &plan.Window{Partition: w.Partition, Order: w.Order}
 	for _, c := range w.Calls {
-		if c.Loan().Rows() > 0 {
+		if c.Loan().Any() {
 			borrowing.Calls = append(borrowing.Calls, c)
 		} else {
 			carried.Calls = append(carried.Calls, c)
