@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/weir/weir/props"
 )
@@ -78,13 +79,28 @@ type GroupLimit struct {
 	Count     int64          `json:"count"`
 	// Func is "row_number", "rank" or "dense_rank".
 	Func Func `json:"func"`
+	// Distinct, if set, has only the first row of each value of these columns ranked, and drops the others.
+	Distinct []props.ColID `json:"distinct,omitempty"`
+}
+
+// Steps returns the limit as one or two that have no Distinct, for the same stream.
+func (g *GroupLimit) Steps() []*GroupLimit {
+	if len(g.Distinct) == 0 {
+		return []*GroupLimit{g}
+	}
+	return []*GroupLimit{
+		{Partition: slices.Concat(g.Partition, g.Distinct), Order: g.Order, Count: 1, Func: "row_number"},
+		{Partition: g.Partition, Order: g.Order, Count: g.Count, Func: g.Func},
+	}
 }
 
 // Name implements [Operator].
 func (*GroupLimit) Name() string { return "GroupLimit" }
 
 // Uses implements [Reader].
-func (g *GroupLimit) Uses() props.ColSet { return g.Order.Cols().With(g.Partition...) }
+func (g *GroupLimit) Uses() props.ColSet {
+	return g.Order.Cols().With(g.Partition...).With(g.Distinct...)
+}
 
 // Derive implements [Operator].
 func (g *GroupLimit) Derive(inputs []*props.Logical) props.Logical {
@@ -95,5 +111,6 @@ func (g *GroupLimit) Derive(inputs []*props.Logical) props.Logical {
 
 // Describe implements [Describer].
 func (g *GroupLimit) Describe(names props.Namer) string {
-	return phrase(fmt.Sprintf("%s <= %d", g.Func, g.Count), clause("partition by", names.List(g.Partition)), clause("order by", g.Order.Format(names)))
+	return phrase(fmt.Sprintf("%s <= %d", g.Func, g.Count), clause("of distinct", names.List(g.Distinct)),
+		clause("partition by", names.List(g.Partition)), clause("order by", g.Order.Format(names)))
 }

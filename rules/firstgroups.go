@@ -28,7 +28,7 @@ func limitGroups() Rule {
 			c.Settings.Workers == 1 || groups.Logical().Rows < float64(first.Count)+leastDropped {
 			return
 		}
-		order := orderOfGroups(c, l.Order, p, a.Keys)
+		order := orderOfGroups(c, orderBelow(c, l.Order, p), a.Keys)
 		if order == nil {
 			return
 		}
@@ -46,11 +46,20 @@ func limitGroups() Rule {
 	})
 }
 
-// orderOfGroups returns an order on all the keys that refines one on the output of p,
+// orderBelow returns an order on the output of p as one on its input. A key that p computes has column zero.
+func orderBelow(c *Context, above props.Ordering, p *plan.Project) props.Ordering {
+	order := slices.Clone(above)
+	for i, k := range order {
+		order[i].Col = p.Inline(c.Columns.Ref(k.Col)).Col
+	}
+	return order
+}
+
+// orderOfGroups returns an order on all the keys that refines another,
 // or nil if that sorts on anything else.
-func orderOfGroups(c *Context, above props.Ordering, p *plan.Project, keys []props.ColID) (order props.Ordering) {
+func orderOfGroups(c *Context, above props.Ordering, keys []props.ColID) (order props.Ordering) {
 	for _, k := range above {
-		if k.Col = p.Inline(c.Columns.Ref(k.Col)).Col; !slices.Contains(keys, k.Col) {
+		if !slices.Contains(keys, k.Col) {
 			return nil
 		}
 		if !order.Cols().Has(k.Col) {

@@ -22,7 +22,7 @@ func keepWitnessed() Rule {
 			return
 		}
 		rows := written(in[0]).Inputs[0]
-		if j, ok := written(rows).Op.(*plan.Join); ok && j.Kind == plan.Semi && len(j.Keys) > 0 && c.witnesses.Has(j.Keys[0].Right) {
+		if c.witnessed(rows) {
 			return
 		}
 		for _, s := range f.Conjuncts {
@@ -45,6 +45,12 @@ func (c *Context) withKeysOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Gr
 	join := &plan.Join{Kind: plan.Semi, Keys: keys}
 	c.witnesses = c.witnesses.With(join.KeyCols(1)...)
 	return c.Add(join, rows, c.Add(&plan.Project{Items: renamed}, some))
+}
+
+// witnessed reports whether withKeysOf made g.
+func (c *Context) witnessed(g *memo.Group) bool {
+	j, ok := written(g).Op.(*plan.Join)
+	return ok && j.Kind == plan.Semi && len(j.Keys) > 0 && c.witnesses.Has(j.Keys[0].Right)
 }
 
 // witness returns the terms that some row must pass for the result of a call to pass s, or none.

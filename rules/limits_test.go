@@ -69,3 +69,21 @@ func TestOnlyGroupsWithAWitnessAreAggregated(t *testing.T) {
 		groups+"max(v) FILTER (WHERE v = 9) IS NOT DISTINCT FROM NULL",
 	)
 }
+
+func TestOnlyTheGroupsWithTheLeadingExtremesAreMoved(t *testing.T) {
+	const grouped = " FROM (SELECT *, id * 7 % 601 // 4 AS g FROM t) x GROUP BY g, d"
+	requireAnswers(t, "of distinct",
+		"SELECT v, max(id) m FROM t GROUP BY v ORDER BY m DESC LIMIT 3",
+		"SELECT g, min(ts) m"+grouped+" ORDER BY m, g DESC LIMIT 4 OFFSET 2",
+		"SELECT max(f) FROM t GROUP BY k, v ORDER BY 1 DESC LIMIT 70",
+		"SELECT min(v) FROM t GROUP BY k, f ORDER BY 1 LIMIT 300",
+		"SELECT g, max(day) m, count(*) n, sum(id)"+grouped+" ORDER BY m DESC, n, g LIMIT 5",
+		"SELECT g, min(id // 2) m, avg(id)"+grouped+" ORDER BY m, g LIMIT 6",
+		// Only the true maximum of a group can be cast.
+		"SELECT v, (600 - max(id))::tinyint FROM t GROUP BY v ORDER BY max(id) DESC LIMIT 9",
+		"SELECT v, max(id) m FROM empty GROUP BY v ORDER BY m DESC LIMIT 3",
+	)
+	for _, order := range []string{"max(ts)", "min(ts) DESC", "max(ts) DESC NULLS FIRST", "max(ts) FILTER (WHERE f > 0) DESC"} {
+		requireAnswers(t, "TopN", "SELECT k, v FROM t GROUP BY k, v ORDER BY "+order+", k, v LIMIT 3")
+	}
+}

@@ -33,6 +33,7 @@ func Default() []Rule {
 		limitEarly(),
 		limitWithTies(),
 		limitGroups(),
+		limitExtremes(),
 		limitRanks(),
 		filterRanks(),
 		keepWitnessed(),
@@ -114,7 +115,7 @@ type Context struct {
 	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
-	// covered and witnesses are the keys that CoverRanges and KeepWitnessed have made.
+	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
 	covered, witnesses props.ColSet
 }
 

@@ -84,10 +84,7 @@ func firstRanks(c *Context, top *plan.Limit, p *plan.Project, f *plan.Filter, w 
 	if first == nil || first.Count == 0 || len(top.Order) == 0 {
 		return nil
 	}
-	order := slices.Clone(top.Order)
-	for i, k := range order {
-		order[i].Col = p.Inline(c.Columns.Ref(k.Col)).Col
-	}
+	order := orderBelow(c, top.Order, p)
 	if slices.Contains(w.Partition, order[0].Col) && !mayFail(p) {
 		return firstPartitions(c, order, first.Count, f, w)
 	}

@@ -272,10 +272,13 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	kept := float64(g.Count)
 	// The extremes of a total seldom tie, however many of the others do.
 	if g.Func != "row_number" && (len(g.Order) == 0 || s.column(g.Order[0].Col).aggregated == nil) {
-		ties := max(1, s.rows/shares/max(1, s.Distinct(g.Uses().List())))
+		ties := max(1, s.rows/shares/max(1, s.Distinct(g.Order.Cols().With(g.Partition...).List())))
 		if kept = max(kept, ties); g.Func == "dense_rank" {
 			kept = float64(g.Count) * ties
 		}
+	}
+	if len(g.Distinct) > 0 { // No final step brings the other groups back.
+		return s.corrected(min(s.rows, shares*met*kept))
 	}
 	return s.thinned(max(1, shares*met*kept), g.Partition, shares*kept)
 }

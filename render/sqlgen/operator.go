@@ -47,7 +47,11 @@ func (w *writer) operator(n *plan.Node) *sql.Block {
 	case *plan.Window:
 		return w.window(op, w.blocks.Input(n))
 	case *plan.GroupLimit:
-		return w.groupLimit(op, w.blocks.Input(n))
+		b := w.blocks.Input(n)
+		for _, step := range op.Steps() {
+			b = w.groupLimit(step, b)
+		}
+		return b
 	case *plan.Limit:
 		return limit(op, w.blocks.Input(n))
 	case *plan.UnionAll:

@@ -94,6 +94,9 @@ func (w *writer) markDistinct(m *plan.MarkDistinct, in relation) relation {
 }
 
 func (w *writer) groupLimit(g *plan.GroupLimit, in relation) relation {
-	ranked, rank := w.ranked(in, g.Func, g.Partition, g.Order)
-	return w.filter(ranked, plan.Test(plan.Le, rank, plan.Int(g.Count)))
+	for _, step := range g.Steps() {
+		ranked, rank := w.ranked(in, step.Func, step.Partition, step.Order)
+		in = w.filter(ranked, plan.Test(plan.Le, rank, plan.Int(step.Count)))
+	}
+	return in
 }

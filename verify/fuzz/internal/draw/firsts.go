@@ -10,7 +10,7 @@ func (g *generator) firsts() relation {
 
 func (g *generator) numericColumn(s scope) *text { return s.columns[g.IntN(numeric)].text }
 
-// firstGroups draws the first groups by their keys. Any that tie are alike, or only counted.
+// firstGroups draws the first groups by their keys or by an extreme. Any that tie are alike, or only counted.
 func (g *generator) firstGroups(s scope) relation {
 	a, b := g.numericColumn(s), pick(g.dice, s.columns...).text
 	grouped := phrase(" FROM %s GROUP BY %s, %s", s.text, a, b)
@@ -19,6 +19,10 @@ func (g *generator) firstGroups(s scope) relation {
 		return g.selected([]*text{a}, phrase("%s ORDER BY 1%s%s", grouped, g.direction(), g.limit()), s.rows)
 	case 1:
 		return g.selected([]*text{raw("count(*)")}, phrase(" FROM (SELECT %s%s%s) page", a, grouped, g.limit()), 1)
+	case 2:
+		results := []*text{phrase(pick(g.dice, "min", "max")+"(%s)", g.numericColumn(s)), a, g.aggregate(s, number)}[:g.between(1, 3)]
+		places := []*text{raw("1%s", pick(g.dice, "", " DESC")), raw("2"), raw("3")}[:len(results)]
+		return g.selected(results, phrase("%s ORDER BY %s%s", grouped, list(", ", places...), g.limit()), s.rows)
 	}
 	return g.selected([]*text{a, g.aggregate(s, number)}, phrase("%s ORDER BY %s%s, 1%s%s", grouped, b, g.direction(), g.direction(), g.limit()), s.rows)
 }
