@@ -277,8 +277,13 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 			kept = float64(g.Count) * ties
 		}
 	}
+	kept *= float64(1 + len(g.Also))
+	rows := shares * met * kept
 	if len(g.Distinct) > 0 { // No final step brings the other groups back.
-		return s.corrected(min(s.rows, shares*met*kept))
+		return s.corrected(min(s.rows, rows))
+	} else if len(g.Partition) > 0 {
+		// Most partitions of an uneven key have fewer rows. To keep two of each is about to keep one in each half.
+		rows = min(rows, s.partialGroups(g.Partition, s.Distinct(g.Partition), shares*kept))
 	}
-	return s.thinned(max(1, shares*met*kept), g.Partition, shares*kept)
+	return s.thinned(max(1, rows), g.Partition, shares*kept)
 }
