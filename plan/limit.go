@@ -79,9 +79,14 @@ type GroupLimit struct {
 	Count     int64          `json:"count"`
 	// Func is "row_number", "rank" or "dense_rank".
 	Func Func `json:"func"`
+	// Also holds further orders. A row is kept if it is among the first in any.
+	Also []props.Ordering `json:"also,omitempty"`
 	// Distinct, if set, has only the first row of each value of these columns ranked, and drops the others.
 	Distinct []props.ColID `json:"distinct,omitempty"`
 }
+
+// Orders returns Order and those of Also.
+func (g *GroupLimit) Orders() []props.Ordering { return append([]props.Ordering{g.Order}, g.Also...) }
 
 // Steps returns the limit as one or two that have no Distinct, for the same stream.
 func (g *GroupLimit) Steps() []*GroupLimit {
@@ -90,7 +95,7 @@ func (g *GroupLimit) Steps() []*GroupLimit {
 	}
 	return []*GroupLimit{
 		{Partition: slices.Concat(g.Partition, g.Distinct), Order: g.Order, Count: 1, Func: "row_number"},
-		{Partition: g.Partition, Order: g.Order, Count: g.Count, Func: g.Func},
+		{Partition: g.Partition, Order: g.Order, Count: g.Count, Func: g.Func, Also: g.Also},
 	}
 }
 
@@ -99,7 +104,7 @@ func (*GroupLimit) Name() string { return "GroupLimit" }
 
 // Uses implements [Reader].
 func (g *GroupLimit) Uses() props.ColSet {
-	return g.Order.Cols().With(g.Partition...).With(g.Distinct...)
+	return slices.Concat(g.Orders()...).Cols().With(g.Partition...).With(g.Distinct...)
 }
 
 // Derive implements [Operator].
@@ -112,5 +117,5 @@ func (g *GroupLimit) Derive(inputs []*props.Logical) props.Logical {
 // Describe implements [Describer].
 func (g *GroupLimit) Describe(names props.Namer) string {
 	return phrase(fmt.Sprintf("%s <= %d", g.Func, g.Count), clause("of distinct", names.List(g.Distinct)),
-		clause("partition by", names.List(g.Partition)), clause("order by", g.Order.Format(names)))
+		clause("partition by", names.List(g.Partition)), join(g.Orders(), " or ", func(o props.Ordering) string { return clause("order by", o.Format(names)) }))
 }

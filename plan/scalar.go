@@ -141,6 +141,17 @@ func (s *Scalar) IsBool(b bool) bool {
 	return s.IsLiteral() && s.Type.Kind == catalog.Boolean && s.Value == strconv.FormatBool(b)
 }
 
+// Count returns the value of a whole literal that is not negative and fits 32 bits. s may be nil.
+func (s *Scalar) Count() (n int64, ok bool) {
+	if s == nil || !s.Type.Integral() {
+		return 0, false
+	}
+	if n, err := strconv.ParseInt(s.Value, 10, 32); err == nil && n >= 0 {
+		return n, true
+	}
+	return 0, false
+}
+
 // Cols returns the columns that s reads. A nil expression reads none.
 func (s *Scalar) Cols() props.ColSet {
 	if s == nil {

@@ -52,7 +52,7 @@ func (c *WindowCall) Loan() (l Loan) {
 func (c *WindowCall) neighbours() Loan {
 	rows := int64(1)
 	if len(c.Args) > 1 {
-		rows = max(0, wholeLiteral(c.Args[1]))
+		rows, _ = c.Args[1].Count()
 	}
 	switch {
 	case len(c.Args) > 2 && c.Args[2].CanFail():
@@ -81,7 +81,7 @@ func (c *WindowCall) picked() Loan {
 
 // slides reports whether a frame, which may be nil, has both ends a fixed number of rows from its own, and no use for peers.
 func (f *Frame) slides() bool {
-	fixed := func(b Bound) bool { return b.Side == CurrentRow || b.Offset != nil && wholeLiteral(b.Offset) > 0 }
+	fixed := func(b Bound) bool { return b.Side == CurrentRow || b.rows() > 0 }
 	return f != nil && f.Unit == Rows && fixed(f.Start) && fixed(f.End) && (f.Exclude == "" || f.Exclude == ExcludeCurrentRow)
 }
 
@@ -112,11 +112,17 @@ func (f *Frame) share(order props.ColumnEstimate) float64 {
 	return min(1, (reach[Preceding]+reach[Following])/(order.Max-order.Min))
 }
 
+// rows returns the offset of a bound if it is a whole literal, or zero.
+func (b Bound) rows() int64 {
+	n, _ := b.Offset.Count()
+	return n
+}
+
 // toward returns how many rows a frame that slides reaches to one side.
 func (f *Frame) toward(side BoundSide) (rows int64) {
 	for _, b := range []Bound{f.Start, f.End} {
 		if b.Side == side {
-			rows = max(rows, wholeLiteral(b.Offset))
+			rows = max(rows, b.rows())
 		}
 	}
 	return rows

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -41,7 +40,8 @@ func (c *WindowCall) carries() bool {
 	case "row_number", "rank", "dense_rank", "percent_rank", "cume_dist":
 		return true
 	case "ntile":
-		return len(c.Order) == 0 && wholeLiteral(c.Args[0]) > 0
+		tiles, _ := c.Args[0].Count()
+		return len(c.Order) == 0 && tiles > 0
 	}
 	steps := c.Function().Steps
 	merges := steps.State == function.Result && slices.Contains([]string{"sum", "min", "max", "bool_and", "bool_or"}, steps.Merge)
@@ -55,7 +55,7 @@ func (f *Frame) open() bool {
 		return true
 	}
 	beside := func(b Bound, side BoundSide) bool {
-		return b.Side == CurrentRow || f.Unit != Range && b.Side == side && b.Offset != nil && wholeLiteral(b.Offset) == 1
+		return b.Side == CurrentRow || f.Unit != Range && b.Side == side && b.rows() == 1
 	}
 	first, last := f.Start == Bound{Side: Preceding}, f.End == Bound{Side: Following}
 	return f.Exclude == "" && (first && (last || beside(f.End, Preceding)) || last && beside(f.Start, Following))
@@ -64,15 +64,6 @@ func (f *Frame) open() bool {
 // averages reports whether the call is a sum of numbers over their count.
 func (c *WindowCall) averages() bool {
 	return c.Function().Steps.State == function.SumAndCount && len(c.Args) == 1 && c.Args[0].Type.Numeric()
-}
-
-// wholeLiteral returns the value of an integer literal, or zero.
-func wholeLiteral(s *Scalar) int64 {
-	n, err := strconv.ParseInt(s.Value, 10, 64)
-	if err != nil || !s.IsLiteral() || !s.Type.Integral() {
-		return 0
-	}
-	return n
 }
 
 func (w *Window) rangedNeed() props.Required {

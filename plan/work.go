@@ -162,7 +162,7 @@ func (l *Limit) Work(load Load) Work {
 
 // Work implements [Costed].
 func (g *GroupLimit) Work(l Load) Work {
-	return Work{CPU: l.First.Bytes + sorting(l.First.Rows, float64(g.Count)), Memory: l.Out.Bytes}
+	return Work{CPU: l.First.Bytes + float64(1+len(g.Also))*sorting(l.First.Rows, float64(g.Count)), Memory: l.Out.Bytes}
 }
 
 // Work implements [Costed].

@@ -81,9 +81,35 @@ func TestOnlyTheGroupsWithTheLeadingExtremesAreMoved(t *testing.T) {
 		"SELECT g, min(id // 2) m, avg(id)"+grouped+" ORDER BY m, g LIMIT 6",
 		// Only the true maximum of a group can be cast.
 		"SELECT v, (600 - max(id))::tinyint FROM t GROUP BY v ORDER BY max(id) DESC LIMIT 9",
+		"SELECT id FROM t QUALIFY row_number() OVER (PARTITION BY v, k ORDER BY id DESC) = 1 ORDER BY id DESC LIMIT 7",
+		"SELECT day FROM t QUALIFY row_number() OVER (PARTITION BY v, d ORDER BY day NULLS FIRST, id) <= 1 ORDER BY day NULLS FIRST LIMIT 37",
+		"SELECT v, day FROM t QUALIFY row_number() OVER (PARTITION BY v ORDER BY day DESC) = 1 ORDER BY day DESC, v LIMIT 5 OFFSET 1",
 		"SELECT v, max(id) m FROM empty GROUP BY v ORDER BY m DESC LIMIT 3",
 	)
 	for _, order := range []string{"max(ts)", "min(ts) DESC", "max(ts) DESC NULLS FIRST", "max(ts) FILTER (WHERE f > 0) DESC"} {
 		requireAnswers(t, "TopN", "SELECT k, v FROM t GROUP BY k, v ORDER BY "+order+", k, v LIMIT 3")
 	}
+}
+
+func TestOnlyTheEndsOfAPartitionAreMoved(t *testing.T) {
+	ranked := func(first, last string) string {
+		return " FROM (SELECT *, " + first + " a, " + last + " z FROM t) x"
+	}
+	numbered := ranked("row_number() OVER (PARTITION BY k ORDER BY ts, id)", "row_number() OVER (PARTITION BY k ORDER BY ts DESC, id)")
+	requireAnswers(t, ") or order by (",
+		"SELECT id"+numbered+" WHERE a = 1 OR z = 1",
+		"SELECT id, a = 2, z > 3"+numbered+" WHERE (a <= 2 OR z IN (1, 2)) AND v > 3",
+		"SELECT k, max(CASE WHEN a = 1 THEN v END), count(*) FILTER (WHERE z < 4 AND a <> 1)"+numbered+" GROUP BY k",
+		"SELECT v, count(*), sum(CASE WHEN a = 1 THEN id ELSE 0 END)"+numbered+" WHERE a = 1 OR z = 1 GROUP BY v",
+		"SELECT id"+ranked("rank() OVER (ORDER BY v)", "dense_rank() OVER (ORDER BY f DESC)")+" WHERE a <= 20 OR z <= 2",
+	)
+	// These read a rank that may be high, or rows that have no low one.
+	requireAnswers(t, "Window",
+		"SELECT id, z"+numbered+" WHERE a = 1 OR z = 1",
+		"SELECT id, z > v"+numbered+" WHERE a = 1 OR z = 1",
+		"SELECT k, max(z)"+numbered+" WHERE a = 1 OR z = 1 GROUP BY k",
+		"SELECT id"+numbered+" WHERE a = 1 OR z > 2",
+		"SELECT k, max(CASE WHEN a = 1 THEN v END), count(*) FILTER (WHERE z > 1)"+numbered+" GROUP BY k",
+		"SELECT v, max(CASE WHEN a = 1 THEN id END), max(CASE WHEN z = 1 THEN id END)"+numbered+" GROUP BY v",
+	)
 }

@@ -19,13 +19,8 @@ func filterRanks() Rule {
 	return On("FilterRanks", func(c *Context, a *plan.Aggregate, in []*memo.Group) {
 		p, rows := underProjection(in[0])
 		w, ok := written(rows).Op.(*plan.Window)
-		if !ok || a.Step != plan.Whole || a.Early || mayFail(p) {
+		if !ok || a.Step != plan.Whole || a.Early || mayFail(p) || !groupsPartitions(c, a, p, w) {
 			return
-		}
-		for _, key := range a.Keys {
-			if s := p.Inline(c.Columns.Ref(key)); !s.Cols().SubsetOf(props.Cols(w.Partition...)) || !s.RespectsEquality() {
-				return
-			}
 		}
 		for _, rank := range w.Calls {
 			if !rank.Function().Ranks {
@@ -40,6 +35,14 @@ func filterRanks() Rule {
 				c.Emit(a, projected(c, c.Add(bound, rows), p.Pass, p.Items))
 			}
 		}
+	})
+}
+
+// groupsPartitions reports whether each group of an aggregate over a projection of w consists of whole partitions.
+func groupsPartitions(c *Context, a *plan.Aggregate, p *plan.Project, w *plan.Window) bool {
+	return !slices.ContainsFunc(a.Keys, func(key props.ColID) bool {
+		s := p.Inline(c.Columns.Ref(key))
+		return !s.Cols().SubsetOf(w.GroupKeys()) || !s.RespectsEquality()
 	})
 }
 

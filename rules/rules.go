@@ -36,6 +36,7 @@ func Default() []Rule {
 		limitExtremes(),
 		limitRanks(),
 		filterRanks(),
+		limitEnds(),
 		keepWitnessed(),
 		joinTotals(),
 		joinTotalsLate(),

@@ -17,42 +17,77 @@ import (
 // A group that is among the first of all is so where its extreme is. A later one may seem
 // later still, so a projection waits until it is dropped. Other calls need all the
 // rows of those groups, which a semi join picks from a second copy of x.
+// The first row of each partition, picked by its row_number, is an extreme too.
 func limitExtremes() Rule {
 	return On("LimitExtremes", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		p, groups := underProjection(in[0])
-		a, ok := written(groups).Op.(*plan.Aggregate)
 		first := l.PartialStep()
-		if !ok || a.Step != plan.Whole || len(l.Order) == 0 || first == nil || first.Count == 0 ||
-			c.Settings.Workers == 1 || groups.Logical().Rows < float64(first.Count)+leastDropped {
+		if len(l.Order) == 0 || first == nil || first.Count == 0 || c.Settings.Workers == 1 || groups.Logical().Rows < float64(first.Count)+leastDropped {
 			return
 		}
-		rows, top := written(groups).Inputs[0], &plan.Limit{Count: l.Count, Offset: l.Offset, Order: orderBelow(c, l.Order, p)}
-		if _, limited := written(rows).Op.(*plan.GroupLimit); limited || slices.ContainsFunc(top.Order, func(k props.SortKey) bool { return k.Col == 0 }) || c.witnessed(rows) {
+		top := &plan.Limit{Count: l.Count, Offset: l.Offset, Order: orderBelow(c, l.Order, p)}
+		if slices.ContainsFunc(top.Order, func(k props.SortKey) bool { return k.Col == 0 }) {
 			return
 		}
-		value := leadingValue(a, top.Order[0], rows.Logical())
-		if value == nil || slices.ContainsFunc(a.Keys, func(key props.ColID) bool { return !sortsAsCompared(c.Columns.Get(key).Type) }) {
-			return
+		var leading *memo.Group
+		switch op := written(groups).Op.(type) {
+		case *plan.Aggregate:
+			leading = leadingGroups(c, top, op, written(groups).Inputs[0])
+		case *plan.Filter:
+			leading = leadingRows(c, top, op, written(groups).Inputs[0])
 		}
-		var items []plan.Item
-		order := props.Ordering{top.Order[0]}
-		order[0].Col = computed(c, value, rows.Logical().Cols, &items)
-		if ties := orderOfGroups(c, top.Order[1:], a.Keys); ties != nil {
-			order = append(order, slices.DeleteFunc(ties, func(k props.SortKey) bool { return k.Col == order[0].Col })...)
-		}
-		leading := c.Add(&plan.GroupLimit{Order: order, Count: first.Count, Func: "rank", Distinct: a.Keys}, projected(c, rows, rows.Logical().Cols, items))
-		if len(a.Calls) > 1 {
-			if rows.Logical().Volatile || varies(rows) {
-				return
-			}
-			leading = c.withKeysOf(rows, leading, a)
-		}
-		if groups == in[0] {
-			emitIfAsStrong(c, top, c.Add(a, leading))
-		} else {
-			emitIfAsStrong(c, p, c.Add(top, c.Add(a, leading)))
+		switch {
+		case leading == nil:
+		case groups == in[0]:
+			emitIfAsStrong(c, top, leading)
+		default:
+			emitIfAsStrong(c, p, c.Add(top, leading))
 		}
 	})
+}
+
+// leadingGroups returns the groups of a among which top finds its own, or nil.
+func leadingGroups(c *Context, top *plan.Limit, a *plan.Aggregate, rows *memo.Group) *memo.Group {
+	value := leadingValue(a, top.Order[0], rows.Logical())
+	if value == nil || a.Step != plan.Whole || !leads(c, rows, a.Keys) || len(a.Calls) > 1 && (rows.Logical().Volatile || varies(rows)) {
+		return nil
+	}
+	var items []plan.Item
+	order := props.Ordering{top.Order[0]}
+	order[0].Col = computed(c, value, rows.Logical().Cols, &items)
+	order = append(order, slices.DeleteFunc(orderOfGroups(c, top.Order[1:], a.Keys), func(k props.SortKey) bool { return k.Col == order[0].Col })...)
+	limit := &plan.GroupLimit{Order: order, Count: top.PartialStep().Count, Func: "rank", Distinct: a.Keys}
+	leading := c.Add(limit, projected(c, rows, rows.Logical().Cols, items))
+	if len(a.Calls) > 1 {
+		leading = c.withKeysOf(rows, leading, a)
+	}
+	return c.Add(a, leading)
+}
+
+// leadingRows is leadingGroups for a filter that keeps the first row of each partition of a window.
+// It gives top the window's order, if that is the longer.
+func leadingRows(c *Context, top *plan.Limit, f *plan.Filter, numbered *memo.Group) *memo.Group {
+	w, ok := written(numbered).Op.(*plan.Window)
+	if !ok || len(w.Calls) != 1 || w.Calls[0].Func != "row_number" || len(w.Order) == 0 || len(f.Conjuncts) != 1 {
+		return nil
+	}
+	test, rows, shared := f.Conjuncts[0], written(numbered).Inputs[0], min(len(w.Order), len(top.Order))
+	if test.Func != plan.Eq && test.Func != plan.Le || test.Args[0].Col != w.Calls[0].Col || test.Args[1].Value != "1" ||
+		!slices.Equal(w.Order[:shared], top.Order[:shared]) || !leads(c, rows, w.Partition) {
+		return nil
+	}
+	if shared == len(top.Order) {
+		top.Order = w.Order
+	}
+	limit := &plan.GroupLimit{Order: w.Order, Count: top.PartialStep().Count, Func: "rank", Distinct: w.Partition}
+	return c.Add(f, c.Add(w, c.Add(limit, rows)))
+}
+
+// leads reports whether rows can be limited to those of the leading values of keys, and are not yet.
+func leads(c *Context, rows *memo.Group, keys []props.ColID) bool {
+	_, limited := written(rows).Op.(*plan.GroupLimit)
+	return len(keys) > 0 && !limited && !c.witnessed(rows) &&
+		!slices.ContainsFunc(keys, func(key props.ColID) bool { return !sortsAsCompared(c.Columns.Get(key).Type) })
 }
 
 // leadingValue returns the argument of the call that k sorts on, if a group then
@@ -63,7 +98,7 @@ func leadingValue(a *plan.Aggregate, k props.SortKey, rows *props.Logical) *plan
 		return nil
 	}
 	call := &a.Calls[at]
-	if leads := call.Func == "max" && k.Descending || call.Func == "min" && !k.Descending; !leads || call.Declared != nil || len(call.Args) != 1 || call.Filter != nil {
+	if first := call.Func == "max" && k.Descending || call.Func == "min" && !k.Descending; !first || call.Declared != nil || len(call.Args) != 1 || call.Filter != nil {
 		return nil
 	}
 	if value := call.Args[0]; !value.Volatile && sortsAsCompared(value.Type) && (!k.NullsFirst || value.NeverNull(rows.NotNull)) {

@@ -2,7 +2,6 @@
 package frame
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/weir/weir/plan"
@@ -38,7 +37,7 @@ func of(call *plan.WindowCall) Reach {
 	case "lag", "lead":
 		rows, ok := int64(1), true
 		if len(call.Args) > 1 {
-			rows, ok = count(call.Args[1])
+			rows, ok = call.Args[1].Count()
 		}
 		if name == "lag" {
 			return Reach{All: !ok}
@@ -55,20 +54,11 @@ func of(call *plan.WindowCall) Reach {
 		return Reach{Peers: true}
 	}
 	r := Reach{Peers: f.Unit != plan.Rows || f.Exclude == plan.ExcludeGroup || f.Exclude == plan.ExcludeTies}
-	switch rows, ok := count(f.End.Offset); {
+	switch rows, ok := f.End.Offset.Count(); {
 	case f.End.Side == plan.Following:
 		r.All, r.Ahead = !ok || f.Unit != plan.Rows, rows
 	case f.End.Offset != nil:
 		r.All = !ok
 	}
 	return r
-}
-
-// count returns the value of a small whole literal that is not negative. s may be nil.
-func count(s *plan.Scalar) (int64, bool) {
-	if s == nil || !s.Type.Integral() {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(s.Value, 10, 32)
-	return int64(n), err == nil
 }

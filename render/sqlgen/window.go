@@ -71,7 +71,13 @@ func (w *writer) markDistinct(m *plan.MarkDistinct, b *sql.Block) *sql.Block {
 }
 
 func (w *writer) groupLimit(g *plan.GroupLimit, b *sql.Block) *sql.Block {
-	rank := keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + w.over(g.Partition, g.Order, "")
+	ranks := sql.Each(g.Orders(), func(order props.Ordering) string {
+		return keyword(w, g.Func, "row_number", "rank", "dense_rank") + "()" + w.over(g.Partition, order, "")
+	})
+	rank := ranks[0]
+	if len(ranks) > 1 {
+		rank = "least(" + sql.List(ranks) + ")"
+	}
 	items := append(sql.Each(b.Cols.List(), Column), rank+" AS ranking")
 	b = w.blocks.Open(&sql.Block{Whole: "SELECT " + sql.List(items) + source(b), Cols: b.Cols})
 	b.Where = []string{fmt.Sprint("ranking <= ", g.Count)}

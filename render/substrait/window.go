@@ -95,8 +95,12 @@ func (w *writer) markDistinct(m *plan.MarkDistinct, in relation) relation {
 
 func (w *writer) groupLimit(g *plan.GroupLimit, in relation) relation {
 	for _, step := range g.Steps() {
-		ranked, rank := w.ranked(in, step.Func, step.Partition, step.Order)
-		in = w.filter(ranked, plan.Test(plan.Le, rank, plan.Int(step.Count)))
+		var first []*plan.Scalar
+		for _, order := range step.Orders() {
+			ranked, rank := w.ranked(in, step.Func, step.Partition, order)
+			in, first = ranked, append(first, plan.Test(plan.Le, rank, plan.Int(step.Count)))
+		}
+		in = w.filter(in, plan.AnyOf(first...))
 	}
 	return in
 }

@@ -78,7 +78,11 @@ func orderedLists(root *plan.Node) (cols props.ColSet) {
 
 // isHead reports whether s is the first element of an array.
 func isHead(s *plan.Scalar) bool {
-	return isElement(s) && position(s.Args[1]) == 1 || s.Declared == nil && s.Function().Bare() == "list_first" && s.Type == s.Args[0].Type.Elem()
+	if isElement(s) {
+		at, _ := s.Args[1].Count()
+		return at == 1
+	}
+	return s.Declared == nil && s.Function().Bare() == "list_first" && s.Type == s.Args[0].Type.Elem()
 }
 
 // isElement reports whether s is the element of an array at some position.

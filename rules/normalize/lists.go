@@ -3,7 +3,6 @@ package normalize
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -63,15 +62,20 @@ func bestOf(call plan.AggCall) int64 {
 		by.Type.Floating() && string(call.Func) != name { // Trino has NaN elsewhere in the order.
 		return 0
 	}
-	return position(call.Args[last])
+	n, _ := call.Args[last].Count()
+	return n
 }
 
 // lengthsRead returns how many elements are read of each ordered list of which only the first ones are.
 func lengthsRead(root *plan.Node) map[props.ColID]int64 {
 	lengths := map[props.ColID]int64{}
 	lists := substitution{with: func(s *plan.Scalar) *plan.Scalar {
-		slice := (s.Func == "array_slice" || s.Func == "list_slice") && len(s.Args) == 3 && position(s.Args[1]) > 0
-		last := position(s.Args[len(s.Args)-1])
+		slice := (s.Func == "array_slice" || s.Func == "list_slice") && len(s.Args) == 3
+		if slice {
+			first, _ := s.Args[1].Count()
+			slice = first > 0
+		}
+		last, _ := s.Args[len(s.Args)-1].Count()
 		if last == 0 || !slice && !isElement(s) {
 			return nil
 		}
@@ -83,12 +87,4 @@ func lengthsRead(root *plan.Node) map[props.ColID]int64 {
 	}
 	maps.DeleteFunc(lengths, func(col props.ColID, _ int64) bool { return !lists.cols.Has(col) })
 	return lengths
-}
-
-// position returns the value of a positive whole literal, or zero.
-func position(s *plan.Scalar) int64 {
-	if n, err := strconv.ParseInt(s.Value, 10, 32); err == nil && s.Type.Integral() {
-		return max(n, 0)
-	}
-	return 0
 }

@@ -5,7 +5,7 @@ package draw
 
 // firsts draws one of them.
 func (g *generator) firsts() relation {
-	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried)(g.flatTable())
+	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried, g.ends)(g.flatTable())
 }
 
 func (g *generator) numericColumn(s scope) *text { return s.columns[g.IntN(numeric)].text }
@@ -49,6 +49,21 @@ func (g *generator) pivot(s scope) relation {
 	return g.selected([]*text{call(), call()}, rest, s.rows)
 }
 
+// ends draws the rows that are among the first of their partition in either of two orders, or a top-N of the first in one.
+func (g *generator) ends(s scope) relation {
+	key, x := g.numericColumn(s), g.numericColumn(s)
+	if g.percent(30) {
+		direction := g.direction()
+		rest := phrase(" FROM (SELECT %s AS x, row_number() OVER (PARTITION BY %s ORDER BY %[1]s%[3]s) AS r FROM %[4]s) ranked WHERE r = 1 ORDER BY x%[3]s%[5]s", x, key, direction, s.text, g.limit())
+		return g.selected([]*text{raw("x")}, rest, s.rows)
+	}
+	from := phrase(" FROM (SELECT %s AS k, %s AS x, %s AS a, %s AS z FROM %s) ranked", key, x, g.ranking(s, key), g.ranking(s, key), s.text)
+	if g.percent(50) {
+		return g.selected([]*text{raw("max(CASE WHEN a = 1 THEN x END)"), raw("count(*) FILTER (WHERE z %s)", pick(g.dice, "= 1", "< 3", "> 1"))}, phrase("%s GROUP BY k", from), s.rows)
+	}
+	return g.selected([]*text{raw("%s", pick(g.dice, "x", "x", "z"))}, phrase("%s WHERE a = 1 OR z %s", from, raw("%s", pick(g.dice, "= 1", "<= 2", "<> 1"))), s.rows)
+}
+
 // rankBesideTotals draws the first rows of each partition, with an aggregate of all.
 func (g *generator) rankBesideTotals(s scope) relation {
 	key := g.numericColumn(s)
@@ -72,7 +87,7 @@ func (g *generator) distinctTotals(s scope) relation {
 	return g.selected([]*text{phrase("count(DISTINCT %s) OVER w", x), other}, rest, s.rows)
 }
 
-// carried draws a running average, and a step of one row whose results do not depend on ties.
+// carried draws a running average, and a step of one row or a frame of near values, whose results do not depend on ties.
 func (g *generator) carried(s scope) relation {
 	x := g.numericColumn(s)
 	order, read := []*text{phrase("%s%s", x, g.direction())}, x
@@ -80,6 +95,10 @@ func (g *generator) carried(s scope) relation {
 		order, read = append(order, s.key...), g.numericColumn(s)
 	}
 	step := phrase(pick(g.dice, "lag", "lead")+pick(g.dice, "(%s)", "(%s, 1, 7)", "(%[1]s, 1, %[1]s)")+" OVER w", read)
+	if len(order) == 1 && g.percent(50) {
+		frame := pick(g.dice, "1 PRECEDING", "BETWEEN 2 PRECEDING AND 1 FOLLOWING", "BETWEEN 1 FOLLOWING AND 3 FOLLOWING")
+		step = phrase("max(%s) OVER (w RANGE "+frame+")", g.numericColumn(s))
+	}
 	rest := phrase(" FROM %s WINDOW w AS (%sORDER BY %s)", s.text, g.sometimes(50, func() *text { return phrase("PARTITION BY %s ", g.numericColumn(s)) }), list(", ", order...))
 	return g.selected([]*text{step, rounded(phrase("avg(%s)%s OVER w", g.numericColumn(s), g.filter(s)))}, rest, s.rows)
 }
