@@ -131,6 +131,10 @@ func (j *joined) measure(prior func(hits float64) factor) *joined {
 		// A join that is empty now may not be so for long.
 		const nearlyNone = 0.3
 		count := max(m.pairs.correct(expected), min(expected, nearlyNone))
+		// A few tuples that weigh little leave it open whether one of the usual weight was missed.
+		if light := min(expected, m.pairs.unit); j.slot > 1 && count < light && j.hits < fewHits {
+			count = math.Sqrt(count * light)
+		}
 		if m.unique {
 			count = min(count, max(expected, m.offered))
 		}
@@ -274,42 +278,54 @@ func somePairs(a, b *selection) []tuple {
 	return tuples
 }
 
-// measuredCondition is the factor of some conditions on the tuples of a join.
+// measuredCondition is the factor, on the tuples of a join, of those of some filters that can be computed.
 type measuredCondition struct {
-	filters []*plan.Scalar
-	factor  factor
+	filters, tested []*plan.Scalar
+	factor          factor
 }
 
-// weigh returns the factor of conditions that read only the join's leaves, and values
-// known in s. Those that can be computed are tried together: the two ends of a time window
-// each keep half the pairs, and both keep next to none.
-func (j *joined) weigh(conditions []*condition, s *summary) factor {
-	filters := make([]*plan.Scalar, len(conditions))
+// weigh returns what the samples change of the factors of conditions in s. filters spells them with the
+// columns of the join's leaves, and values known in s.
+func (j *joined) weigh(conditions []*condition, filters []*plan.Scalar, s *summary) factor {
+	m := j.measureFilters(filters, s)
+	change := m.factor
+	var tested []*condition
 	for i, c := range conditions {
-		filters[i] = c.filter
-	}
-	same := func(m measuredCondition) bool {
-		// Most are the very same, which is quicker to see.
-		lacks := func(s *plan.Scalar) bool {
-			return !slices.Contains(m.filters, s) && !slices.ContainsFunc(m.filters, s.Equal)
+		if has(m.tested, filters[i]) {
+			tested, change = append(tested, c), change-c.factor
 		}
-		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, lacks)
+	}
+	return change - s.nearness(tested)
+}
+
+// has reports whether a list has s. Most often it is the very same, which is quicker to see.
+func has(list []*plan.Scalar, s *plan.Scalar) bool {
+	return slices.Contains(list, s) || slices.ContainsFunc(list, s.Equal)
+}
+
+// measureFilters tries filters together: the two ends of a time window each keep half the pairs, and both keep next to none.
+func (j *joined) measureFilters(filters []*plan.Scalar, s *summary) measuredCondition {
+	same := func(m measuredCondition) bool {
+		return len(m.filters) == len(filters) && !slices.ContainsFunc(filters, func(f *plan.Scalar) bool { return !has(m.filters, f) })
 	}
 	if known, ok := j.conditions.find(same); ok {
-		return known.factor
+		return known
 	}
+	m := measuredCondition{filters: filters}
 	var tests []program
-	var tested []*condition
-	var tried, untried factor
-	for _, c := range conditions {
-		if p := j.program(c.filter, s); p != nil {
-			tests, tested, tried = append(tests, p), append(tested, c), tried+c.factor
-		} else {
-			untried += c.factor
+	var expected []*condition
+	var prior factor
+	if j.links != (links{}) && j.holds(plan.ColsOf(filters)) {
+		s = j.summary() // Then it is the same whichever group asks first.
+	}
+	for _, f := range filters {
+		if p := j.program(f, s); p != nil {
+			c := (&condition{reads: f.Cols(), filter: f}).weighed(s)
+			tests, m.tested, expected, prior = append(tests, p), append(m.tested, f), append(expected, c), prior+c.factor
 		}
 	}
-	near := s.nearness(tested)
-	return j.conditions.add(measuredCondition{filters, j.passing(tests, tried+near) - near + untried}).factor
+	m.factor = j.passing(tests, prior+s.nearness(expected))
+	return j.conditions.add(m)
 }
 
 // program compiles an expression over the tuples.

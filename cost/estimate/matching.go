@@ -24,6 +24,8 @@ type matching struct {
 	unique, even bool
 	// again is set if the tuples have been joined on the key before.
 	again bool
+	// picked is set if a tuple's key comes of a row that stands for several matches, which may have others.
+	picked bool
 	// together is how much one row's failing a filter says of the others with its
 	// key. It is zero until it is needed.
 	together float64
@@ -98,6 +100,9 @@ func newMatching(j *joined) *matching {
 		s := side{own: j.leaf.find(link.own).vector(), other: holder.leaf.find(link.other).vector(), slot: holder.slot}
 		s.codes = s.other.CodesIn(s.own)
 		m.others = append(m.others, s)
+		for ; holder.before != nil; holder = holder.before {
+			m.picked = m.picked || !holder.lookup()
+		}
 	}
 	at := j.keyLink()
 	m.key = m.others[at]
@@ -253,6 +258,9 @@ func (m *matching) try(t *tuple, stride float32, out *[]tuple) {
 	}
 	weight, exists := t.weight*lift*stride, found.exists
 	t.chance, found.chance = min(1, t.chance/lift)/stride, chance
+	if m.picked {
+		t.chance = 0
+	}
 	m.matched.add(weight*exists, t.chance)
 	found.matched += weight * exists
 	if found.weight == 0 {
@@ -325,12 +333,12 @@ func (m *matching) counted(t *tuple, found *match) float32 {
 	return 0
 }
 
-// pick returns one row of a match, with its weight. The golden ratio spreads the
-// picks evenly, and the same in every run.
+// pick returns one row of a match, with its weight. The multiples of an irrational number spread
+// the picks evenly, and the same in every run. Each slot has its own, or two copies of a table would pick alike.
 func (m *matching) pick(found *match) (row uint16, weight float32) {
 	running, at := m.running[found.first:found.end], 0
 	if len(running) > 1 {
-		lot := m.tried*math.Phi - math.Floor(m.tried*math.Phi)
+		_, lot := math.Modf(m.tried * [mostJoined]float64{1: math.Phi, 2: math.Sqrt2, 3: math.SqrtE}[m.slot])
 		at = sort.Search(len(running)-1, func(i int) bool { return running[i] > float32(lot)*found.weight })
 	}
 	row = m.rows[int(found.first)+at]

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weir/weir/plan"
@@ -100,21 +101,22 @@ func (m marked) values(id props.ColID) column {
 
 // weighConditions returns what the samples change of the factors of the conditions.
 func (t *tree) weighConditions(s *summary) (change factor) {
-	joins := make([]*joined, len(s.conditions))
+	joins, spelt := make([]*joined, len(s.conditions)), make([]*plan.Scalar, len(s.conditions))
 	for i, c := range s.conditions {
-		joins[i] = t.covering(s, c)
+		joins[i], spelt[i] = t.covering(s, c)
 	}
 	for i, j := range joins {
 		if j == nil || slices.Contains(joins[:i], j) {
 			continue
 		}
 		var covered []*condition
+		var filters []*plan.Scalar
 		for k, c := range s.conditions {
 			if joins[k] == j {
-				covered, change = append(covered, c), change-c.factor
+				covered, filters = append(covered, c), append(filters, spelt[k])
 			}
 		}
-		change += j.weigh(covered, s)
+		change += j.weigh(covered, filters, s)
 	}
 	return change
 }
@@ -122,24 +124,66 @@ func (t *tree) weighConditions(s *summary) (change factor) {
 // tellingHits is the least evidence for which an estimate is said to be measured.
 const tellingHits = 5
 
-// covering returns the smallest join of samples that has all that a condition
-// reads, or nil. One that reads a class may be spelt in several ways, and is left out.
-func (t *tree) covering(s *summary, c *condition) *joined {
+// covering returns the smallest join of samples that has all that a condition reads, or nil,
+// and the condition over its columns. For one of a class, that may be any other of the class.
+func (t *tree) covering(s *summary, c *condition) (*joined, *plan.Scalar) {
 	if c.filter == nil {
-		return nil
+		return nil, nil
 	}
 	var set leafSet
+	var classes []*class
 	for id := range c.reads.All() {
-		m := s.member(id)
-		if m.known() {
-			continue
+		switch m, class := s.member(id), s.classOf(id); {
+		case m.known():
+		case class != nil:
+			classes = append(classes, class)
+		case t.index(m.leaf) < 0:
+			return nil, nil
+		default:
+			set |= 1 << t.index(m.leaf)
 		}
-		i := t.index(m.leaf)
-		if i < 0 || s.classOf(id) != nil {
-			return nil
-		}
-		set |= 1 << i
 	}
+	if len(classes) == 0 {
+		return t.joining(s, set), c.filter
+	}
+	if set = t.nearest(set, classes); set.len() < 2 {
+		return nil, nil
+	}
+	return t.join(set), c.filter.Rename(func(id props.ColID) props.ColID {
+		if class := s.classOf(id); class != nil && !s.member(id).known() {
+			return class.sampledIn(t.nodes[(t.holding(class) & set).first()].leaf)
+		}
+		return id
+	})
+}
+
+// holding returns the nodes whose samples have a column of a class.
+func (t *tree) holding(c *class) (set leafSet) {
+	for _, m := range c.members {
+		if i := t.index(m.leaf); i >= 0 && m.vector() != nil {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// nearest returns the smallest connected set that has the given nodes and one of each class, or none.
+func (t *tree) nearest(set leafSet, classes []*class) (best leafSet) {
+	const mostClasses = 2
+	if len(classes) == 0 {
+		return t.connected(set)
+	}
+	for rest := t.holding(classes[0]); rest != 0 && len(classes) <= mostClasses; rest &= rest - 1 {
+		found := t.nearest(set|1<<rest.first(), classes[1:])
+		if found != 0 && (best == 0 || cmp.Or(cmp.Compare(found.len(), best.len()), cmp.Compare(found, best)) < 0) {
+			best = found
+		}
+	}
+	return best
+}
+
+// joining returns the join on which to try a condition that reads a set of nodes, or nil.
+func (t *tree) joining(s *summary, set leafSet) *joined {
 	if set.len() == 1 {
 		// A test of one table against a subquery's value bears on its joins, as a filter does.
 		set = t.around(set, ^leafSet(0), set.first())
