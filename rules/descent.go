@@ -22,6 +22,11 @@ const (
 type descent struct {
 	partial *plan.Aggregate
 	input   *memo.Group
+	// coarse are those of its keys that a projection above computes, and that it computes here instead.
+	coarse []plan.Item
+	// rows describes its input with those keys, and states counts its output. reduces sets them.
+	rows   *props.Logical
+	states float64
 
 	// above is the place before, which is op over inputs. input is the one at side.
 	above  *descent
@@ -130,12 +135,22 @@ func (r *region) leadsToNew(s joingraph.Set, cols props.ColSet, reached map[join
 
 // step returns the place on one input of op, or nil if there is none.
 func (d *descent) step(op plan.Operator, inputs []*memo.Group, side int) *descent {
-	partial := partialBelow(d.partial, op, side, inputs[side].Logical().Cols)
-	// With no key, a partial step makes a row out of none.
-	if partial == nil || len(partial.Keys) == 0 {
+	available := inputs[side].Logical().Cols
+	rest, coarse := d.coarseBelow(op, side, available)
+	partial := partialBelow(rest, op, side, available)
+	if partial == nil {
 		return nil
 	}
-	return &descent{partial: partial, input: inputs[side], above: d, op: op, inputs: inputs, side: side}
+	if len(coarse) > 0 {
+		keys := partial.GroupKeys()
+		coarse = slices.DeleteFunc(coarse, func(item plan.Item) bool { return item.Expr.Cols().SubsetOf(keys) })
+		partial.Keys = keys.Union(defined(coarse)).List()
+	}
+	// With no key, a partial step makes a row out of none.
+	if len(partial.Keys) == 0 {
+		return nil
+	}
+	return &descent{partial: partial, input: inputs[side], coarse: coarse, above: d, op: op, inputs: inputs, side: side}
 }
 
 // reduces reports whether the step is estimated to drop rows here. Passing a
@@ -149,7 +164,11 @@ func (d *descent) reduces(c *Context) bool {
 	if in.Rows <= 1 || in.Unique(props.Cols(d.partial.Keys...)) {
 		return false
 	}
-	return estimate(c, d.partial, in).Rows < allRows*in.Rows
+	if d.rows = in; len(d.coarse) > 0 {
+		d.rows = estimate(c, d.projection(), in)
+	}
+	d.states = estimate(c, d.partial, d.rows).Rows
+	return d.states < allRows*in.Rows
 }
 
 // estimate describes op over inputs without adding it to the memo.
@@ -237,11 +256,14 @@ func (d *descent) rebuild(c *Context, a *plan.Aggregate) *memo.Group {
 	for _, call := range a.Calls {
 		states = states.With(call.Col)
 	}
-	g := c.Add(a, d.input)
-	for ; d.above != nil; d = d.above {
+	g, done := d.input, defined(d.coarse)
+	if len(d.coarse) > 0 {
+		g = c.Add(d.projection(), g)
+	}
+	for g = c.Add(a, g); d.above != nil; d = d.above {
 		inputs := slices.Clone(d.inputs)
 		inputs[d.side] = g
-		g = c.Add(returning(d.op, states.With(d.above.partial.Keys...), inputs), inputs...)
+		g = c.Add(returning(d.op, states.Union(d.above.keysRead(done)), inputs), inputs...)
 	}
 	return g
 }
@@ -256,7 +278,7 @@ func returning(op plan.Operator, cols props.ColSet, inputs []*memo.Group) plan.O
 		j.Omit = j.OutputCols(memo.Logicals(nil, inputs)).Minus(cols).Without(j.Mark)
 		return &j
 	case *plan.Project:
-		unused := func(item plan.Item) bool { return !cols.Has(item.Col) }
+		unused := func(item plan.Item) bool { return !cols.Has(item.Col) || passed.Has(item.Col) }
 		return &plan.Project{Pass: passed, Items: slices.DeleteFunc(slices.Clone(op.Items), unused)}
 	case *plan.Expand:
 		e := *op

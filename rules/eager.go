@@ -34,7 +34,7 @@ func aggregateEarly() Rule {
 		groupOnAnyValues(partial, merge)
 		for d := range places(c, partial, match.Inputs[0]) {
 			c.Emit(merge, d.rebuild(c, d.partial))
-			if len(d.partial.Calls) == 0 || d.fansOut() && statesAreResults(d.partial) {
+			if len(d.partial.Calls) == 0 || (d.fansOut() || d.meetsAnyway(c)) && statesAreResults(d.partial) {
 				// The repeats on different workers can go too.
 				c.Emit(merge, d.rebuild(c, &plan.Aggregate{Keys: d.partial.Keys, Calls: slices.Clone(d.partial.Calls), Early: true}))
 			}

@@ -49,3 +49,13 @@ func (d *descent) fansOut() bool {
 	_, joined := d.op.(*plan.Join)
 	return joined && d.above.input.Logical().Rows > 2*max(d.inputs[0].Logical().Rows, d.inputs[1].Logical().Rows)
 }
+
+// meetsAnyway reports whether the place is under a join that is likely to shuffle the states
+// by their keys, since its other input is too large to copy. Most are then repeats.
+func (d *descent) meetsAnyway(c *Context) bool {
+	j, joined := d.op.(*plan.Join)
+	if !joined || len(j.Keys) == 0 || d.states < leastDropped || d.inputs[1-d.side].Logical().Rows*float64(c.Settings.Workers) < d.states {
+		return false
+	}
+	return 2*estimate(c, &plan.Aggregate{Keys: d.partial.Keys}, d.rows).Rows < d.states
+}

@@ -28,7 +28,9 @@ func TestALimitOnRanksPassesALeftJoin(t *testing.T) {
 func TestOnlyTheFirstPartitionsAreMoved(t *testing.T) {
 	requireAnswers(t, "GroupLimit rank <= 30 order by (v DESC)",
 		"SELECT v, id, count(*) OVER (PARTITION BY k, v) FROM t ORDER BY v DESC, id LIMIT 30")
-	requireAnswers(t, "GroupLimit dense_rank <= 6 order by (v NULLS FIRST)", "SELECT DISTINCT ON (v) v, id FROM t ORDER BY v NULLS FIRST, id DESC LIMIT 6")
+	requireAnswers(t, "GroupLimit dense_rank <= 6 order by (v NULLS FIRST)",
+		"SELECT v, id FROM t QUALIFY rank() OVER (PARTITION BY v ORDER BY id DESC) = 1 ORDER BY v NULLS FIRST LIMIT 6")
+	requireAnswers(t, "GroupLimit rank <= 6 of distinct (v)", "SELECT DISTINCT ON (v) v, id FROM t ORDER BY v NULLS FIRST, id DESC LIMIT 6")
 	// The first partition is half the table, which must not be gathered.
 	requireAnswers(t, "hash(", "SELECT v % 2 AS odd, count(*) OVER (PARTITION BY v % 2), median(id) OVER (PARTITION BY v % 2) FROM t ORDER BY 1 LIMIT 3")
 	// A partition may have no such row.

@@ -19,6 +19,7 @@ import (
 	"github.com/weir/weir/internal/duck"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/rules"
 	"github.com/weir/weir/settings"
 )
 
@@ -277,8 +278,10 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 	t.Run("a runtime filter keeps more of the rows than of their groups", func(t *testing.T) {
 		const query = `SELECT id FROM members JOIN (SELECT id, author, row_number() OVER (PARTITION BY author ORDER BY score, id) AS n FROM posts)
 			ON name = author AND n = 1 WHERE rank > 400`
+		o := weir.New(settings.Default())
+		o.Rules = slices.DeleteFunc(o.Rules, func(r rules.Rule) bool { return r.Name == "LimitRanks" }) // The filter might go above its limit.
 		var kept []float64
-		for n := range optimize(t, cat, query).Root.All() {
+		for n := range optimizeWith(t, o, cat, query).Root.All() {
 			if _, ok := n.Op.(*plan.ApplyFilter); ok && n.Inputs[0].Logical.Rows == count(t, "FROM posts") {
 				kept = append(kept, n.Logical.Kept())
 			}
