@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,18 +26,47 @@ func keepWitnessed() Rule {
 		if c.witnessed(rows) {
 			return
 		}
-		for _, s := range f.Conjuncts {
-			for _, call := range a.Calls {
-				needed := witness(&call, s)
-				if len(needed) == 0 || plan.AnyVolatile(needed...) || slices.ContainsFunc(needed, (*plan.Scalar).CanFail) || rows.Logical().Volatile || varies(rows) {
-					continue
-				}
-				if some := c.Add(&plan.Filter{Conjuncts: needed}, rows); some.Logical().Rows < in[0].Logical().Rows/2 {
-					emitIfAsStrong(c, f, c.Add(a, c.withKeysOf(rows, some, a)))
-				}
+		filters := witnessFilters(f, a)
+		if len(filters) == 0 || rows.Logical().Volatile || varies(rows) {
+			return
+		}
+		for _, filter := range rarest(c, filters, rows) {
+			if some := c.Add(filter, rows); some.Logical().Rows < in[0].Logical().Rows/2 {
+				emitIfAsStrong(c, f, c.Add(a, c.withKeysOf(rows, some, a)))
 			}
 		}
 	})
+}
+
+// witnessFilters returns filters on the input of a, each of which a row of every group that f keeps passes.
+func witnessFilters(f *plan.Filter, a *plan.Aggregate) (filters []*plan.Filter) {
+	for _, s := range f.Conjuncts {
+		col := s.Cols().First()
+		at := slices.IndexFunc(a.Calls, func(call plan.AggCall) bool { return call.Col == col })
+		if at < 0 {
+			continue
+		}
+		if needed := witness(&a.Calls[at], s); len(needed) > 0 && !plan.AnyVolatile(needed...) && !slices.ContainsFunc(needed, (*plan.Scalar).CanFail) {
+			filters = append(filters, &plan.Filter{Conjuncts: needed})
+		}
+	}
+	return filters
+}
+
+// maxWitnesses bounds the filters tried for one HAVING, since each makes a copy of the whole aggregate.
+const maxWitnesses = 4
+
+// rarest returns the maxWitnesses filters that keep the fewest rows.
+func rarest(c *Context, filters []*plan.Filter, rows *memo.Group) []*plan.Filter {
+	if len(filters) <= maxWitnesses {
+		return filters
+	}
+	kept := map[*plan.Filter]float64{}
+	for _, f := range filters {
+		kept[f] = estimate(c, f, rows.Logical()).Rows
+	}
+	slices.SortStableFunc(filters, func(a, b *plan.Filter) int { return cmp.Compare(kept[a], kept[b]) })
+	return filters[:maxWitnesses]
 }
 
 // withKeysOf returns the rows whose keys of a are those of some of them.

@@ -62,6 +62,7 @@ func TestOnlyGroupsWithAWitnessAreAggregated(t *testing.T) {
 		groups+"sum(CASE WHEN v = 9 THEN id - 300 ELSE 0 END) >= 1",
 		groups+"count(CASE WHEN v = 9 THEN 1 END) = 1",
 		groups+"count_if(v = 9) > 0",
+		groups+"max(v) > 0 AND max(v) > 1 AND max(v) > 2 AND max(v) > 3 AND max(v) > 4 AND bool_or(v = 9)",
 	)
 	// These pass with no such row.
 	requireAnswers(t, "Aggregate",

@@ -20,11 +20,17 @@ func aggregateThroughUnion() Rule {
 		if _, ok := written(in[0]).Op.(*plan.UnionAll); !ok || a.Step != plan.Whole || c.Settings.PartialAggregation == settings.SplitNever {
 			return
 		}
+		if len(a.Calls)*len(written(in[0]).Inputs) > maxBranchCalls {
+			return
+		}
 		if partial, final, ok := a.Split(c.Columns); ok {
 			c.Emit(final, inBranches(c, partial, in[0]))
 		}
 	})
 }
+
+// maxBranchCalls bounds the calls of all the branches together, each of which needs a column.
+const maxBranchCalls = 100_000
 
 // written returns the expression that a group was made for.
 func written(g *memo.Group) *memo.Expr { return g.Exprs()[0] }
