@@ -16,6 +16,8 @@ const (
 	allSubsetsUpTo = 3
 	// maxSingles is the most keys that are tried alone.
 	maxSingles = 8
+	// maxVaried is the most keys of one partitioning for which an equal key is tried.
+	maxVaried = 32
 )
 
 // subsets returns the lists of keys worth partitioning on, the full list first.

@@ -62,6 +62,7 @@ func (j *Join) widen(left, right *props.Logical) (wide props.Logical, out props.
 	if len(j.Keys) > 1 && j.Kind.Outputs(0) {
 		wide.Layouts = withHint(wide.Layouts, j.KeyCols(0))
 	}
+	wide.Layouts = withoutMiddleHints(wide.Layouts)
 	if !holds && len(wide.BucketCounts) > 0 {
 		wide.Layouts = append(wide.Layouts, j.followedLayouts(sides)...)
 		wide.Layouts = append(wide.Layouts, j.mergedLayouts(sides)...)
@@ -90,6 +91,24 @@ func both[S ~[]T, T any](a, b S) S {
 		return slices.Clip(b)
 	}
 	return slices.Concat(a, b)
+}
+
+// maxLayouts is how many layouts a join has before it drops some.
+const maxLayouts = 64
+
+// withoutMiddleHints keeps a long chain of joins from piling up the hashes of every
+// operator below. The rows are likely to be on one of the first, if all joins since
+// have been broadcast, or else on one of the last. Buckets are all kept.
+func withoutMiddleHints(layouts []props.Partitioning) []props.Partitioning {
+	if len(layouts) <= maxLayouts {
+		return layouts
+	}
+	first, last := maxLayouts/4, len(layouts)-maxLayouts/4
+	buckets := without(layouts[first:last], func(p props.Partitioning) bool { return p.Func == nil })
+	if len(buckets) == last-first {
+		return layouts
+	}
+	return slices.Concat(layouts[:first], buckets, layouts[last:])
 }
 
 // followedLayouts returns the buckets that each input would have if it were

@@ -318,7 +318,7 @@ func (a *aligner) offerWanted() {
 // offerVariants offers picked with one key replaced by another that has the
 // same wanted column, as in a = x AND b = x. The inputs may be placed by either.
 func (a *aligner) offerVariants(view int, picked []int) {
-	for k, first := range picked {
+	for k, first := range picked[:min(len(picked), maxVaried)] {
 		var equal props.ColSet
 		if a.chainsKeys() {
 			equal = a.equated(props.Cols(a.keys[first].Left))

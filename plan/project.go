@@ -60,28 +60,38 @@ func (p *Project) Derive(inputs []*props.Logical) props.Logical {
 // widen returns the facts about the input's columns and the computed ones
 // together, and which of them are output.
 func (p *Project) widen(in *props.Logical) (wide props.Logical, out props.ColSet) {
-	wide = *in
+	wide = p.agreeing(in)
 	// Each set is extended once, since that copies it.
-	added, notNull, constant := make([]props.ColID, 0, 16), make([]props.ColID, 0, 16), make([]props.ColID, 0, 16)
-	equal := make([][2]props.ColID, 0, 4)
+	added, notNull := make([]props.ColID, 0, 16), make([]props.ColID, 0, 16)
 	for _, item := range p.Items {
 		c, e := item.Col, item.Expr
 		if added = append(added, c); e.NeverNull(in.NotNull) {
 			notNull = append(notNull, c)
 		}
+		wide.Volatile = wide.Volatile || e.Volatile
+		wide.Replicable = wide.Replicable && !e.Volatile
+	}
+	defined := props.Cols(added...)
+	wide.Cols, wide.NotNull = in.Cols.Union(defined), in.NotNull.With(notNull...)
+	return wide, p.Pass.Union(defined)
+}
+
+// agreeing returns in with the computed columns among its constants and classes. That is
+// all that a requirement needs of widen, and it copies no set of all the columns.
+func (p *Project) agreeing(in *props.Logical) props.Logical {
+	constant, equal := make([]props.ColID, 0, 16), make([][2]props.ColID, 0, 4)
+	for _, item := range p.Items {
+		c, e := item.Col, item.Expr
 		if e.Cols().SubsetOf(in.Constant) && e.RespectsEquality() {
 			constant = append(constant, c)
 		}
 		if in.Cols.Has(e.Col) {
 			equal = append(equal, [2]props.ColID{c, e.Col})
 		}
-		wide.Volatile = wide.Volatile || e.Volatile
-		wide.Replicable = wide.Replicable && !e.Volatile
 	}
-	defined := props.Cols(added...)
-	wide.Cols, wide.NotNull, wide.Constant = in.Cols.Union(defined), in.NotNull.With(notNull...), in.Constant.With(constant...)
-	wide.Equal = in.Equal.Equate(equal...)
-	return wide, p.Pass.Union(defined)
+	wide := *in
+	wide.Constant, wide.Equal = in.Constant.With(constant...), in.Equal.Equate(equal...)
+	return wide
 }
 
 // Describe implements [Describer].

@@ -21,7 +21,7 @@ func (f *Filter) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, e
 func (p *Project) Require(site *search.Site, want *props.Required) {
 	wide := site.Inputs[0]
 	if len(p.Items) > 0 && (want.Keyed() || want.Local()) {
-		facts, _ := p.widen(wide)
+		facts := p.agreeing(wide)
 		wide = &facts
 	}
 	passRows(site, p, want, wide)

@@ -20,3 +20,11 @@ func (a *Aggregate) Variant() uint64 {
 	}
 	return variant
 }
+
+// Variant tells apart projections by the first column that they define.
+func (p *Project) Variant() uint64 {
+	if len(p.Items) == 0 {
+		return 0
+	}
+	return uint64(p.Items[0].Col)
+}
