@@ -92,17 +92,19 @@ func (t Tree[T]) build(op plan.Operator, inputs []T, nest bool) *builder[T] {
 
 // divideOutputs gives each relation the outputs that no other column can stand for.
 func (g *Graph) divideOutputs() {
-	var equated []props.ColID
-	g.unequated = make([][]props.ColID, len(g.relations))
-	for c := range g.outputs.All() {
-		if _, ok := g.classOf[c]; ok {
-			equated = append(equated, c)
-		} else {
-			r := g.owner[c]
-			g.unequated[r] = append(g.unequated[r], c)
+	members := make([]props.ColID, 0, 32)
+	for _, c := range g.classes {
+		for _, m := range c.members {
+			members = append(members, m.col)
 		}
 	}
-	g.equated = props.Cols(equated...)
+	g.equated = g.outputs.Intersect(props.Cols(members...))
+	rest := g.outputs.Minus(g.equated)
+	g.ofFirst, g.unequated = rest.Intersect(g.Relation(0).Cols), make([][]props.ColID, len(g.relations))
+	for c := range rest.Minus(g.ofFirst).All() {
+		r := g.owner[c]
+		g.unequated[r] = append(g.unequated[r], c)
+	}
 }
 
 // reorderable returns op if it is a join that can be part of the graph.
@@ -136,15 +138,17 @@ func (b *builder[T]) add(n T, open bool) span {
 func (b *builder[T]) addRelation(l *props.Logical) span {
 	i := len(b.relations)
 	b.relations = append(b.relations, relation{logical: l})
-	for c := range l.Cols.All() {
-		b.own(c, i)
+	if i > 0 {
+		for c := range l.Cols.All() {
+			b.own(c, i)
+		}
 	}
 	return span{all: Single(i), anchors: Single(i)}
 }
 
 func (b *builder[T]) own(c props.ColID, relation int) {
 	_, taken := b.owner[c]
-	b.owner[c], b.ambiguous = relation, b.ambiguous || taken
+	b.owner[c], b.ambiguous = relation, b.ambiguous || taken || b.Relation(0).Cols.Has(c)
 }
 
 func (b *builder[T]) addJoin(j *plan.Join, inputs []T) span {

@@ -15,11 +15,13 @@ type Graph struct {
 	classes   []class
 	edges     []edge
 	outer     []outerJoin
-	// owner and classOf map a column to its relation and its class.
+	// owner and classOf map a column to its relation and its class. Owner leaves out
+	// the first relation, which in a long chain has the columns of all the joins below.
 	owner, classOf map[props.ColID]int
 	// outputs are the columns that the tree returned, and equated those of them in a class.
 	outputs, equated props.ColSet
-	// unequated lists the other outputs, by relation.
+	// ofFirst are the other outputs of the first relation, and unequated lists the rest, by relation.
+	ofFirst   props.ColSet
 	unequated [][]props.ColID
 	// written holds the tree's own joins, inputs first.
 	written []Pair

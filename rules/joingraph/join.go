@@ -47,7 +47,10 @@ func (g *Graph) Cols(s Set) props.ColSet {
 			cols = append(cols, c.standIn(s))
 		}
 	}
-	known = props.Cols(cols...)
+	if s.Has(0) {
+		known = g.ofFirst
+	}
+	known = known.With(cols...)
 	g.cols[s] = known
 	return known
 }
