@@ -117,3 +117,39 @@ func TestALongListIsCopiedToSomeTablesOnly(t *testing.T) {
 	assert.Equal(t, 101, copies(1000))
 	assert.InDelta(t, 40, copies(10_000), 20)
 }
+
+func TestWideProjectionsThatKeepTheirPropertiesKeepTheirAnswers(t *testing.T) {
+	const links = 36
+	f := newFixture(t)
+	for _, text := range []string{
+		"SELECT id" + repeated(links, "", ", (SELECT count(*) FROM b WHERE b.k = a.k AND b.v > $i) > 0") + " FROM a",
+		"SELECT a.id, b1.v FROM a" + repeated(links, "", " JOIN b b$i ON b$i.id = a.k AND b$i.j IN (SELECT j FROM c WHERE v <> $i)"),
+		"SELECT t.*, c.v FROM (SELECT a.id, b.k, 1 AS one" + repeated(links, "", ", coalesce(b.v, $i) AS x$i") +
+			" FROM a LEFT JOIN b ON b.id = a.k) t LEFT JOIN c ON c.id = t.x1 WHERE t.id NOT IN (SELECT id FROM c WHERE j = t.k)",
+	} {
+		for _, form := range f.forms(t, text) {
+			f.sameAnswer(t, text, form)
+		}
+	}
+}
+
+func TestConditionsDoNotGrowThroughEveryLevelOfAStack(t *testing.T) {
+	allocations := func(levels int) float64 {
+		text := "SELECT v FROM a"
+		for i := range levels {
+			text = fmt.Sprintf("SELECT v + CAST(1 AS double) AS v FROM (%s) t WHERE v > %d", text, i)
+		}
+		return allocationsOf(t, "PushPredicates", text)
+	}
+	assert.Less(t, allocations(400)/allocations(200), 2.0)
+}
+
+func TestJoinsOnSeveralKeysDoNotPileUpLayouts(t *testing.T) {
+	text := "SELECT " + repeated(200, ", ", "s$i.k, s$i.j") + " FROM a" +
+		repeated(200, "", " LEFT JOIN (SELECT k, j FROM b WHERE id > $i GROUP BY k, j) s$i ON s$i.k = a.k AND s$i.j = a.j")
+	q, err := normalize.Run(t.Context(), parse(t, text), settings.Default(), normalize.Rules())
+	require.NoError(t, err)
+	for n := range q.Root.All() {
+		require.Less(t, len(n.Logical.Layouts), 70, n.Op.Name())
+	}
+}

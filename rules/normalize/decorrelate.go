@@ -22,7 +22,7 @@ func decorrelate(c *Context, root *plan.Node) (*plan.Node, error) {
 	if !contains(root, is[*plan.Apply]) {
 		return root, nil
 	}
-	d := &decorrelator{Context: c, nextID: unusedSharedID(root), lossless: map[*plan.Join]bool{}, clean: map[*plan.Node]bool{}}
+	d := &decorrelator{Context: c, nextID: unusedSharedID(root), lossless: map[*plan.Join]bool{}, clean: map[*plan.Node]bool{}, supplied: map[supply]*plan.Node{}}
 	if root = d.top(root); d.err != nil {
 		return nil, d.err
 	}
@@ -38,8 +38,17 @@ type decorrelator struct {
 	clean map[*plan.Node]bool
 	// lossless are the joins made of subqueries that have one row for each outer row.
 	lossless map[*plan.Join]bool
+	// supplied holds the supplier of each subquery, where the search for the next one's can end.
+	supplied map[supply]*plan.Node
 	// err is the first failure. After one, the plans returned mean nothing.
 	err error
+}
+
+// supply holds the arguments of [decorrelator.supplier].
+type supply struct {
+	from  *plan.Node
+	cols  props.ColSet
+	exact bool
 }
 
 type producer struct {
@@ -115,6 +124,7 @@ func (d *decorrelator) applies(n *plan.Node) *plan.Node {
 	}
 	exact := evaluates(subquery, fails)
 	source := d.supplier(j.left, p.outer, exact)
+	d.supplied[supply{j.left, p.outer, exact}] = source
 	if !repeatable(source) || d.wouldDouble(source, exact) {
 		shared := d.share(source)
 		j.left, source = replace(j.left, source, shared), shared
@@ -169,6 +179,9 @@ const maxCopied, maxRepeated = 16, 48
 // in n and, unless exact is set, perhaps more. It keeps filters and joins that
 // leave fewer, if they are cheap to copy.
 func (d *decorrelator) supplier(n *plan.Node, cols props.ColSet, exact bool) *plan.Node {
+	if known := d.supplied[supply{n, cols, exact}]; known != nil {
+		return known
+	}
 	side, filters := 0, false
 	switch op := n.Op.(type) {
 	case *plan.Project, *plan.Window:

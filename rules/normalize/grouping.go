@@ -14,17 +14,18 @@ import (
 // One key always stays, or an empty input would give a row. So does a column on
 // which the rows may be partitioned, since it can save an exchange.
 func reduceGroupingKeys(c *Context, root *plan.Node) *plan.Node {
-	var placed props.ColSet
+	var keys []props.ColID
 	for n := range root.All() {
 		switch op := n.Op.(type) {
 		case *plan.Join:
 			for _, k := range op.Keys {
-				placed = placed.With(k.Left, k.Right)
+				keys = append(keys, k.Left, k.Right)
 			}
 		case *plan.Window:
-			placed = placed.With(op.Partition...)
+			keys = append(keys, op.Partition...)
 		}
 	}
+	placed := props.Cols(keys...)
 	return bottomUp(root, func(n *plan.Node) *plan.Node {
 		op, ok := n.Op.(*plan.Aggregate)
 		if !ok || op.Step != plan.Whole || len(op.Keys) < 2 || n.Inputs[0].Logical.Replicable {

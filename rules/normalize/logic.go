@@ -113,6 +113,9 @@ func implied(s *plan.Scalar, cols props.ColSet) *plan.Scalar {
 // has reports whether list has a condition that is certain to agree with s.
 func has(list []*plan.Scalar, s *plan.Scalar) bool {
 	return !s.Volatile && slices.ContainsFunc(list, func(t *plan.Scalar) bool {
+		if s.Cols() != t.Cols() {
+			return false
+		}
 		return s.Equal(t) || s.Func == plan.Eq && t.Func == plan.Eq && s.Args[0].Equal(t.Args[1]) && s.Args[1].Equal(t.Args[0])
 	})
 }

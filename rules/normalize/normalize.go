@@ -29,6 +29,8 @@ type Context struct {
 	ctx context.Context
 	// copied counts the values of the long lists that the running rule has copied.
 	copied int
+	// grown counts the terms of the large conditions that it has made by inlining.
+	grown int
 }
 
 // Err returns an error once the caller has cancelled the work.
@@ -171,7 +173,7 @@ func (r Rule) apply(c *Context, root *plan.Node) (*plan.Node, error) {
 	if r.Rewrite == nil {
 		return nil, errors.New("it has no Rewrite function")
 	}
-	c.copied = 0
+	c.copied, c.grown = 0, 0
 	next, err := r.Rewrite(c, root)
 	if err != nil {
 		return nil, err

@@ -22,10 +22,23 @@ func project(n *plan.Node, pass props.ColSet, items []plan.Item) *plan.Node {
 	p := &plan.Project{Pass: pass, Items: items}
 	if below, ok := n.Op.(*plan.Project); ok {
 		if both, ok := compose(p, below); ok {
+			if len(both.Items) > manyItems && !is[*plan.Project](n.Inputs[0]) {
+				return standingFor(plan.NewNode(p, n), both, n.Inputs[0])
+			}
 			return project(n.Inputs[0], both.Pass, both.Items)
 		}
 	}
 	return plan.NewNode(p, n)
+}
+
+// manyItems is the size past which a projection that is moved or extended keeps the
+// properties that it had. One that gains an item at each of many steps would otherwise
+// have all its items derived again at each.
+const manyItems = 32
+
+// standingFor returns p over in, which has the very rows and columns of n, with n's properties.
+func standingFor(n *plan.Node, p *plan.Project, in *plan.Node) *plan.Node {
+	return &plan.Node{Op: p, Inputs: []*plan.Node{in}, Logical: n.Logical}
 }
 
 // compose returns the projection that does below and then above.
@@ -82,6 +95,22 @@ func size(s *plan.Scalar) int {
 		n += size(arg)
 	}
 	return n
+}
+
+// affordsInlined reports whether a condition may pass a projection that makes inlined of it.
+// Each projection copies the conditions that it changes, so a stack that adds a condition and
+// a term at every level would take cubic time. One rule grows only so many large ones.
+func (c *Context) affordsInlined(s, inlined *plan.Scalar) bool {
+	const small, most = 32, 500_000
+	if inlined == s {
+		return true
+	}
+	terms := size(inlined)
+	if terms <= small || terms <= size(s) {
+		return true
+	}
+	c.grown += terms
+	return c.grown <= most
 }
 
 // column returns n with a column that holds s, and that column.

@@ -86,7 +86,7 @@ func within(cols props.ColSet) func(*plan.Scalar) bool {
 func (p pusher) project(op *plan.Project, n *plan.Node, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	var below, above []*plan.Scalar
 	for _, s := range conditions {
-		if inlined, ok := inline(s, op.Items); ok {
+		if inlined, ok := inline(s, op.Items); ok && p.affordsInlined(s, inlined) {
 			below = addConjuncts(below, withoutCase(inlined))
 		} else {
 			above = append(above, s)

@@ -62,8 +62,14 @@ func (c *Context) lift(j join) *plan.Node {
 		return filter(c.lift(j), late...)
 	case *plan.Project:
 		if on, test, ok := j.inlined(op.Items); ok {
+			before := j
 			*input, j.on, j.test = top.Inputs[0], on, test
-			return extend(c.lift(j), op.Items...)
+			lifted := c.lift(j)
+			if len(op.Items) > manyItems && !is[*plan.Project](lifted) {
+				was := before.node()
+				return standingFor(was, &plan.Project{Pass: lifted.Logical.Cols.Intersect(was.Logical.Cols), Items: op.Items}, lifted)
+			}
+			return extend(lifted, op.Items...)
 		}
 	}
 	return j.node()
