@@ -18,7 +18,7 @@ func namer(columns *plan.Columns, roots ...*plan.Node) props.Namer {
 	for id := range used.All() {
 		sharing[columns.Get(id).Name]++
 	}
-	names, taken := map[props.ColID]string{}, map[string]int{}
+	names, taken := make([]string, columns.Len()+1), map[string]int{}
 	// The columns of the result have first pick.
 	first := roots[0].Logical.Cols
 	for _, id := range append(first.List(), used.Minus(first).List()...) {
@@ -32,11 +32,13 @@ func namer(columns *plan.Columns, roots ...*plan.Node) props.Namer {
 			taken[base]++
 			name = fmt.Sprintf("%s_%d", base, taken[base])
 		}
-		names[id], taken[name] = name, 1
+		if taken[name] = 1; int(id) < len(names) {
+			names[id] = name
+		}
 	}
 	return func(id props.ColID) string {
-		if name := names[id]; name != "" {
-			return name
+		if 0 <= id && int(id) < len(names) && names[id] != "" {
+			return names[id]
 		}
 		return fmt.Sprintf("%s#%d", columns.Get(id).Name, id)
 	}

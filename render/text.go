@@ -80,7 +80,9 @@ func (t *page) paragraph(indent, text string) { t.hang(indent, indent+"    ", te
 // hang writes text after first, and the lines that it wraps to after rest.
 func (t *page) hang(first, rest, text string) {
 	for _, line := range words.Wrap(text, max(leastWidth, pageWidth-utf8.RuneCountInString(rest))) {
-		fmt.Fprintf(t.text, "%s%s\n", first, line)
+		_, _ = t.text.WriteString(first)
+		_, _ = t.text.WriteString(line)
+		_ = t.text.WriteByte('\n')
 		first = rest
 	}
 }

@@ -28,7 +28,11 @@ func Count(n int, thing string) string {
 // Visible spells out the characters of a name or literal that would otherwise
 // break a line or steer a terminal.
 func Visible(s string) string {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }) {
+	plain := 0
+	for plain < len(s) && ' ' <= s[plain] && s[plain] <= '~' {
+		plain++
+	}
+	if !strings.ContainsFunc(s[plain:], func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }) {
 		return s
 	}
 	var b strings.Builder
