@@ -24,7 +24,7 @@ import (
 
 const chainOfThree = "select n_name, o_totalprice from nation n, customer c, orders o where n_nationkey = c_nationkey and c_custkey = o_custkey"
 
-func tpchTables(t *testing.T) *catalog.Catalog {
+func tpchTables(t testing.TB) *catalog.Catalog {
 	tables, err := builtin.Catalog("tpch")
 	require.NoError(t, err)
 	return tables

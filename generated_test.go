@@ -1,0 +1,94 @@
+package weir_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/weir/weir/internal/plantest"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/verify/check"
+)
+
+// generated is a query over TPC-H that repeats one part, as those of a tool do.
+type generated struct {
+	name string
+	// size is the number of parts at which docs/performance.md measures it.
+	size int
+	// The parts go between head and tail. In each, $i stands for its number.
+	head, part, separator, tail string
+}
+
+func (g generated) sql(n int) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = strings.ReplaceAll(g.part, "$i", strconv.Itoa(i+1))
+	}
+	return g.head + strings.Join(parts, g.separator) + g.tail
+}
+
+func generatedQueries() []generated {
+	return []generated{
+		{
+			"inequalities", 900, "SELECT c_custkey FROM customer WHERE ",
+			"(SELECT count(*) FROM orders WHERE o_custkey = c_custkey AND o_totalprice > c_acctbal + $i) > 0", " AND ", "",
+		},
+		{
+			"joins with IN", 900, "SELECT count(*) FROM customer ",
+			"JOIN nation n$i ON n$i.n_nationkey = c_nationkey AND n$i.n_regionkey IN (SELECT r_regionkey FROM region WHERE r_name <> 'x$i')", " ", "",
+		},
+		{
+			"counts", 900, "SELECT ",
+			"(SELECT count(*) FROM orders WHERE o_custkey = c_custkey AND o_shippriority = $i) > 0", ", ", " FROM customer",
+		},
+		{
+			"case", 600, "SELECT CASE ",
+			`WHEN EXISTS (SELECT 1 FROM orders WHERE o_custkey = c_custkey AND o_clerk = 'c$i')
+			THEN (SELECT o_totalprice FROM orders WHERE o_custkey = c_custkey AND o_shippriority = $i)`, " ", " END FROM customer",
+		},
+		{"windows", 1900, "SELECT ", "sum(o_totalprice) OVER (PARTITION BY o_custkey ORDER BY o_totalprice * $i + o_orderkey)", ", ", " FROM orders"},
+		{"having", 900, "SELECT l_orderkey FROM lineitem GROUP BY 1 HAVING ", "count(*) FILTER (WHERE l_partkey = $i) > 0", " AND ", ""},
+		{"constants", 3000, "SELECT count(*) FROM orders JOIN (", "SELECT $i AS k, 'x$i' AS name", " UNION ALL ", ") t ON k = o_custkey GROUP BY name"},
+		{
+			"not in", 500, "SELECT count(*) FROM orders WHERE ",
+			"nullif(o_custkey, $i) NOT IN (SELECT nullif(c_custkey, 1) FROM customer WHERE c_acctbal > $i)", " AND ", "",
+		},
+	}
+}
+
+func TestGeneratedQueriesHaveValidPlans(t *testing.T) {
+	tables := tpchTables(t)
+	for _, g := range generatedQueries() {
+		assert.NoError(t, check.Plan(plantest.Result(t, tables, "memo", "", g.sql(70)).Plan), g.name)
+	}
+}
+
+func TestAnAggregateIsCopiedForFewTermsOfItsHaving(t *testing.T) {
+	all := generatedQueries()
+	having := all[slices.IndexFunc(all, func(g generated) bool { return g.name == "having" })]
+	copies := 0
+	for _, e := range plantest.Result(t, tpchTables(t), "memo", "", having.sql(50)).Search.Memo.Exprs() {
+		if _, ok := e.Op.(*plan.Aggregate); ok && e.Rule == "KeepWitnessed" {
+			copies++
+		}
+	}
+	assert.Equal(t, 4, copies)
+}
+
+func TestAWidePivotIsNotCopiedIntoEachOfManyBranches(t *testing.T) {
+	calls := generated{head: "SELECT k, ", part: "sum(v) FILTER (WHERE m = $i)", separator: ", ", tail: " FROM ("}
+	branches := generated{part: "SELECT o_custkey AS k, $i AS m, o_totalprice AS v FROM orders", separator: " UNION ALL ", tail: ") u GROUP BY k"}
+	r := plantest.Result(t, tpchTables(t), "memo", "", calls.sql(400)+branches.sql(400))
+	assert.Less(t, r.Plan.Columns.Len(), 20_000)
+}
+
+// BenchmarkGenerated times the shapes that docs/performance.md lists.
+func BenchmarkGenerated(b *testing.B) {
+	tables := tpchTables(b)
+	for _, g := range generatedQueries() {
+		b.Run(g.name, func(b *testing.B) { benchmarkPlanning(b, tables, g.sql(g.size)) })
+	}
+}
