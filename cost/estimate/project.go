@@ -14,18 +14,28 @@ type result struct{ *summary }
 
 func (r result) values(id props.ColID) column { return r.column(id) }
 
+// mostComputed is the most expressions of one projection that are tried on a sample.
+const mostComputed = 64
+
 func (s *summary) project(p *plan.Project) *summary {
 	if len(p.Items) == 0 {
 		return s
 	}
 	computed, only := make([]column, len(p.Items)), s.only()
+	tried := 0
 	for i, item := range p.Items {
-		if only == nil || only.sampled == nil {
-			computed[i] = s.traced(item.Expr, mostTraced).named(item.Col)
-			continue
+		if item.Expr.Col == 0 && !item.Expr.Constant() {
+			tried++
 		}
-		if computed[i] = s.described(item.Expr).named(item.Col); item.Expr.Col == 0 {
-			only.compute(&computed[i], item.Expr)
+		switch {
+		case tried > mostComputed:
+			computed[i] = s.described(item.Expr).named(item.Col)
+		case only == nil || only.sampled == nil:
+			computed[i] = s.traced(item.Expr, mostTraced).named(item.Col)
+		default:
+			if computed[i] = s.described(item.Expr).named(item.Col); item.Expr.Col == 0 {
+				only.compute(&computed[i], item.Expr)
+			}
 		}
 	}
 	l := s.collapse(p.Pass, computed...)
