@@ -70,7 +70,7 @@ func (s *summary) heavyOfInnerJoins(id props.ColID) []props.HeavyValue {
 	if class := s.classOf(id); class != nil {
 		return class.heavy.get(0, class.values.heavyValues)
 	}
-	values := m.leaf.heavy(id)
+	values := s.withLookedUp(m, m.leaf.heavy(id))
 	// An outer join may have padded the column.
 	if padded := s.values(id); padded.NullFraction > m.NullFraction {
 		values = slices.Clone(values)
@@ -78,6 +78,36 @@ func (s *summary) heavyOfInnerJoins(id props.ColID) []props.HeavyValue {
 			values[i].Share *= padded.present() / m.present()
 		}
 		values = slices.DeleteFunc(values, func(v props.HeavyValue) bool { return v.Share < props.MinHeavyShare })
+	}
+	return values
+}
+
+// withLookedUp adds to the heavy values of a column those of the rows of its leaf that the hot
+// values of a join key look up, as the name of a customer is as common as the id.
+func (s *summary) withLookedUp(m member, values []props.HeavyValue) []props.HeavyValue {
+	if !s.hot || !m.leaf.joinable() || !m.stored() {
+		return values
+	}
+	for _, b := range s.equated {
+		key := m.leaf.find(b.id)
+		if key.vector() == nil || key.Distinct < m.leaf.rows*(1-slack) {
+			continue
+		}
+		keys, own := key.vector(), m.cells.Vector()
+		starts, rows := keys.Index()
+		shares := make([]float64, len(own.Values))
+		for _, hot := range b.class.heavy.get(0, b.class.values.heavyValues) {
+			value, _ := keys.Scale.Parse(hot.Value)
+			if code, found := codeOf(keys, value); found && m.leaf.sampled.has(rows[starts[code]]) {
+				shares[own.Codes[rows[starts[code]]]] += hot.Share
+			}
+		}
+		for code, share := range shares {
+			known := func(v props.HeavyValue) bool { return v.Value == own.Values[code].Text }
+			if code > 0 && share > 0 && !slices.ContainsFunc(values, known) {
+				values = heaviestFirst(append(slices.Clone(values), props.HeavyValue{Value: own.Values[code].Text, Share: share}))
+			}
+		}
 	}
 	return values
 }

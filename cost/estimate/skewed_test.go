@@ -249,6 +249,15 @@ func TestSkewedAndCorrelatedData(t *testing.T) {
 		}
 	})
 
+	t.Run("a hot key looks up hot values", func(t *testing.T) {
+		const pairs = "FROM (SELECT DISTINCT author, id // 2 FROM posts) p JOIN members ON name = author"
+		root := optimize(t, cat, "SELECT city "+pairs).Root
+		heavy := root.Logical.Heavy(root.Logical.Cols.First())
+		require.NotEmpty(t, heavy)
+		assert.Equal(t, "c0", heavy[0].Value)
+		assert.LessOrEqual(t, qError(heavy[0].Share, count(t, pairs+" WHERE city = 'c0'")/count(t, pairs)), 2.5)
+	})
+
 	t.Run("a partial aggregate evens out a hot key", func(t *testing.T) {
 		partials := 0
 		for n := range optimize(t, cat, "SELECT author, count(*) FROM posts WHERE score > 0 GROUP BY author").Root.All() {
