@@ -2,7 +2,6 @@ package plan
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan/function"
@@ -91,25 +90,35 @@ func (f *Frame) spans() bool {
 	return f != nil && f.Unit == Range && fixed(f.Start) && fixed(f.End) && (f.Start.Offset != nil || f.End.Offset != nil)
 }
 
-// share returns the part of the values of the order that such a frame reaches, on both sides together.
-func (f *Frame) share(order props.ColumnEstimate) float64 {
+// nearEstimates is implemented by the [props.ValueEstimates] that know how close together values lie.
+type nearEstimates interface {
+	// Near returns the share of the pairs of rows whose values of a column differ by at most way. A time counts in days.
+	Near(col props.ColID, way float64) (share float64, ok bool)
+}
+
+// share returns the part of some rows that such a frame over a column reaches, on both sides together.
+func (f *Frame) share(rows *props.Logical, order props.ColID) float64 {
 	const guess = 0.05
+	values, ok := rows.Values.(nearEstimates)
+	if !ok {
+		return guess
+	}
 	reach := map[BoundSide]float64{}
 	for _, b := range []Bound{f.Start, f.End} {
 		if b.Offset == nil {
 			continue
 		}
-		// An end that is left out lies a microsecond further in.
-		way, known := interval.Days(strings.Replace(b.Offset.Value, "1 microsecond", "0 s", 1))
+		way, read := interval.Days(b.Offset.Value)
 		if n, err := strconv.ParseFloat(b.Offset.Value, 64); err == nil {
-			way, known = n, true
+			way, read = n, true
 		}
-		if !known || !order.Bounded || order.Min == order.Max || !(way >= 0) {
+		share, known := values.Near(order, way)
+		if !read || !known {
 			return guess
 		}
-		reach[b.Side] = max(reach[b.Side], way)
+		reach[b.Side] = max(reach[b.Side], share/2)
 	}
-	return min(1, (reach[Preceding]+reach[Following])/(order.Max-order.Min))
+	return reach[Preceding] + reach[Following]
 }
 
 // rows returns the offset of a bound if it is a whole literal, or zero.

@@ -107,11 +107,7 @@ func (w *Window) nearRows(l Load) (rows float64) {
 	in := l.First.Of
 	for i := range w.Calls {
 		if c := &w.Calls[i]; c.Loan().Near && l.First.Place != props.EveryWorker {
-			var order props.ColumnEstimate
-			if in.Values != nil {
-				order = in.Values.Column(w.Order[0].Col)
-			}
-			rows = max(rows, in.Rows*in.Heaviest(w.Partition, props.NullsTogether)*c.Frame.share(order))
+			rows = max(rows, in.Rows*in.Heaviest(w.Partition, props.NullsTogether)*c.Frame.share(in, w.Order[0].Col))
 		}
 	}
 	return rows

@@ -24,9 +24,6 @@ type descent struct {
 	input   *memo.Group
 	// coarse are those of its keys that a projection above computes, and that it computes here instead.
 	coarse []plan.Item
-	// rows describes its input with those keys, and states counts its output. reduces sets them.
-	rows   *props.Logical
-	states float64
 
 	// above is the place before, which is op over inputs. input is the one at side.
 	above  *descent
@@ -135,9 +132,8 @@ func (r *region) leadsToNew(s joingraph.Set, cols props.ColSet, reached map[join
 
 // step returns the place on one input of op, or nil if there is none.
 func (d *descent) step(op plan.Operator, inputs []*memo.Group, side int) *descent {
-	available := inputs[side].Logical().Cols
-	rest, coarse := d.coarseBelow(op, side, available)
-	partial := partialBelow(rest, op, side, available)
+	rest, coarse := d.coarseBelow(op, side, inputs[side].Logical())
+	partial := partialBelow(rest, op, side, inputs[side].Logical().Cols)
 	if partial == nil {
 		return nil
 	}
@@ -164,11 +160,16 @@ func (d *descent) reduces(c *Context) bool {
 	if in.Rows <= 1 || in.Unique(props.Cols(d.partial.Keys...)) {
 		return false
 	}
-	if d.rows = in; len(d.coarse) > 0 {
-		d.rows = estimate(c, d.projection(), in)
+	return d.rowsOf(c, d.partial) < allRows*in.Rows
+}
+
+// rowsOf returns the estimated rows of an aggregate at this place.
+func (d *descent) rowsOf(c *Context, a *plan.Aggregate) float64 {
+	in := d.input.Logical()
+	if len(d.coarse) > 0 {
+		in = estimate(c, d.projection(), in)
 	}
-	d.states = estimate(c, d.partial, d.rows).Rows
-	return d.states < allRows*in.Rows
+	return estimate(c, a, in).Rows
 }
 
 // estimate describes op over inputs without adding it to the memo.

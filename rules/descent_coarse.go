@@ -10,9 +10,9 @@ import (
 // A key such as the month of a time has far fewer values than the column that it is computed
 // from. So a partial step on its way down takes it along, for as long as one input has that column.
 
-// coarseBelow returns the computed keys that can go on to the input of op that has the
-// available columns, and the partial step without them.
-func (d *descent) coarseBelow(op plan.Operator, side int, available props.ColSet) (rest *plan.Aggregate, coarse []plan.Item) {
+// coarseBelow returns the computed keys that can go on to an input of op,
+// and the partial step without them.
+func (d *descent) coarseBelow(op plan.Operator, side int, below *props.Logical) (rest *plan.Aggregate, coarse []plan.Item) {
 	passes := true
 	switch op := op.(type) {
 	case *plan.Join:
@@ -21,13 +21,13 @@ func (d *descent) coarseBelow(op plan.Operator, side int, available props.ColSet
 		passes = false
 	case *plan.Project:
 		for _, item := range op.Items {
-			if s := item.Expr; slices.Contains(d.partial.Keys, item.Col) && s.Col == 0 && !s.Constant() && !s.CanFail() && s.RespectsEquality() {
+			if slices.Contains(d.partial.Keys, item.Col) && coarsens(item, d.input.Logical(), below) {
 				coarse = append(coarse, item)
 			}
 		}
 	}
 	for _, item := range d.coarse {
-		if passes && item.Expr.Cols().SubsetOf(available) {
+		if passes && item.Expr.Cols().SubsetOf(below.Cols) {
 			coarse = append(coarse, item)
 		}
 	}
@@ -35,6 +35,13 @@ func (d *descent) coarseBelow(op plan.Operator, side int, available props.ColSet
 		return d.partial, nil
 	}
 	return &plan.Aggregate{Keys: d.keysRead(defined(coarse)).Minus(defined(coarse)).List(), Calls: d.partial.Calls}, coarse
+}
+
+// coarsens reports whether an item may be computed for any row, and is expected to have at most half
+// the values of what it reads. out and in describe the output and the input of its projection.
+func coarsens(item plan.Item, out, in *props.Logical) bool {
+	s := item.Expr
+	return s.Col == 0 && !s.Constant() && !s.CanFail() && s.RespectsEquality() && 2*out.Distinct([]props.ColID{item.Col}) <= in.Distinct(s.Cols().List())
 }
 
 // keysRead returns the columns that give the keys at this place, if some of the coarse ones are computed below it.

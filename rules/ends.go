@@ -26,7 +26,7 @@ func limitEnds() Rule {
 		return false
 	}
 	return Rule{Name: "LimitEnds", Pattern: search.Pattern{Accepts: accepts}, Apply: func(c *Context, match search.Binding) {
-		a, groups := match.Op.(*plan.Aggregate)
+		a, _ := match.Op.(*plan.Aggregate)
 		p, rows := underProjection(match.Inputs[0])
 		if own, ok := match.Op.(*plan.Project); ok {
 			p, rows = own, match.Inputs[0]
@@ -36,20 +36,22 @@ func limitEnds() Rule {
 			conjuncts, rows = f.Conjuncts, written(rows).Inputs[0]
 		}
 		r := rankingsOf(rows)
-		if len(r.windows) < 2 || groups && (a.Step != plan.Whole || a.Early || mayFail(p)) {
+		if _, limited := written(r.input).Op.(*plan.GroupLimit); limited || len(r.windows) < 2 {
 			return
 		}
-		if _, limited := written(r.input).Op.(*plan.GroupLimit); limited {
+		if a != nil && (a.Step != plan.Whole || a.Early || mayFail(p)) {
 			return
 		}
+		// A pivot needs a row of each partition, so no filter may drop the first ones.
+		onlyFirst := slices.ContainsFunc(conjuncts, r.bounds) || a != nil && len(conjuncts) == 0 && r.pivots(c, p, a)
 		count := r.compared(slices.Concat(conjuncts, readAbove(c, p, a)))
-		if count == 0 || count == noBound || !slices.ContainsFunc(conjuncts, r.bounds) && (!groups || !r.pivots(c, p, a)) {
+		if !onlyFirst || count == 0 || count == noBound {
 			return
 		}
 		if rows = r.limited(c, count); len(conjuncts) > 0 {
 			rows = c.Add(&plan.Filter{Conjuncts: conjuncts}, rows)
 		}
-		if groups {
+		if a != nil {
 			rows = projected(c, rows, p.Pass, p.Items)
 		}
 		c.Emit(match.Op, rows)
@@ -83,25 +85,32 @@ type rankings struct {
 	input   *memo.Group
 }
 
-func rankingsOf(g *memo.Group) (r rankings) {
-	for r.input = g; ; r.input = written(g).Inputs[0] {
-		p, below := underProjection(r.input)
-		if g = r.input; len(p.Items) == 0 && len(r.windows) > 0 {
-			g = below
-		}
+func rankingsOf(g *memo.Group) rankings {
+	r := rankings{input: g}
+	for {
 		w, ok := written(g).Op.(*plan.Window)
-		if !ok || len(w.Order) == 0 || len(r.windows) > 0 && w.GroupKeys() != r.windows[0].GroupKeys() {
+		if !ok || !r.takes(w) {
 			return r
 		}
-		var ranks props.ColSet
 		for _, call := range w.Calls {
-			ranks = ranks.With(call.Col)
-			if !call.Function().Ranks || slices.ContainsFunc(r.windows, func(above *plan.Window) bool { return above.Uses().Has(call.Col) }) {
-				return r
-			}
+			r.ranks = r.ranks.With(call.Col)
 		}
-		r.windows, r.ranks = append(r.windows, w), r.ranks.Union(ranks)
+		r.windows, r.input = append(r.windows, w), written(g).Inputs[0]
+		// A projection that only drops columns may stand between two.
+		p, below := underProjection(r.input)
+		if len(p.Items) > 0 {
+			return r
+		}
+		g = below
 	}
+}
+
+// takes reports whether w, which lies below the windows, is one more of their kind.
+func (r *rankings) takes(w *plan.Window) bool {
+	unfit := func(call plan.WindowCall) bool {
+		return !call.Function().Ranks || slices.ContainsFunc(r.windows, func(above *plan.Window) bool { return above.Uses().Has(call.Col) })
+	}
+	return len(w.Order) > 0 && (len(r.windows) == 0 || w.GroupKeys() == r.windows[0].GroupKeys()) && !slices.ContainsFunc(w.Calls, unfit)
 }
 
 // compared returns the greatest literal that the expressions compare a rank with, or noBound if they use one otherwise.

@@ -54,8 +54,9 @@ func (d *descent) fansOut() bool {
 // by their keys, since its other input is too large to copy. Most are then repeats.
 func (d *descent) meetsAnyway(c *Context) bool {
 	j, joined := d.op.(*plan.Join)
-	if !joined || len(j.Keys) == 0 || d.states < leastDropped || d.inputs[1-d.side].Logical().Rows*float64(c.Settings.Workers) < d.states {
+	if !joined || len(j.Keys) == 0 || d.input.Logical().Rows < leastDropped {
 		return false
 	}
-	return 2*estimate(c, &plan.Aggregate{Keys: d.partial.Keys}, d.rows).Rows < d.states
+	states, copies := d.rowsOf(c, d.partial), d.inputs[1-d.side].Logical().Rows*float64(c.Settings.Workers)
+	return states >= leastDropped && states <= copies && 2*d.rowsOf(c, &plan.Aggregate{Keys: d.partial.Keys}) < states
 }

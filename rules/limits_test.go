@@ -108,6 +108,8 @@ func TestOnlyTheEndsOfAPartitionAreMoved(t *testing.T) {
 	)
 	// These read a rank that may be high, or rows that have no low one.
 	requireAnswers(t, "Window",
+		"SELECT DISTINCT k, v"+ranked("row_number() OVER (PARTITION BY k, v ORDER BY id)", "row_number() OVER (PARTITION BY k, v ORDER BY id DESC)")+" WHERE a > 1 AND z > 1",
+		"SELECT k, max(CASE WHEN a = 1 THEN v END), max(CASE WHEN z = 1 THEN v END)"+numbered+" WHERE v > 35 GROUP BY k",
 		"SELECT id, z"+numbered+" WHERE a = 1 OR z = 1",
 		"SELECT id, z > v"+numbered+" WHERE a = 1 OR z = 1",
 		"SELECT k, max(z)"+numbered+" WHERE a = 1 OR z = 1 GROUP BY k",

@@ -34,7 +34,7 @@ func limitExtremes() Rule {
 		case *plan.Aggregate:
 			leading = leadingGroups(c, top, op, written(groups).Inputs[0])
 		case *plan.Filter:
-			leading = leadingRows(c, top, op, written(groups).Inputs[0])
+			leading, top.Order = leadingRows(c, top, op, written(groups).Inputs[0])
 		}
 		switch {
 		case leading == nil:
@@ -65,22 +65,19 @@ func leadingGroups(c *Context, top *plan.Limit, a *plan.Aggregate, rows *memo.Gr
 }
 
 // leadingRows is leadingGroups for a filter that keeps the first row of each partition of a window.
-// It gives top the window's order, if that is the longer.
-func leadingRows(c *Context, top *plan.Limit, f *plan.Filter, numbered *memo.Group) *memo.Group {
+// It also returns the order that top must have: its own or the window's, whichever is longer.
+func leadingRows(c *Context, top *plan.Limit, f *plan.Filter, numbered *memo.Group) (*memo.Group, props.Ordering) {
 	w, ok := written(numbered).Op.(*plan.Window)
 	if !ok || len(w.Calls) != 1 || w.Calls[0].Func != "row_number" || len(w.Order) == 0 || len(f.Conjuncts) != 1 {
-		return nil
+		return nil, nil
 	}
 	test, rows, shared := f.Conjuncts[0], written(numbered).Inputs[0], min(len(w.Order), len(top.Order))
 	if test.Func != plan.Eq && test.Func != plan.Le || test.Args[0].Col != w.Calls[0].Col || test.Args[1].Value != "1" ||
 		!slices.Equal(w.Order[:shared], top.Order[:shared]) || !leads(c, rows, w.Partition) {
-		return nil
-	}
-	if shared == len(top.Order) {
-		top.Order = w.Order
+		return nil, nil
 	}
 	limit := &plan.GroupLimit{Order: w.Order, Count: top.PartialStep().Count, Func: "rank", Distinct: w.Partition}
-	return c.Add(f, c.Add(w, c.Add(limit, rows)))
+	return c.Add(f, c.Add(w, c.Add(limit, rows))), slices.Concat(w.Order, top.Order[shared:])
 }
 
 // leads reports whether rows can be limited to those of the leading values of keys, and are not yet.

@@ -43,10 +43,14 @@ func (e Estimator) loop(l *plan.Loop, inputs []*props.Logical) *summary {
 			break // It has reached the whole table.
 		}
 	}
-	if table > 1 || math.IsInf(w.counted, 1) {
-		return all.leaf().sourced(props.FromGuess).summary()
+	added := all.leaf().sourced(props.FromGuess)
+	if table <= 1 && !w.tested && !math.IsInf(w.counted, 1) {
+		added = w.series(all)
 	}
-	return w.series(all).summary()
+	if r.Distinct {
+		added = added.resized(added.distinct(r.Cols))
+	}
+	return added.summary()
 }
 
 // rounds estimates the rounds of a loop in turn.
@@ -60,6 +64,8 @@ type rounds struct {
 	counters []counter
 	// counted is the mean number of rounds after which a bound on a counter stops a row, or infinite.
 	counted float64
+	// tested is set if another condition may stop it sooner.
+	tested bool
 }
 
 // counter is a column of a recursion to which each round adds the same, if only zero.
@@ -155,6 +161,7 @@ func (w *rounds) uncounted(terms []*plan.Scalar, inputs []*props.Logical) []*pla
 		if ok && w.round == 1 {
 			w.counted = min(w.counted, lasts)
 		}
+		w.tested = w.tested || !ok
 		return ok
 	})
 }
@@ -199,7 +206,7 @@ func describeAmong(s *plan.Scalar, inputs []*props.Logical) column {
 	return column{}
 }
 
-// series describes a recursion that joins no table, of which first has the first rounds.
+// series describes a recursion that only counters stop, of which first has the first rounds.
 func (w *rounds) series(first *union) *leaf {
 	anchor, some := first.branches[0], first.leaf()
 	rows := clampRows(some.rows * (w.counted + 1) / float64(len(first.branches)))

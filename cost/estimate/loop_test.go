@@ -27,13 +27,15 @@ func TestRowsOfRecursions(t *testing.T) {
 		all("m", "date '2020-01-01'", "(m + INTERVAL 1 MONTH)::date FROM r WHERE m + INTERVAL 1 MONTH <= date '2024-12-31'"),
 		all("d", "min(hired) FROM staff", "d + 7 FROM r WHERE d < (SELECT max(hired) FROM staff)"),
 		all("d, last", "min(hired), max(hired) FROM staff", "d + 1, last FROM r WHERE d < last"),
+		"WITH RECURSIVE r(n) AS (SELECT grade FROM staff UNION SELECT n + 1 FROM r WHERE n < 100) SELECT n FROM r",
 		all("id, n", "id, grade FROM staff", "id, n - 1 FROM r WHERE n > 1"),
 		all("id, up, depth", "id, boss, 1 FROM staff", "r.id, s.boss, depth + 1 FROM r JOIN staff s ON s.id = up WHERE depth < 3"),
 	)
-	for _, down := range []string{
+	for _, guessed := range []string{
+		all("n, x", "1, id FROM staff", "n + 1, x // 4 FROM r WHERE n < 10000 AND x > 1"),
 		all("id", "id FROM staff WHERE boss IS NULL", "s.id FROM r JOIN staff s ON s.boss = r.id"),
 		all("id, depth", "id, 0 FROM staff WHERE boss IS NULL", "s.id, depth + 1 FROM r JOIN staff s ON s.boss = r.id WHERE depth < 2"),
 	} {
-		assert.Less(t, qError(optimize(t, cat, down).Root.Logical.Rows, trueRows(t, db, down)), 3.0, down)
+		assert.Less(t, qError(optimize(t, cat, guessed).Root.Logical.Rows, trueRows(t, db, guessed)), 3.0, guessed)
 	}
 }

@@ -338,7 +338,7 @@ func (m *matching) counted(t *tuple, found *match) float32 {
 func (m *matching) pick(found *match) (row uint16, weight float32) {
 	running, at := m.running[found.first:found.end], 0
 	if len(running) > 1 {
-		_, lot := math.Modf(m.tried * [mostJoined]float64{1: math.Phi, 2: math.Sqrt2, 3: math.SqrtE}[m.slot])
+		_, lot := math.Modf(m.tried * math.Pow(math.Phi, 1/float64(m.slot)))
 		at = sort.Search(len(running)-1, func(i int) bool { return running[i] > float32(lot)*found.weight })
 	}
 	row = m.rows[int(found.first)+at]

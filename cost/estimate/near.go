@@ -107,6 +107,21 @@ func narrowing(b near.Band, in scope, related bool) factor {
 	return min(0, change)
 }
 
+// Near returns the share of the pairs of rows whose values of a column differ by at most way.
+// A window's cost asks for it.
+func (s *summary) Near(id props.ColID, way float64) (share float64, ok bool) {
+	c := s.column(id)
+	if !c.Bounded || !(way >= 0) {
+		return 0, false
+	}
+	const points = 16
+	for i := range points {
+		at := c.valueAt((float64(i) + 0.5) / points)
+		share += c.shareBeyond(at+way, false, true) - c.shareBeyond(at-way, false, false)
+	}
+	return clampShare(c.present() * share / points), true
+}
+
 // bandShare returns the share of the pairs of two independent columns that lie in a band.
 func bandShare(b near.Band, measured, around column) (share float64, ok bool) {
 	if !measured.Bounded || around.Bounded && around.Domain > measured.Domain {

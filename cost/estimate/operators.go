@@ -273,6 +273,9 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	// The extremes of a total seldom tie, however many of the others do.
 	if g.Func != "row_number" && (len(g.Order) == 0 || s.column(g.Order[0].Col).aggregated == nil) {
 		ties := max(1, s.rows/shares/max(1, s.Distinct(g.Order.Cols().With(g.Partition...).List())))
+		if len(g.Order) == 1 && len(g.Partition) == 0 {
+			ties = max(ties, s.rows/shares*s.leading(g.Order[0]))
+		}
 		if kept = max(kept, ties); g.Func == "dense_rank" {
 			kept = float64(g.Count) * ties
 		}
@@ -286,4 +289,18 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 		rows = min(rows, s.partialGroups(g.Partition, s.Distinct(g.Partition), shares*kept))
 	}
 	return s.thinned(max(1, rows), g.Partition, shares*kept)
+}
+
+// leading returns the share of the rows that tie for the first place by a key, if its common values show that.
+func (s *summary) leading(key props.SortKey) float64 {
+	switch c := s.column(key.Col); {
+	case key.NullsFirst && c.NullFraction > 0:
+		return c.NullFraction
+	case !c.Bounded || !c.shape.uneven():
+		return 0
+	case key.Descending:
+		return c.present() * c.shareBeyond(c.Max, true, true)
+	default:
+		return c.present() * c.shareBeyond(c.Min, false, true)
+	}
 }

@@ -71,6 +71,7 @@ type Term struct {
 
 var (
 	termSyntax  = regexp.MustCompile(`^(-?\d+(?:\.\d+)?) *([a-zA-Z]+)(?: +|$)`)
+	microSyntax = regexp.MustCompile(`(?:^| )(-?\d+) microseconds?$`)
 	clockSyntax = regexp.MustCompile(`^(-?)(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
 )
 
@@ -89,9 +90,14 @@ func Terms(text string) (terms []Term, ok bool) {
 	return terms, len(terms) > 0
 }
 
-// Days returns the length of an interval that [Terms] reads. A month and a year have their mean length.
+// Days returns the length of an interval that [Terms] reads, which may also end in microseconds.
+// A month and a year have their mean length.
 func Days(text string) (total float64, ok bool) {
 	const year, day = 365.2425, 24 * 60 * 60
+	if m := microSyntax.FindStringSubmatch(text); m != nil {
+		micros, _ := strconv.ParseFloat(m[1], 64) // It is a number.
+		text, total = strings.TrimSuffix(text, m[0])+" 0 s", micros/1e6/day
+	}
 	terms, ok := Terms(text)
 	for _, t := range terms {
 		n, _ := strconv.ParseFloat(t.Count, 64) // A count is a number.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
@@ -25,21 +26,22 @@ func (f *feeding) lend(ctx context.Context, w *plan.Window, rows *store) error {
 	for _, c := range w.Calls {
 		lent = append(lent, p.lentFor(&c, byWorker)...)
 		if c.Loan().Near {
-			reached = append(reached, p.ends(c.Frame, w.Order[0])...)
+			reached = append(reached, p.ends(c.Frame, w.Order[0].Descending, p.onLine(w.Order[0].Col))...)
 		}
 	}
 	borrowers, wanted := list(append(columns(partition), "target")), "lent"
+	lenders := fmt.Sprintf("*, %s AS lent, %s AS own_value", strings.Join(lent, " OR "), p.onLine(w.Order[0].Col))
 	if len(reached) > 0 {
 		borrowers += fmt.Sprintf(", min(least(%s)) AS low, max(greatest(%[1]s)) AS high", list(reached))
-		wanted = "(lent OR lender." + column(w.Order[0].Col) + " BETWEEN low AND high)"
+		wanted = "(lent OR own_value BETWEEN low AND high)"
 	}
 	for _, key := range partition {
 		wanted += fmt.Sprintf(" AND lender.%s IS NOT DISTINCT FROM borrower.%[1]s", column(key))
 	}
 	copies := f.newTable()
-	err = f.exec(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT lender.* EXCLUDE (lent) REPLACE (borrower.target AS target) FROM (SELECT *, %s AS lent FROM %s) lender "+
+	err = f.exec(ctx, fmt.Sprintf("CREATE TEMP TABLE %s AS SELECT lender.* EXCLUDE (lent, own_value) REPLACE (borrower.target AS target) FROM (SELECT %s FROM %s) lender "+
 		"JOIN (SELECT %s FROM %[3]s GROUP BY ALL) borrower ON lender.target <> borrower.target AND %[5]s",
-		copies, strings.Join(lent, " OR "), rows.name, borrowers, wanted))
+		copies, lenders, rows.name, borrowers, wanted))
 	if err != nil {
 		return err
 	}
@@ -86,16 +88,24 @@ func (p *program) lentFor(c *plan.WindowCall, byWorker string) (tests []string) 
 	return tests
 }
 
-// ends returns the values of the order between which a row's RANGE frame lies.
-func (p *program) ends(f *plan.Frame, order props.SortKey) []string {
-	values := []string{column(order.Col)}
+// onLine returns a column as a value whose arithmetic does not wrap, as that of a time of day does.
+func (p *program) onLine(col props.ColID) string {
+	if p.plan.Columns.Get(col).Type.Kind == catalog.Time {
+		return "(DATE '2000-01-01' + " + column(col) + ")"
+	}
+	return column(col)
+}
+
+// ends returns the values of the order between which the RANGE frame of a row with its own lies.
+func (p *program) ends(f *plan.Frame, descending bool, own string) []string {
+	values := []string{own}
 	for _, b := range []plan.Bound{f.Start, f.End} {
 		sign := " + "
-		if (b.Side == plan.Preceding) != order.Descending {
+		if (b.Side == plan.Preceding) != descending {
 			sign = " - "
 		}
 		if b.Offset != nil {
-			values = append(values, column(order.Col)+sign+"("+p.scalar(b.Offset)+")")
+			values = append(values, own+sign+"("+p.scalar(b.Offset)+")")
 		}
 	}
 	return values
