@@ -24,7 +24,10 @@ func describe(s *plan.Scalar, in scope) column {
 	case uncast(s) != s:
 		c := describe(uncast(s), in)
 		if c.Width, c.cells, c.literal = s.Type.Width(), nil, nil; widened(s) != uncast(s) {
-			c.shape = nil
+			if c.shape = nil; c.Bounded && (s.Type.Kind == catalog.Date || s.Type.Integral()) {
+				c.Domain = min(c.Domain, math.Ceil(c.Max)-math.Floor(c.Min)+1)
+				c.Distinct = min(c.Distinct, c.Domain)
+			}
 		}
 		return c
 	}

@@ -24,6 +24,11 @@ func (l *leaf) filter(conjuncts []*plan.Scalar) *leaf {
 	if picked, at := l.pick(conjuncts); picked != nil {
 		return picked.filter(slices.Concat(conjuncts[:at], conjuncts[at+1:]))
 	}
+	return l.narrowed(conjuncts)
+}
+
+// narrowed is filter for conjuncts that test rows one by one.
+func (l *leaf) narrowed(conjuncts []*plan.Scalar) *leaf {
 	out := *l
 	out.columns, out.filters, out.union = slices.Clone(l.columns), slices.Concat(l.filters, conjuncts), nil
 	if l.origin == nil {
@@ -82,7 +87,9 @@ func (l *leaf) pick(conjuncts []*plan.Scalar) (*leaf, int) {
 		// No one row shows that an extreme lies between two bounds.
 		sameResult := func(other *plan.Scalar) bool { return other != s && other.Cols().Intersects(s.Cols()) }
 		if !ok && l.grouped && !slices.ContainsFunc(conjuncts, sameResult) {
-			picked, ok = l.witnessed(s)
+			if picked, ok = l.witnessed(s); !ok {
+				picked, ok = l.bySize(s)
+			}
 		}
 		if ok {
 			return picked, i
@@ -151,6 +158,9 @@ func (l *leaf) recount(c *column, unique bool) {
 		}
 		c.NullFraction = clampShare(nulls.correct(c.NullFraction*s.weight) / s.weight)
 	}
+	if c.kept < 1 && c.Bounded && len(s.rows) > enoughHits/4 {
+		c.narrowToSample(s.rows)
+	}
 	switch {
 	case unique:
 		c.Distinct = max(1, l.rows*c.present())
@@ -160,9 +170,28 @@ func (l *leaf) recount(c *column, unique bool) {
 		// Only a sample that has seen most values twice knows their number.
 		if g.Once <= 0.25*g.Seen && (g.Repeats >= fewHits || g.Once == 0) && l.unsampled > 0.5 {
 			c.Distinct = max(1, min(c.Domain, l.rows, g.Likely-(c.groups()-c.Distinct)))
+			return
 		} else if g.Repeats >= max(fewHits, g.Once) {
 			c.Distinct = min(c.Distinct, g.Seen+2*(g.Likely-g.Seen))
 		}
+		fallthrough
+	default:
+		c.Distinct = min(c.Distinct, l.clustered(c))
+	}
+}
+
+// narrowToSample takes the bounds of some sampled rows, if they span under a quarter of
+// the column's. A test of a function, such as year(t) = 2020, has left those as they were.
+func (c *column) narrowToSample(rows []uint16) {
+	v := c.vector()
+	low, high := len(v.Values), 0
+	for _, row := range rows {
+		if code := int(v.Codes[row]); code > 0 {
+			low, high = min(low, code), max(high, code)
+		}
+	}
+	if low < high && v.Scale != stats.Text && 4*(v.Values[high].Number-v.Values[low].Number) < c.Max-c.Min {
+		c.Min, c.Max = v.Values[low].Number, v.Values[high].Number
 	}
 }
 

@@ -174,6 +174,22 @@ func (p *probe) lookedInside(f finds, left *summary) finds {
 		// The right's values can at most be the commonest.
 		f.found = min(f.found, own.present()*own.commonest(p.right.values(p.keys[0].Right).Distinct))
 	}
+	if len(p.keys) == 1 && len(in.branches) == 1 && !in.grouped && left.classOf(p.keys[0].Left) == nil {
+		f.found = min(f.found, in.mostFound(best, on[0].own, on[0].other))
+	}
 	f.size = max(1, f.matches/max(f.found, leastShare))
 	return f
+}
+
+// mostFound returns the least share of the rows of a leaf whose key is found in any one of the
+// sampled tables that a column of the inside comes from. Joins of those can only lose values.
+func (in *inside) mostFound(l *leaf, own, key props.ColID) float64 {
+	b, most := in.branches[0], 1.0
+	for _, m := range b.members(in.down(b)(own)) {
+		if m.leaf.joinable() && m.vector() != nil && m.leaf.find(l.columns[0].id) == nil && !b.pads(m.leaf) {
+			c := &condition{probe: &probe{kind: plan.Semi, right: m.leaf, keys: []plan.JoinKey{{Left: key, Right: m.id}}}}
+			most = min(most, c.weighed(l.alone().finished()).matched)
+		}
+	}
+	return most
 }

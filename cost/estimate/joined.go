@@ -45,6 +45,10 @@ type joined struct {
 	found   evidence
 	offered float64
 
+	// values is what valuesFound returns.
+	lookedUp sync.Once
+	values   float64
+
 	listed sync.Once
 	tuples []tuple
 

@@ -22,8 +22,8 @@ func (s *summary) observe() {
 	}
 	var t tree
 	several := t.plant(s)
-	if s.nested > 0 {
-		s.observed = t.lookInside(s)
+	if s.observed = s.agreement(); s.nested > 0 {
+		s.observed += t.lookInside(s)
 	}
 	if !several {
 		return
@@ -47,6 +47,35 @@ func (s *summary) observe() {
 	for _, c := range s.conditions {
 		s.observed += t.weighProbe(s, c)
 	}
+}
+
+// agreement returns what the samples change of the equalities of two columns of one leaf.
+func (s *summary) agreement() (change factor) {
+	for _, b := range s.equated {
+		members := b.class.members
+		for i := 1; b.id == members[0].id && i < len(members); i++ {
+			if x, y := members[i-1], members[i]; x.leaf == y.leaf && x.leaf.joinable() && !b.class.nullSafe && x.vector() != nil && y.vector() != nil {
+				change += agreeing(x, y)
+			}
+		}
+	}
+	return change
+}
+
+// agreeing is agreement for one pair.
+func agreeing(x, y member) factor {
+	sampled, codes := x.leaf.sampled, x.vector().CodesIn(y.vector())
+	if len(sampled.rows) == 0 {
+		return 0
+	}
+	equal, weights := evidence{unit: sampled.unit()}, sampled.sample.Weights()
+	for _, row := range sampled.rows {
+		if code := codes[x.vector().Codes[row]]; code != 0 && code == y.vector().Codes[row] {
+			equal.add(weights[row], 1/weights[row])
+		}
+	}
+	expected := sampled.weight * classOf([]member{x, y}, false).factor.value()
+	return factorOf(max(equal.correct(expected), min(expected, 0.5)) / expected)
 }
 
 // weighProbe returns what the samples change of the factor of a probe when they

@@ -255,6 +255,8 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 		out.favourLargest(l.Order[0].Col, (out.rows+float64(l.Offset))/whole.rows)
 	}
 	switch only := whole.only(); {
+	case only != nil && len(l.Order) > 0 && l.Order[0].Descending && l.Offset == 0 && only.values(l.Order[0].Col).aggregated != nil:
+		out.largestOf(only, l.Order[0].Col)
 	case only == nil || !only.joinable():
 	case out.rows >= only.rows*(1-slack):
 		out.keepSample(only)

@@ -23,7 +23,7 @@ func (s *summary) measuredPadding(cols props.ColSet) *condition {
 	if l == nil || !l.has(cols) {
 		return nil
 	}
-	if c := s.padding(l); c != nil && c.probe.kind == plan.Left && len(c.probe.filter) == 0 && c.pair != nil && c.pair.hits >= tellingHits {
+	if c := s.padding(l); c != nil && c.probe.kind == plan.Left && len(c.probe.filter) == 0 && (l.inside != nil || c.pair != nil && c.pair.hits >= tellingHits) {
 		return c
 	}
 	return nil
@@ -44,7 +44,7 @@ func (p *probe) samplesAfterLeftJoin(left *summary) *joined {
 		on[i].own, on[i].other, cols = k.Right, k.Left, cols.With(k.Left)
 	}
 	earlier := left.measuredPadding(cols)
-	if earlier == nil || earlier.pair.slot+1 >= mostJoined || earlier.pair.holder(on[0].own) != nil {
+	if earlier == nil || earlier.pair == nil || earlier.pair.slot+1 >= mostJoined || earlier.pair.holder(on[0].own) != nil {
 		return nil
 	}
 	return earlier.pair.then(p.right, on).measure(func(float64) factor { return earlier.probe.right.alone().then(p.right, on).pair().correction })
@@ -60,7 +60,9 @@ type filteredLeaf struct {
 // left join: the matches that pass, and the rows without a match if NULLs do.
 func (s *summary) passingPadded(filter *plan.Scalar) (float64, bool) {
 	join := s.measuredPadding(filter.Cols())
-	if join == nil || filter.Func == plan.IsNull {
+	if join == nil {
+		return s.passingAcross(filter)
+	} else if filter.Func == plan.IsNull {
 		return 0, false
 	}
 	onNulls := compiler(func(props.ColID) program { return func(int) datum { return null } }).bounded(filter)
@@ -78,6 +80,34 @@ func (s *summary) passingPadded(filter *plan.Scalar) (float64, bool) {
 		rows += 1 - join.matched
 	}
 	return min(1, rows/join.factor.value()), true
+}
+
+// passingAcross is passingPadded for a filter that reads the left input too.
+func (s *summary) passingAcross(filter *plan.Scalar) (float64, bool) {
+	for _, c := range s.conditions {
+		if c.probe == nil || c.probe.kind != plan.Left || len(c.probe.filter) > 0 || c.pair == nil || c.pair.hits < tellingHits ||
+			!c.pair.holds(filter.Cols()) || !filter.Cols().Intersects(c.probe.right.cols()) {
+			continue
+		}
+		if m := c.pair.measureFilters([]*plan.Scalar{filter}, s); len(m.tested) > 0 {
+			rows := c.matches*m.factor.value() + (1-c.matched)*selectivity(filter, unmatched{s, c.probe.right})
+			return min(1, rows/c.factor.value()), true
+		}
+	}
+	return 0, false
+}
+
+// unmatched is the scope of the rows in which a left join has padded a leaf.
+type unmatched struct {
+	*summary
+	padded *leaf
+}
+
+func (u unmatched) values(id props.ColID) column {
+	if c := u.padded.find(id); c != nil {
+		return c.padded(1)
+	}
+	return u.summary.values(id)
 }
 
 // unpadded is a result taken apart into a core, with the columns cols, and the left joins

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weir/weir/catalog"
@@ -210,6 +211,7 @@ func (s *summary) distinctSparse(p *plan.Project, computed []column, cols []prop
 // more than those of the columns that they are computed from.
 func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID) float64 {
 	var copied, read props.ColSet
+	var items []plan.Item
 	others := 1.0
 	for _, id := range cols {
 		at := slices.IndexFunc(p.Items, func(item plan.Item) bool { return item.Col == id })
@@ -222,6 +224,7 @@ func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []p
 			return s.rows
 		default:
 			read, others = read.Union(p.Items[at].Expr.Cols()), others*computed[at].groups()
+			items = append(items, p.Items[at])
 		}
 	}
 	count := s.Distinct(copied.List())
@@ -234,5 +237,32 @@ func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []p
 			mix.weigh(c, c.groups())
 		}
 	}
-	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()))
+	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()), s.together(items, read, copied))
+}
+
+// together counts the combinations of some items and copied columns in the sample of the leaf that
+// has all that the items read, as the year and the month of a date do. Without one it returns infinity.
+func (s *summary) together(items []plan.Item, read, copied props.ColSet) float64 {
+	l := s.member(read.First()).leaf
+	if l == nil || !l.joinable() || !l.has(read) || s.pads(l) {
+		return math.Inf(1)
+	}
+	own := &plan.Project{Items: items}
+	for id := range copied.All() {
+		if at := slices.IndexFunc(s.members(id), func(m member) bool { return m.leaf == l }); at >= 0 {
+			own.Pass, copied = own.Pass.With(s.members(id)[at].id), copied.Without(id)
+		}
+	}
+	cols := own.Pass
+	for _, item := range items {
+		cols = cols.With(item.Col)
+	}
+	if cols.Len() < 2 || cols.Len() > 2*mostLinks {
+		return math.Inf(1)
+	}
+	known, ok := l.cache.distinct.find(func(c countedColumns) bool { return c.cols == cols })
+	if !ok {
+		known = l.cache.distinct.add(countedColumns{cols, l.summary().project(own).Distinct(cols.List())})
+	}
+	return known.count * s.Distinct(copied.List())
 }

@@ -143,6 +143,8 @@ func (l *leaf) keepFirst(g *grouping) {
 		}
 	}
 	if l.rows < 1.01*g.groups && l.has(props.Cols(g.keys...)) {
-		l.key = g.keys
+		if l.key = g.keys; l.sampled == nil && len(g.keys) > 0 && len(g.keys) <= mostLinks && len(g.input.partials) == 0 {
+			l.madeFrom(g.input.passing(g.keys, g.keys), true)
+		}
 	}
 }
