@@ -169,6 +169,9 @@ func (c *condition) settle(s *summary, j *joined) {
 	if j != nil {
 		f = c.probe.measured(f, s, j)
 	}
+	if j == nil || math.IsNaN(j.found.count) {
+		f = c.probe.atMostCommonest(f, s)
+	}
 	c.matched, c.matches = c.probe.matched(f, s), f.matches*f.passing
 	switch c.probe.kind {
 	case plan.Semi:
@@ -178,6 +181,20 @@ func (c *condition) settle(s *summary, j *joined) {
 	case plan.Left:
 		c.factor = factorOf(max(1, c.matches+1-c.matched))
 	}
+}
+
+// atMostCommonest bounds the rows of left that find a match by those of its commonest values,
+// as many as the right input has. A large fan-out alone does not show that more rows find one.
+func (p *probe) atMostCommonest(f finds, left *summary) finds {
+	if p.kind == plan.Left || len(p.keys) != 1 || p.keys[0].NullSafe {
+		return f
+	}
+	if own, right := left.values(p.keys[0].Left), p.right.find(p.keys[0].Right); right != nil && own.shape.uneven() && !right.guessed {
+		if most := own.present() * own.commonest(right.Distinct); most < f.found {
+			f.found, f.size = most, max(1, f.matches/max(most, leastShare))
+		}
+	}
+	return f
 }
 
 // matched returns the share of the rows of left that have a match which passes the filter.

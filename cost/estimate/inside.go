@@ -170,10 +170,6 @@ func (p *probe) lookedInside(f finds, left *summary) finds {
 	change := in.correction(best.alone().finished(), on).value()
 	f.matches *= change
 	f.found = min(1, f.matches, f.found*f.grown(change))
-	if own := left.values(p.keys[0].Left); change > 1 && own.shape.uneven() {
-		// The right's values can at most be the commonest.
-		f.found = min(f.found, own.present()*own.commonest(p.right.values(p.keys[0].Right).Distinct))
-	}
 	if len(p.keys) == 1 && len(in.branches) == 1 && !in.grouped && left.classOf(p.keys[0].Left) == nil {
 		f.found = min(f.found, in.mostFound(best, on[0].own, on[0].other))
 	}

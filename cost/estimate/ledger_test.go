@@ -48,7 +48,7 @@ func TestALedger(t *testing.T) {
 		"the groups of a small table":       "transfers t JOIN (SELECT DISTINCT id // 20 * 20 + 3 AS id FROM shops) s ON s.id = shop JOIN disputes ON about = t.id",
 		"the first row of each key":         "transfers JOIN (SELECT DISTINCT ON (number) * FROM accounts ORDER BY number, owner) ON number = payer WHERE closed",
 		"a count that is above zero":        "transfers WHERE (SELECT count(*) FROM accounts WHERE number = payer AND closed) > 0",
-		"groups that have a row":            "accounts JOIN (SELECT payer FROM transfers GROUP BY 1 HAVING max(shop) > 1990) ON payer = number WHERE NOT closed",
+		"groups that have a row":            "accounts JOIN (SELECT payer FROM transfers GROUP BY 1 HAVING max(shop) > 1950) ON payer = number WHERE closed",
 		"IS TRUE of a subquery":             "transfers WHERE (payer IN (SELECT number FROM accounts WHERE closed)) IS TRUE",
 		"IN or else, after a join":          "transfers JOIN accounts ON number = payer WHERE owner IN (SELECT id FROM owners WHERE firm) OR shop < 0",
 		"left joins from the smallest":      "owners o LEFT JOIN accounts ON owner = o.id LEFT JOIN transfers ON payer = number WHERE firm",
