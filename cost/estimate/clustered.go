@@ -10,15 +10,15 @@ import (
 // an aircraft. It then leaves fewer values than as many rows at random would have. The model here
 // gives each value its own chance of passing, from a beta distribution.
 
-// clustered returns the values of c that the leaf's filters leave, or infinity if they are even
-// and the sample shows nothing but chance. c must have no filter of its own.
+// clustered returns the values of c that the leaf's filters leave, or infinity if the sample shows
+// neither that their rows go together nor how uneven they are. c must have no filter of its own.
 func (l *leaf) clustered(c *column) float64 {
 	whole := l.origin.find(c.id)
 	if !c.stored() || c.kept < 1 || whole == nil || l.origin.sampled == nil || l.origin.sampled.passes != nil {
 		return math.Inf(1)
 	}
 	together := l.sampled.together(c.vector())
-	if together == 0 && !whole.shape.uneven() {
+	if measured := c.vector().Key != nil || l.sampled.sample.Whole(); together == 0 && (!measured || !whole.shape.uneven()) {
 		return math.Inf(1)
 	}
 	all := []size{{rows: l.origin.rows * whole.present() / whole.Distinct, share: whole.Distinct}}

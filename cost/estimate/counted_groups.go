@@ -21,7 +21,7 @@ type sampledGroup struct {
 // sampledGroups returns the groups that the sample shows, if a is a count of their rows and l has their key.
 func (l *leaf) sampledGroups(a *aggregated) (groups []sampledGroup) {
 	if a == nil || a.keepsRows || len(a.keys) != 1 || l.find(a.keys[0]) == nil || len(l.filters) > 0 ||
-		plainName(a.call) != "count" || a.call.Filter != nil || a.call.Distinct {
+		plainName(a.call) != "count" || a.call.Filter != nil || a.call.Distinct || !a.countsRows() {
 		return nil
 	}
 	input := a.input.only()
@@ -48,6 +48,11 @@ func (l *leaf) sampledGroups(a *aggregated) (groups []sampledGroup) {
 		}
 	}
 	return groups
+}
+
+// countsRows reports whether a count has no argument, or a column without NULLs.
+func (a *aggregated) countsRows() bool {
+	return len(a.call.Args) == 0 || a.call.Args[0].Col != 0 && a.values(a.call.Args[0].Col).NullFraction == 0
 }
 
 // bySize applies a test of the groups' count, if the sample can try it.

@@ -92,50 +92,6 @@ func (s *summary) probed(id props.ColID) float64 {
 	return most
 }
 
-// lookedUp returns the most values that semi and anti joins with tables that are sampled whole leave in a column.
-func (s *summary) lookedUp(id props.ColID) float64 {
-	most := float64(maxRows)
-	for _, c := range s.conditions {
-		p := c.probe
-		if c.pair == nil || c.pair.slot > 1 || len(p.keys) != 1 || !s.same(p.keys[0].Left, id) || len(p.filter) > 0 || !p.right.sampled.sample.Whole() || p.right.unsampled < 1-slack {
-			continue
-		}
-		switch values := c.pair.before.leaf.find(c.pair.links[0].other).Distinct; p.kind {
-		case plan.Semi:
-			most = min(most, values*c.pair.valuesFound())
-		case plan.Anti:
-			most = min(most, values*(1-c.pair.valuesFound()))
-		}
-	}
-	return most
-}
-
-// valuesFound returns the share of the first leaf's values of the one key that the second's sample has.
-func (j *joined) valuesFound() float64 {
-	j.lookedUp.Do(func() {
-		own, other := j.leaf.find(j.links[0].own).vector(), j.before.leaf.find(j.links[0].other).vector()
-		has, seen := make([]bool, len(own.Values)), make([]bool, len(other.Values))
-		for _, row := range j.leaf.sampled.rows {
-			has[own.Codes[row]] = own.Codes[row] != 0
-		}
-		// The sample may lack a value of either kind.
-		found, all, codes := 0.5, 1.0, other.CodesIn(own)
-		for _, row := range j.before.leaf.sampled.rows {
-			code, weight := other.Codes[row], 1.0
-			if code == 0 || seen[code] || other.Key != nil && other.Key.Chance[code] == 0 {
-				continue
-			} else if other.Key != nil {
-				weight /= float64(other.Key.Chance[code])
-			}
-			if seen[code], all = true, all+weight; has[codes[code]] {
-				found += weight
-			}
-		}
-		j.values = found / all
-	})
-	return j.values
-}
-
 // matched returns the most values that inner and semi joins leave in a column.
 func (s *summary) matched(id props.ColID) float64 {
 	values := s.probed(id)

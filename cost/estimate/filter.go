@@ -170,11 +170,12 @@ func (l *leaf) recount(c *column, unique bool) {
 		// Only a sample that has seen most values twice knows their number.
 		if g.Once <= 0.25*g.Seen && (g.Repeats >= fewHits || g.Once == 0) && l.unsampled > 0.5 {
 			c.Distinct = max(1, min(c.Domain, l.rows, g.Likely-(c.groups()-c.Distinct)))
-			return
 		} else if g.Repeats >= max(fewHits, g.Once) {
-			c.Distinct = min(c.Distinct, g.Seen+2*(g.Likely-g.Seen))
+			// With so many repeats, there are hardly fewer than the sample makes likely.
+			c.Distinct = min(c.Distinct, g.Seen+2*(g.Likely-g.Seen), max(g.Likely, l.clustered(c)))
+		} else {
+			c.Distinct = min(c.Distinct, l.clustered(c))
 		}
-		fallthrough
 	default:
 		c.Distinct = min(c.Distinct, l.clustered(c))
 	}

@@ -39,6 +39,13 @@ func TestGroupsThatFiltersAndJoinsLeave(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { assertClose(t, db, cat, queries...) })
 	}
+	t.Run("a key that the sample cannot compute", func(t *testing.T) {
+		assert.Positive(t, optimize(t, cat, "SELECT DISTINCT yearweek(departs), reverse(dest::text), airline FROM flights").Root.Logical.Rows)
+	})
+	t.Run("a count of some rows is no count of all", func(t *testing.T) {
+		const query = "SELECT pilot FROM flights GROUP BY 1 HAVING count(CASE WHEN dest < 10 THEN 1 END) >= 3"
+		assert.Less(t, qError(optimize(t, cat, query).Root.Logical.Rows, trueRows(t, db, query)), 2.0)
+	})
 	t.Run("a lookup in a subquery finds no more", func(t *testing.T) {
 		rows := func(from string) float64 {
 			return optimize(t, cat, "SELECT 1 FROM flights WHERE aircraft IN (SELECT aircraft FROM "+from+" WHERE airline < 3)").Root.Logical.Rows

@@ -47,7 +47,7 @@ type joined struct {
 
 	// values is what valuesFound returns.
 	lookedUp sync.Once
-	values   float64
+	values   valueCounts
 
 	listed sync.Once
 	tuples []tuple

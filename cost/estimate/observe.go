@@ -175,10 +175,10 @@ func (t *tree) covering(s *summary, c *condition) (*joined, *plan.Scalar) {
 	if len(classes) == 0 {
 		return t.joining(s, set), c.filter
 	}
-	if set = t.nearest(set, classes); set.len() < 2 {
+	if set = t.nearest(set, classes); set == 0 {
 		return nil, nil
 	}
-	return t.join(set), c.filter.Rename(func(id props.ColID) props.ColID {
+	return t.joining(s, set), c.filter.Rename(func(id props.ColID) props.ColID {
 		if class := s.classOf(id); class != nil && !s.member(id).known() {
 			return class.sampledIn(t.nodes[(t.holding(class) & set).first()].leaf)
 		}

@@ -247,22 +247,28 @@ func (s *summary) together(items []plan.Item, read, copied props.ColSet) float64
 	if l == nil || !l.joinable() || !l.has(read) || s.pads(l) {
 		return math.Inf(1)
 	}
-	own := &plan.Project{Items: items}
+	var own []column
 	for id := range copied.All() {
 		if at := slices.IndexFunc(s.members(id), func(m member) bool { return m.leaf == l }); at >= 0 {
-			own.Pass, copied = own.Pass.With(s.members(id)[at].id), copied.Without(id)
+			own, copied = append(own, *s.members(id)[at].column), copied.Without(id)
 		}
 	}
-	cols := own.Pass
-	for _, item := range items {
-		cols = cols.With(item.Col)
-	}
-	if cols.Len() < 2 || cols.Len() > 2*mostLinks {
+	if n := len(own) + len(items); n < 2 || n > 2*mostLinks {
 		return math.Inf(1)
 	}
-	known, ok := l.cache.distinct.find(func(c countedColumns) bool { return c.cols == cols })
-	if !ok {
-		known = l.cache.distinct.add(countedColumns{cols, l.summary().project(own).Distinct(cols.List())})
+	for _, item := range items {
+		own = append(own, l.counted(item.Expr).named(item.Col))
 	}
-	return known.count * s.Distinct(copied.List())
+	// The new leaf shares the counts that l has made, which go by the columns' ids.
+	keys := newLeaf(l.rows, own)
+	keys.keepSample(l)
+	keys.cache = l.cache
+	count, ok := keys.sampledDistinct(keys.cols().List())
+	if !ok {
+		return math.Inf(1)
+	}
+	for i := range own {
+		count = max(count, own[i].groups())
+	}
+	return count * s.Distinct(copied.List())
 }
