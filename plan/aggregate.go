@@ -81,7 +81,23 @@ func (c *AggCall) CanFail() bool {
 
 // SkipsPadding reports whether a row counts for nothing if all the columns that the call reads are NULL.
 func (c *AggCall) SkipsPadding() bool {
-	return len(c.Args) > 0 && c.Function().SkipsNulls && !c.Args[0].NullOn().Empty()
+	if len(c.Args) > 0 && !c.Function().SkipsNulls {
+		return false
+	}
+	return c.Filter != nil && !c.Filter.RejectsNulls().Empty() || len(c.Args) > 0 && c.Args[0].nullOnPadding()
+}
+
+// nullOnPadding reports whether s is NULL if all the columns that it reads are.
+func (s *Scalar) nullOnPadding() bool {
+	if s.Func != Case {
+		return s.Null || !s.NullOn().Empty()
+	}
+	for i := 0; i < len(s.Args)-1; i += 2 {
+		if s.Args[i].RejectsNulls().Empty() && !s.Args[i+1].nullOnPadding() {
+			return false
+		}
+	}
+	return s.Args[len(s.Args)-1].nullOnPadding()
 }
 
 func (c *AggCall) format(names props.Namer) string {

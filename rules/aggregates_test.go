@@ -121,3 +121,33 @@ func TestAnEarlyAggregateComputesItsKeys(t *testing.T) {
 	// A padded row has a key of its own.
 	requireAnswers(t, "Aggregate", "SELECT a.v IS NULL, coalesce(month(a.day), 0), count(a.id) FROM "+small+" b LEFT JOIN t a ON a.k = b.id GROUP BY 1, 2")
 }
+
+func TestASummaryOfASummaryReadsTheRows(t *testing.T) {
+	const daily = "(SELECT k, day, v % 3 AS w, sum(v) s, count(*) n, count(f) FILTER (WHERE v > 9) c, min(ts) low, max(f) high FROM t GROUP BY 1, 2, 3) x"
+	requireAnswers(t, "Aggregate partial by (w)",
+		"SELECT w, sum(s), sum(n), sum(c), min(low), max(high), max(day) FROM "+daily+" GROUP BY w",
+		"SELECT w, sum(CASE WHEN k = 3 THEN s END), sum(coalesce(s, 0)) FILTER (WHERE k = 3), sum(CASE WHEN k > 9 THEN c ELSE 0 END) FROM "+daily+" WHERE k < 30 GROUP BY w",
+	)
+	// An empty input has a NULL sum of counts. The others read the groups themselves.
+	requireAnswers(t, "Aggregate",
+		"SELECT sum(n) FROM (SELECT k, count(*) n FROM empty GROUP BY k) x",
+		"SELECT b.v, sum(n), count(DISTINCT w) FROM t b LEFT JOIN "+daily+" ON x.k = b.id GROUP BY 1",
+		"SELECT b.v, sum(n), sum(b.id) FROM t b JOIN "+daily+" ON x.k = b.id GROUP BY 1",
+		"SELECT w, sum(n), sum(k) FROM "+daily+" GROUP BY w",
+		"SELECT w, sum(n + 1), min(high), max(n) FROM "+daily+" GROUP BY w",
+	)
+}
+
+func TestConditionalCallsGoBelowALeftJoin(t *testing.T) {
+	const joined = " FROM (SELECT * FROM t WHERE id < 90) a LEFT JOIN t b ON a.id = b.k GROUP BY a.id"
+	requireAnswers(t, "Aggregate partial by (k)",
+		"SELECT a.id, count(*) FILTER (WHERE b.v > 9), max(b.f) FILTER (WHERE b.v IS NOT NULL)"+joined,
+		"SELECT a.id, sum(CASE WHEN b.v > 9 THEN 1 ELSE 0 END), sum(coalesce(b.v, 0)), count(CASE WHEN b.f > 0 THEN 1 END)"+joined,
+	)
+	// A padded row counts in these.
+	requireAnswers(t, "Join",
+		"SELECT a.id, count(*) FILTER (WHERE b.v IS NULL)"+joined,
+		"SELECT a.id, sum(CASE WHEN b.v > 9 THEN NULL ELSE 1 END), sum(CASE WHEN b.v IS NULL THEN 1 ELSE 0 END)"+joined,
+		"SELECT a.id, sum(CASE WHEN b.id > 0 THEN b.v ELSE 0 END)"+joined,
+	)
+}

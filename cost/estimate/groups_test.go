@@ -34,6 +34,7 @@ func TestGroupsThatFiltersAndJoinsLeave(t *testing.T) {
 			"SELECT 1 FROM crews WHERE senior = 1 AND (SELECT count(*) FROM flights WHERE pilot = id) >= 20",
 			"SELECT 1 FROM crews JOIN " + byPilot + " ORDER BY n DESC LIMIT 200) p ON pilot = id WHERE senior = 1",
 		},
+		"a list of columns has their values":       {"SELECT DISTINCT unnest([dest, airline]) FROM flights"},
 		"two columns of a row agree":               {"SELECT 1 FROM flights WHERE pilot = signer"},
 		"a filter reads both sides of a left join": {"SELECT 1 FROM flights LEFT JOIN aircraft a ON id = aircraft WHERE dest = 7 OR seats > 200"},
 	} {

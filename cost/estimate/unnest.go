@@ -53,6 +53,13 @@ func (s *summary) elements(array *plan.Scalar, length float64) column {
 			return c
 		}
 	}
+	if array.Func == "list_value" && len(array.Args) > 0 && !array.Constant() {
+		parts := make([]column, len(array.Args))
+		for i, element := range array.Args {
+			parts[i] = s.described(element)
+		}
+		return mixture(parts, slices.Repeat([]float64{s.rows}, len(parts)))
+	}
 	if array.Constant() {
 		return c
 	}

@@ -134,10 +134,29 @@ func (p pusher) groups(n *plan.Node, keys props.ColSet, conditions []*plan.Scala
 		}
 	}
 	in := p.push(n.Inputs[0], below, rejected.Union(rejectedBy(above)).Intersect(keys))
+	if is[*plan.Window](n) && !keys.Empty() {
+		in, above = p.wholePartitions(in, keys, above)
+	}
 	if isEmpty(in) {
 		return noRows(n.Logical.Cols)
 	}
 	return filter(over(n, in), above...)
+}
+
+// wholePartitions pushes into the input of a window the conditions on columns that its partition determines,
+// as the key of a table does the other columns. It returns the rest.
+func (p pusher) wholePartitions(in *plan.Node, keys props.ColSet, conditions []*plan.Scalar) (*plan.Node, []*plan.Scalar) {
+	var facts []dependency
+	below, above := partition(conditions, func(s *plan.Scalar) bool {
+		if !s.Cols().SubsetOf(in.Logical.Cols) || !s.RespectsEquality() {
+			return false
+		} else if facts == nil {
+			facts = p.dependencies([]dependency{}, in, false)
+		}
+		return !slices.ContainsFunc(s.Cols().List(), func(col props.ColID) bool { return !determines(facts, keys, col) })
+	})
+	p.everywhere = false
+	return p.push(in, below, props.ColSet{}), above
 }
 
 // expand pushes the conditions on keys that are in every grouping set.
