@@ -151,3 +151,13 @@ func TestConditionalCallsGoBelowALeftJoin(t *testing.T) {
 		"SELECT a.id, sum(CASE WHEN b.id > 0 THEN b.v ELSE 0 END)"+joined,
 	)
 }
+
+func TestATotalComesFromTheGroups(t *testing.T) {
+	const pairs = " FROM t a JOIN t b ON a.id = b.big % 600"
+	requireAnswers(t, "TempScan",
+		"SELECT a.d, count(*) / (SELECT count(*)"+pairs+"), max(b.f)"+pairs+" GROUP BY 1",
+		"SELECT a.k, b.v IS NULL, sum(a.id * 2), min(b.ts)"+pairs+" GROUP BY 1, 2 UNION ALL SELECT NULL, b.v IS NULL, sum(a.id * 2), min(b.ts)"+pairs+" GROUP BY 2",
+		"SELECT a.k, count(a.v)"+pairs+" WHERE a.id + b.id < 0 GROUP BY 1 UNION ALL SELECT 0, count(a.v)"+pairs+" WHERE a.id + b.id < 0",
+	)
+	requireAnswers(t, "Join", "SELECT a.k, count(DISTINCT b.v) / (SELECT count(DISTINCT b.v)"+pairs+"), count(a.v) / (SELECT count(b.v)"+pairs+")"+pairs+" GROUP BY 1")
+}

@@ -41,6 +41,7 @@ func (c *Context) Err() error { return c.ctx.Err() }
 func Rules() []Rule {
 	return []Rule{
 		whole("ChooseSharing", chooseSharing),
+		alternative(whole("ShareTotals", shareTotals)),
 		alternative(whole("ShareRepeats", shareRepeats)),
 		alternative(whole("InlineCTEs", inlineCTEs)),
 		local("FoldConstants", foldConstants),

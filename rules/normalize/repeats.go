@@ -132,17 +132,20 @@ func (r *repeats) share(plans []*plan.Node) {
 	}
 }
 
-// isCopy reports whether n is model but for the ids of its columns, and reads no
-// column from outside and no shared subplan. It adds to names their ids in model.
+// isCopy reports whether n is model but for the ids of its columns and those that only model's scans
+// have, and reads no column from outside and no shared subplan. It adds to names their ids in model.
 func isCopy(n, model *plan.Node, names renaming) bool {
 	if is[*plan.Ref](n) || !slices.EqualFunc(n.Inputs, model.Inputs, func(a, b *plan.Node) bool { return isCopy(a, b, names) }) {
 		return false
 	}
 	if scan, ok := n.Op.(*plan.Scan); ok {
 		other, ok := model.Op.(*plan.Scan)
-		return ok && sameRows(*scan, *other) && slices.EqualFunc(scan.Cols, other.Cols, func(a, b plan.ScanCol) bool {
-			names[a.Col] = b.Col
-			return a.Index == b.Index
+		return ok && sameRows(*scan, *other) && !slices.ContainsFunc(scan.Cols, func(own plan.ScanCol) bool {
+			at := slices.IndexFunc(other.Cols, func(c plan.ScanCol) bool { return c.Index == own.Index })
+			if at >= 0 {
+				names[own.Col] = other.Cols[at].Col
+			}
+			return at < 0
 		})
 	}
 	own, others := defined(n), defined(model)

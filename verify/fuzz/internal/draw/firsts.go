@@ -103,8 +103,12 @@ func (g *generator) carried(s scope) relation {
 	return g.selected([]*text{step, rounded(phrase("avg(%s)%s OVER w", g.numericColumn(s), g.filter(s)))}, rest, s.rows)
 }
 
-// regrouped draws an aggregate of the results of a finer one, perhaps with a join between.
+// regrouped draws an aggregate of the results of a finer one, perhaps with a join between, or groups beside their total.
 func (g *generator) regrouped(s scope) relation {
+	if g.percent(25) {
+		result, rows := phrase(pick(g.dice, "sum", "count", "min", "max")+"(%s)", g.numericColumn(s)), phrase(" FROM %s", s.text)
+		return g.selected([]*text{result, phrase("(SELECT %s%s)", result, rows)}, phrase("%s GROUP BY %s", rows, g.numericColumn(s)), s.rows)
+	}
 	from := phrase("(SELECT %s AS k, %s AS j, "+pick(g.dice, "sum", "count", "min", "max")+"(%s)%s AS s FROM %s GROUP BY 1, 2) fine",
 		g.numericColumn(s), g.numericColumn(s), g.numericColumn(s), g.filter(s), s.text)
 	if other := g.flatTable(); g.percent(50) {
