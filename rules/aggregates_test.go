@@ -141,6 +141,7 @@ func TestASummaryOfASummaryReadsTheRows(t *testing.T) {
 func TestConditionalCallsGoBelowALeftJoin(t *testing.T) {
 	const joined = " FROM (SELECT * FROM t WHERE id < 90) a LEFT JOIN t b ON a.id = b.k GROUP BY a.id"
 	requireAnswers(t, "Aggregate partial by (k)",
+		"SELECT a.id, sum(CASE WHEN b.v > 30 THEN 1 END), sum(CASE WHEN b.v > 30 THEN 1 ELSE NULL::int END), sum(coalesce(b.v, NULL))"+joined,
 		"SELECT a.id, count(*) FILTER (WHERE b.v > 9), max(b.f) FILTER (WHERE b.v IS NOT NULL)"+joined,
 		"SELECT a.id, sum(CASE WHEN b.v > 9 THEN 1 ELSE 0 END), sum(coalesce(b.v, 0)), count(CASE WHEN b.f > 0 THEN 1 END)"+joined,
 	)
@@ -160,4 +161,12 @@ func TestATotalComesFromTheGroups(t *testing.T) {
 		"SELECT a.k, count(a.v)"+pairs+" WHERE a.id + b.id < 0 GROUP BY 1 UNION ALL SELECT 0, count(a.v)"+pairs+" WHERE a.id + b.id < 0",
 	)
 	requireAnswers(t, "Join", "SELECT a.k, count(DISTINCT b.v) / (SELECT count(DISTINCT b.v)"+pairs+"), count(a.v) / (SELECT count(b.v)"+pairs+")"+pairs+" GROUP BY 1")
+}
+
+func TestAChainOfChoicesIsFollowedOncePerColumn(t *testing.T) {
+	query := "SELECT id, k AS a, v AS b FROM t"
+	for range 40 {
+		query = "SELECT id, CASE WHEN id > 3 THEN a ELSE b END AS a, CASE WHEN id > 5 THEN b ELSE a END AS b FROM (" + query + ") x"
+	}
+	requireAnswers(t, "Aggregate", "SELECT max(a) FROM ("+query+") x")
 }

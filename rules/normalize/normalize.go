@@ -50,7 +50,7 @@ func Rules() []Rule {
 		local("SearchArrays", searchArrays),
 		local("UnnestSubqueries", unnest),
 		whole("InlineParameters", inlineParameters),
-		local("FilterByCalls", filterByCalls),
+		alternative(local("FilterByCalls", filterByCalls)),
 		whole("PushPredicates", pushPredicates),
 		alternative(whole("WindowSubqueries", windowSubqueries)),
 		alternative(whole("WindowConditions", windowConditions)),

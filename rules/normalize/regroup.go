@@ -71,7 +71,9 @@ type mergedColumn struct {
 func (r *regrouping) read(s *plan.Scalar, merge string) {
 	switch adds := merge == "sum"; {
 	case s.Col != 0:
-		r.merged = append(r.merged, mergedColumn{s.Col, merge})
+		if m := (mergedColumn{s.Col, merge}); !slices.Contains(r.merged, m) {
+			r.merged = append(r.merged, m)
+		}
 	case s.Null, adds && isZero(s):
 	case s.Func == plan.Case:
 		for i, arg := range s.Args {
@@ -93,7 +95,7 @@ func isZero(s *plan.Scalar) bool {
 	if s.Func == plan.Cast && s.Type.Numeric() {
 		return isZero(s.Args[0])
 	}
-	return s.IsLiteral() && s.Type.Numeric() && strings.Trim(s.Value, "0.") == ""
+	return s.IsLiteral() && !s.Null && s.Type.Numeric() && strings.Trim(s.Value, "0.") == ""
 }
 
 // cols returns all that are read.
@@ -175,7 +177,7 @@ func (c *Context) rowResults(a *plan.Aggregate, in *plan.Node, r regrouping) *pl
 		case at < 0 && m.merge != "sum":
 		case at < 0 || mergeOf(&a.Calls[at]) != m.merge:
 			return nil
-		case len(itemsIn(items, props.Cols(m.col))) == 0:
+		default:
 			items = append(items, plan.Item{Col: m.col, Expr: ofOneRow(&a.Calls[at])})
 		}
 	}

@@ -3,6 +3,7 @@ package normalize
 import (
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -106,12 +107,20 @@ func (c *Context) placesIn(total, groups *plan.Node) (keys, calls []int, ok bool
 	// The groups may be asked for less often than the total, so nothing else of theirs may fail.
 	fails := func(col props.ColID) bool { return other.Inline(c.Columns.Ref(col)).CanFail() }
 	for i, call := range fine.Calls {
-		if !slices.Contains(calls, i) && (isUnsafe(call) || slices.ContainsFunc(call.Uses().List(), fails)) {
+		if !slices.Contains(calls, i) && (isUnsafe(call) || mayOverflow(call) || slices.ContainsFunc(call.Uses().List(), fails)) {
 			return nil, nil, false
 		}
 	}
 	closed := isCopy(groups, groups, renaming{})
 	return keys, calls, closed && !slices.Contains(keys, -1) && !slices.Contains(calls, -1) && !slices.ContainsFunc(fine.Keys, fails)
+}
+
+// mayOverflow reports whether a call can fail by itself, as a sum of very wide numbers can.
+func mayOverflow(call plan.AggCall) bool {
+	wide := func(s *plan.Scalar) bool {
+		return isExact(s.Type) && wholeDigits(s.Type)+int(s.Type.Scale) > wholeDigits(catalog.BigInt.Type())
+	}
+	return !call.Function().Infallible || !call.Function().Selects && slices.ContainsFunc(call.Args, wide)
 }
 
 // merging returns the call that merges the results of a count, sum, min or max, and the merged result in their type.

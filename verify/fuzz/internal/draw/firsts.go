@@ -1,11 +1,11 @@
 package draw
 
 // The forms in this file ask for the first rows of a partition, or the first groups,
-// aggregate twice, or compute a window that can be divided among workers.
+// or compute a window that can be divided among workers.
 
 // firsts draws one of them.
 func (g *generator) firsts() relation {
-	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried, g.ends, g.regrouped)(g.flatTable())
+	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried, g.ends, g.regrouped, g.someMatches)(g.flatTable())
 }
 
 func (g *generator) numericColumn(s scope) *text { return s.columns[g.IntN(numeric)].text }
@@ -101,22 +101,4 @@ func (g *generator) carried(s scope) relation {
 	}
 	rest := phrase(" FROM %s WINDOW w AS (%sORDER BY %s)", s.text, g.sometimes(50, func() *text { return phrase("PARTITION BY %s ", g.numericColumn(s)) }), list(", ", order...))
 	return g.selected([]*text{step, rounded(phrase("avg(%s)%s OVER w", g.numericColumn(s), g.filter(s)))}, rest, s.rows)
-}
-
-// regrouped draws an aggregate of the results of a finer one, perhaps with a join between, or groups beside their total.
-func (g *generator) regrouped(s scope) relation {
-	if g.percent(25) {
-		result, rows := phrase(pick(g.dice, "sum", "count", "min", "max")+"(%s)", g.numericColumn(s)), phrase(" FROM %s", s.text)
-		return g.selected([]*text{result, phrase("(SELECT %s%s)", result, rows)}, phrase("%s GROUP BY %s", rows, g.numericColumn(s)), s.rows)
-	}
-	from := phrase("(SELECT %s AS k, %s AS j, "+pick(g.dice, "sum", "count", "min", "max")+"(%s)%s AS s FROM %s GROUP BY 1, 2) fine",
-		g.numericColumn(s), g.numericColumn(s), g.numericColumn(s), g.filter(s), s.text)
-	if other := g.flatTable(); g.percent(50) {
-		from = phrase("%s "+pick(g.dice, "", "LEFT ", "RIGHT ")+"JOIN %s ON fine.j = %s", from, other.text, g.numericColumn(other))
-		s.rows *= other.rows
-	}
-	call := func() *text {
-		return raw("%s", pick(g.dice, "sum(fine.s)", "sum(fine.s)", "min(fine.s)", "max(fine.s)", "sum(coalesce(fine.s, 0))", "sum(CASE WHEN fine.j > 1 THEN fine.s ELSE 0 END)", "max(fine.j)", "sum(fine.j)"))
-	}
-	return g.selected([]*text{call(), call()}, phrase(" FROM %s"+pick(g.dice, " GROUP BY fine.k", " GROUP BY fine.k", ""), from), s.rows)
 }
