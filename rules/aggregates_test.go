@@ -114,7 +114,7 @@ func TestAMedianIsTalliedApartFromADistinctCount(t *testing.T) {
 
 func TestAnEarlyAggregateComputesItsKeys(t *testing.T) {
 	const small = "(SELECT * FROM t WHERE id % 3 = 1)"
-	requireAnswers(t, "Aggregate final by (k, m)", "SELECT b.v, month(a.day) m, count(*), sum(a.id) FROM t a JOIN "+small+" b ON a.k = b.id GROUP BY 1, 2")
+	requireAnswers(t, "Aggregate partial by (k, m)", "SELECT b.v, month(a.day) m, count(*), sum(a.id) FROM t a JOIN "+small+" b ON a.k = b.id GROUP BY 1, 2")
 	requireAnswers(t, "Aggregate partial by (k, day, m)",
 		"SELECT b.v, a.v IS NULL m, a.day < b.day, max(a.id) FROM (SELECT k, v, id, DATE '1970-01-01' AS day FROM t) a LEFT JOIN "+small+" b ON a.k = b.id GROUP BY 1, 2, 3",
 	)

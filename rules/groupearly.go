@@ -51,12 +51,12 @@ func (d *descent) fansOut() bool {
 }
 
 // meetsAnyway reports whether the place is under a join that is likely to shuffle the states
-// by their keys, since its other input is too large to copy. Most are then repeats.
+// by their keys, since neither input is small enough to copy. Most are then repeats.
 func (d *descent) meetsAnyway(c *Context) bool {
 	j, joined := d.op.(*plan.Join)
 	if !joined || len(j.Keys) == 0 || d.input.Logical().Rows < leastDropped {
 		return false
 	}
-	states, copies := d.rowsOf(c, d.partial), d.inputs[1-d.side].Logical().Rows*float64(c.Settings.Workers)
-	return states >= leastDropped && states <= copies && 2*d.rowsOf(c, &plan.Aggregate{Keys: d.partial.Keys}) < states
+	states, other := d.rowsOf(c, d.partial), d.inputs[1-d.side].Logical().Rows
+	return states >= leastDropped && max(states, other) <= min(states, other)*float64(c.Settings.Workers) && 2*d.rowsOf(c, &plan.Aggregate{Keys: d.partial.Keys}) < states
 }

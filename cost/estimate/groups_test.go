@@ -34,7 +34,11 @@ func TestGroupsThatFiltersAndJoinsLeave(t *testing.T) {
 			"SELECT 1 FROM crews WHERE senior = 1 AND (SELECT count(*) FROM flights WHERE pilot = id) >= 20",
 			"SELECT 1 FROM crews JOIN " + byPilot + " ORDER BY n DESC LIMIT 200) p ON pilot = id WHERE senior = 1",
 		},
-		"a list of columns has their values":       {"SELECT DISTINCT unnest([dest, airline]) FROM flights"},
+		"a list of columns has their values": {"SELECT DISTINCT unnest([dest, airline]) FROM flights"},
+		"the first few, and the others as one": {
+			"SELECT DISTINCT CASE WHEN dest IN (SELECT dest FROM flights GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 9) THEN dest ELSE -1 END FROM flights",
+			"SELECT DISTINCT CASE WHEN dest < 9 THEN dest END FROM flights JOIN aircraft ON id = aircraft",
+		},
 		"two columns of a row agree":               {"SELECT 1 FROM flights WHERE pilot = signer"},
 		"a filter reads both sides of a left join": {"SELECT 1 FROM flights LEFT JOIN aircraft a ON id = aircraft WHERE dest = 7 OR seats > 200"},
 	} {

@@ -275,7 +275,7 @@ func (s *summary) groupLimit(g *plan.GroupLimit, shares float64) *summary {
 	// The extremes of a total seldom tie, however many of the others do.
 	if g.Func != "row_number" && (len(g.Order) == 0 || s.column(g.Order[0].Col).aggregated == nil) {
 		ties := max(1, s.rows/shares/max(1, s.Distinct(g.Order.Cols().With(g.Partition...).List())))
-		if len(g.Order) == 1 && len(g.Partition) == 0 {
+		if g.Func == "rank" && len(g.Order) == 1 && len(g.Partition) == 0 {
 			ties = max(ties, s.rows/shares*s.leading(g.Order[0]))
 		}
 		if kept = max(kept, ties); g.Func == "dense_rank" {

@@ -74,6 +74,9 @@ func (s *summary) projected(p *plan.Project) *union {
 // described returns the values of an expression, by those of its columns.
 func (s *summary) described(e *plan.Scalar) column {
 	c := describe(e, result{s})
+	if e.Func == plan.Case {
+		c.Distinct = min(c.Distinct, s.picked(e))
+	}
 	if e.Col == 0 {
 		if c.Distinct = min(c.Distinct, s.rows); s.sparse(e, &c) {
 			c.Distinct = min(c.Distinct, max(1, s.rows*c.present()))
