@@ -18,14 +18,7 @@ import (
 // A rank past the limit then comes out too low, but still past it. So ranks may only be compared
 // with literals, and the rule starts from the projection or the aggregate that drops them.
 func limitEnds() Rule {
-	accepts := func(op memo.Operator) bool {
-		switch op.(type) {
-		case *plan.Project, *plan.Aggregate:
-			return true
-		}
-		return false
-	}
-	return Rule{Name: "LimitEnds", Pattern: search.Pattern{Accepts: accepts}, Apply: func(c *Context, match search.Binding) {
+	return Rule{Name: "LimitEnds", Pattern: either[*plan.Project, *plan.Aggregate](), Apply: func(c *Context, match search.Binding) {
 		a, _ := match.Op.(*plan.Aggregate)
 		p, rows := underProjection(match.Inputs[0])
 		if own, ok := match.Op.(*plan.Project); ok {

@@ -94,6 +94,12 @@ func On[T plan.Operator](name string, apply func(c *Context, op T, inputs []*mem
 	}}
 }
 
+// either returns the pattern of an operator of one of two types.
+func either[A, B plan.Operator]() search.Pattern {
+	a, b := search.Match[A](), search.Match[B]()
+	return search.Pattern{Accepts: func(op memo.Operator) bool { return a.Accepts(op) || b.Accepts(op) }}
+}
+
 // essential marks r as needed for any plan.
 func essential(r Rule) Rule {
 	r.Essential = true

@@ -25,14 +25,7 @@ import (
 // One that sorts first on keys of the partition needs only the first partitions.
 // The limit may go on below the left joins that add nothing to its order.
 func limitRanks() Rule {
-	accepts := func(op memo.Operator) bool {
-		switch op.(type) {
-		case *plan.Filter, *plan.Limit:
-			return true
-		}
-		return false
-	}
-	return Rule{Name: "LimitRanks", Pattern: search.Pattern{Accepts: accepts}, Apply: func(c *Context, match search.Binding) {
+	return Rule{Name: "LimitRanks", Pattern: either[*plan.Filter, *plan.Limit](), Apply: func(c *Context, match search.Binding) {
 		p, rows := &plan.Project{Pass: match.Inputs[0].Logical().Cols}, match.Inputs[0]
 		top, sorts := match.Op.(*plan.Limit)
 		if sorts {

@@ -72,6 +72,7 @@ type leafCache struct {
 	counted  list[countedExpression]
 	filtered list[filteredLeaf]
 	covered  list[coveredRange]
+	agreed   list[agreed]
 
 	mu      sync.Mutex
 	classes map[uint64]*class

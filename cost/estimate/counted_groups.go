@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -19,7 +20,7 @@ type sampledGroup struct {
 }
 
 // sampledGroups returns the groups that the sample shows, if a is a count of their rows and l has their key.
-func (l *leaf) sampledGroups(a *aggregated) (groups []sampledGroup) {
+func (l *leaf) sampledGroups(a *aggregated) []sampledGroup {
 	if a == nil || a.keepsRows || len(a.keys) != 1 || l.find(a.keys[0]) == nil || len(l.filters) > 0 ||
 		plainName(a.call) != "count" || a.call.Filter != nil || a.call.Distinct || !a.countsRows() {
 		return nil
@@ -28,14 +29,21 @@ func (l *leaf) sampledGroups(a *aggregated) (groups []sampledGroup) {
 	if input == nil || !input.joinable() || input.unsampled < 1-slack {
 		return nil
 	}
-	v, weights := input.find(a.keys[0]).vector(), input.sampled.sample.Weights()
+	v := input.find(a.keys[0]).vector()
 	if v == nil || v.Key == nil && !input.sampled.sample.Whole() {
 		return nil
-	} else if v.Key != nil {
+	}
+	return input.sampled.groups(v)
+}
+
+// groups returns the values of a column in the selected rows. It must be sampled whole or by its hash.
+func (s *selection) groups(v *stats.Vector) (groups []sampledGroup) {
+	weights := s.sample.Weights()
+	if v.Key != nil {
 		weights = v.Key.Within
 	}
 	counts := make([]float64, len(v.Values))
-	for _, row := range input.sampled.rows {
+	for _, row := range s.rows {
 		counts[v.Codes[row]] += float64(weights[row])
 	}
 	for code := 1; code < len(counts); code++ {

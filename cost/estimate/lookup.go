@@ -12,7 +12,10 @@ func (s *summary) lookedUp(id props.ColID) float64 {
 	most := float64(maxRows)
 	for _, c := range s.conditions {
 		p := c.probe
-		if c.pair == nil || c.pair.slot > 1 || len(p.keys) != 1 || !s.same(p.keys[0].Left, id) || len(p.filter) > 0 || !p.right.sampled.sample.Whole() || p.right.unsampled < 1-slack {
+		if c.pair == nil || p.kind != plan.Semi && p.kind != plan.Anti {
+			continue
+		}
+		if c.pair.slot > 1 || len(p.keys) != 1 || !s.same(p.keys[0].Left, id) || len(p.filter) > 0 || !p.right.sampled.sample.Whole() || p.right.unsampled < 1-slack {
 			continue
 		}
 		// Each row that is left may have a value of its own, unless the sample shows otherwise.
@@ -23,7 +26,7 @@ func (s *summary) lookedUp(id props.ColID) float64 {
 		case all == 0:
 		case p.kind == plan.Semi:
 			most = min(most, values*counts.found.correct(all*min(1, rows*c.matched))/all)
-		case p.kind == plan.Anti:
+		default:
 			most = min(most, values*counts.missing.correct(all*min(1, rows*c.unmatched()))/all)
 		}
 	}

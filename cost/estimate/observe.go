@@ -62,8 +62,22 @@ func (s *summary) agreement() (change factor) {
 	return change
 }
 
-// agreeing is agreement for one pair.
+// agreed is what agreeing has returned for two columns of a leaf.
+type agreed struct {
+	x, y   props.ColID
+	change factor
+}
+
+// agreeing is agreement for one pair. Every join that has their leaf asks for it.
 func agreeing(x, y member) factor {
+	known, ok := x.leaf.cache.agreed.find(func(a agreed) bool { return a.x == x.id && a.y == y.id })
+	if !ok {
+		known = x.leaf.cache.agreed.add(agreed{x.id, y.id, measureEquality(x, y)})
+	}
+	return known.change
+}
+
+func measureEquality(x, y member) factor {
 	sampled, codes := x.leaf.sampled, x.vector().CodesIn(y.vector())
 	if len(sampled.rows) == 0 {
 		return 0

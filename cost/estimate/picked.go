@@ -9,6 +9,9 @@ import (
 // picked returns the most values that a CASE has, where its conditions pick the values of its results,
 // as in CASE WHEN id IN (SELECT ... LIMIT 10) THEN name ELSE 'Other' END.
 func (s *summary) picked(e *plan.Scalar) (values float64) {
+	if !e.Args[len(e.Args)-1].Constant() {
+		return maxRows
+	}
 	for i := 1; i < len(e.Args); i += 2 {
 		when, then := e.Args[i-1], e.Args[i]
 		if then.Col == 0 {
@@ -23,9 +26,6 @@ func (s *summary) picked(e *plan.Scalar) (values float64) {
 			narrow(&c, when)
 		}
 		values += min(c.Distinct, s.markedValues(when, then))
-	}
-	if !e.Args[len(e.Args)-1].Constant() {
-		return maxRows
 	}
 	return values + 1
 }

@@ -240,12 +240,12 @@ func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []p
 			mix.weigh(c, c.groups())
 		}
 	}
-	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()), s.together(items, read, copied))
+	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()), s.countedInSample(items, read, copied))
 }
 
-// together counts the combinations of some items and copied columns in the sample of the leaf that
+// countedInSample counts the combinations of some items and copied columns in the sample of the leaf that
 // has all that the items read, as the year and the month of a date do. Without one it returns infinity.
-func (s *summary) together(items []plan.Item, read, copied props.ColSet) float64 {
+func (s *summary) countedInSample(items []plan.Item, read, copied props.ColSet) float64 {
 	l := s.member(read.First()).leaf
 	if l == nil || !l.joinable() || !l.has(read) || s.pads(l) {
 		return math.Inf(1)

@@ -143,23 +143,10 @@ func (s *summary) frequencies(id props.ColID) []band {
 
 // sampledBands describes the values of a column that was sampled whole or by their hash.
 func sampledBands(c *stats.Column) []band {
-	v, weights := c.Vector(), c.Sample().Weights()
-	if v.Key != nil {
-		weights = v.Key.Within
-	}
-	rows := make([]float64, len(v.Values))
-	for row, code := range v.Codes {
-		rows[code] += float64(weights[row])
-	}
 	var sums banding
-	for code := 1; code < len(rows); code++ {
-		chance, share := 1.0, rows[code]/c.Sample().Population()
-		if v.Key != nil {
-			chance = float64(v.Key.Chance[code])
-		}
-		if chance > 0 && share > 0 {
-			sums.add(1/share, 1/chance, share/chance)
-		}
+	for _, g := range selectAll(c.Sample()).groups(c.Vector()) {
+		share := g.rows / c.Sample().Population()
+		sums.add(1/share, g.weight, share*g.weight)
 	}
 	return sums.appendTo(nil, 1)
 }

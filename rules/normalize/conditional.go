@@ -72,8 +72,7 @@ func zeroAfterSums(c *Context, n *plan.Node) *plan.Node {
 			out.Calls = slices.Clone(a.Calls)
 		}
 		call.Col = c.Columns.New("sum", call.Type)
-		sum := plan.Call(plan.Coalesce, call.Type, c.Columns.Ref(call.Col), plan.Literal("0", call.Type))
-		out.Calls[i], items = call, append(items, plan.Item{Col: a.Calls[i].Col, Expr: sum})
+		out.Calls[i], items = call, append(items, plan.Item{Col: a.Calls[i].Col, Expr: c.orZero(call.Col)})
 	}
 	if items == nil {
 		return n

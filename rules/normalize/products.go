@@ -64,7 +64,10 @@ func factorSide(call plan.AggCall, inner props.ColSet) int {
 	if !sumsProducts(call) || call.Volatile() {
 		return -1
 	}
-	return innerOperand(call.Args[0], inner, func(t catalog.Type) bool {
-		return isExact(t) && wholeDigits(t)+int(t.Scale) <= wholeDigits(catalog.BigInt.Type())
-	})
+	return innerOperand(call.Args[0], inner, sumFits)
+}
+
+// sumFits reports whether a type is exact, and so narrow that no sum of it overflows.
+func sumFits(t catalog.Type) bool {
+	return isExact(t) && wholeDigits(t)+int(t.Scale) <= wholeDigits(catalog.BigInt.Type())
 }

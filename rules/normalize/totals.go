@@ -3,7 +3,6 @@ package normalize
 import (
 	"slices"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -117,9 +116,7 @@ func (c *Context) placesIn(total, groups *plan.Node) (keys, calls []int, ok bool
 
 // mayOverflow reports whether a call can fail by itself, as a sum of very wide numbers can.
 func mayOverflow(call plan.AggCall) bool {
-	wide := func(s *plan.Scalar) bool {
-		return isExact(s.Type) && wholeDigits(s.Type)+int(s.Type.Scale) > wholeDigits(catalog.BigInt.Type())
-	}
+	wide := func(s *plan.Scalar) bool { return isExact(s.Type) && !sumFits(s.Type) }
 	return !call.Function().Infallible || !call.Function().Selects && slices.ContainsFunc(call.Args, wide)
 }
 
