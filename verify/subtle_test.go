@@ -43,6 +43,8 @@ func TestSubtleValues(t *testing.T) {
 		"groups of zeros in a subquery":     "SELECT o.id, n FROM f o, LATERAL (SELECT count(*) n FROM " + zeros + " WHERE 1 / x > o.k GROUP BY x) q",
 		"partitions of zeros in a subquery": "SELECT DISTINCT o.id, n FROM f o, LATERAL (SELECT count(*) OVER (PARTITION BY x) n FROM " + zeros + " WHERE 1 / x > o.k) q",
 		"a full join's key of zeros":        "SELECT (1 / x)::varchar FROM (SELECT x FROM (SELECT id * 0e0 x FROM f WHERE id = 1) p FULL JOIN (SELECT abs(id) * -0e0 x FROM a) q USING (x) LIMIT 999) r",
+		"BETWEEN in one type":               "SELECT id FROM a WHERE j BETWEEN '1.4' AND 3.5",
+		"BETWEEN as doubles":                "SELECT id FROM a WHERE 9007199254740992 + j BETWEEN 9007199254740993 AND v * 1e30",
 		"ANY of no rows":                    "SELECT id FROM a WHERE CAST(s AS integer) < ANY (SELECT v FROM b WHERE v % 2 = 7)",
 		"sign of a constant zero":           "SELECT id, y FROM (SELECT id, 1 / x y FROM (SELECT id, (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p WHERE x = 0) q ORDER BY y, id",
 	} {
@@ -50,6 +52,28 @@ func TestSubtleValues(t *testing.T) {
 			oracle := newOracle(t, text)
 			oracle.Determinate = true
 			requireRight(t, oracle, "", verify.Options{Sampled: 1})
+		})
+	}
+}
+
+// TestJoinsByRanges has the joins without keys that DuckDB runs wrongly as they are
+// most simply written.
+func TestJoinsByRanges(t *testing.T) {
+	newOracle := oracles(t)
+	const (
+		many    = "(SELECT a.id * 100 + b.id id, a.v * 7 + b.j x, b.v * 5 + a.k y, a.j + b.k z, a.v + b.v v FROM a, b ORDER BY 1 LIMIT 1500)"
+		two     = " l.k <= r.v AND l.v > r.j AND (l.j = r.k OR r.k IS NULL)"
+		three   = " l.x <= r.x AND l.y > r.y AND l.z <= r.z AND (l.v = r.v OR r.v IS NULL)"
+		lengths = "(SELECT id, to_days(id::int) d FROM f ORDER BY id LIMIT 3)"
+	)
+	for name, text := range map[string]string{
+		"semi":      "SELECT k, s FROM a l WHERE EXISTS (SELECT 1 FROM b r WHERE" + two + ")",
+		"anti":      "SELECT id FROM " + many + " l WHERE NOT EXISTS (SELECT 1 FROM " + many + " r WHERE" + three + ")",
+		"left":      "SELECT count(*), count(r.id), sum(l.id) FROM " + many + " l LEFT JOIN " + many + " r ON" + three,
+		"intervals": "SELECT id FROM " + lengths + " l WHERE EXISTS (SELECT 1 FROM " + lengths + " r WHERE r.d <> l.d)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireRight(t, newOracle(t, text), "", verify.Options{Sampled: 1})
 		})
 	}
 }

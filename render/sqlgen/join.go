@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/internal/sql"
@@ -41,11 +42,50 @@ func (w *writer) condition(j *plan.Join) []string {
 		return Column(k.Left) + " = " + Column(k.Right)
 	})
 	terms, first := append(keys, w.scalars(j.Filter)...), slices.IndexFunc(j.Filter, (*plan.Scalar).CanFail)
+	if len(keys) == 0 && w.syntax == (duckDB{}) {
+		hideComparisons(j, terms)
+	}
 	if first < 0 || len(keys)+first == 0 {
 		return terms
 	}
 	guards, rest := terms[:len(keys)+first], terms[len(keys)+first:]
 	return append(slices.Clip(guards), caseOf([]string{strings.Join(guards, " AND "), strings.Join(rest, " AND "), "FALSE"}))
+}
+
+// hideComparisons respells the terms of a join without keys so that DuckDB sorts by no
+// more of them than it can. With any further term, its range join gives wrong rows if it
+// has two comparisons and is a semi or anti join, or three and is an outer join. And such a
+// semi or anti join cannot compare intervals.
+func hideComparisons(j *plan.Join, terms []string) {
+	if j.Kind == plan.Inner || j.Kind == plan.Mark {
+		return
+	}
+	room, probes := 2, !j.Kind.Outputs(0) || !j.Kind.Outputs(1)
+	if probes && len(terms) > 2 {
+		room = 1
+	}
+	for i, s := range j.Filter {
+		switch compared := comparison(s); {
+		case compared == nil:
+		case room == 0, probes && compared.Args[0].Type.Kind == catalog.Interval:
+			terms[i] = "(" + terms[i] + " IS TRUE)"
+		default:
+			room--
+		}
+	}
+}
+
+// comparison returns the comparison of columns that s is or negates, unless s is an equality.
+func comparison(s *plan.Scalar) *plan.Scalar {
+	negated := false
+	for s.Func == plan.Not {
+		s, negated = s.Args[0], !negated
+	}
+	ranges := slices.Contains([]plan.Func{plan.Lt, plan.Le, plan.Gt, plan.Ge, plan.Ne}, s.Func)
+	if s.Cols().Len() > 1 && (ranges || negated && (s.Func == plan.Eq || s.Func == plan.NotDistinct)) {
+		return s
+	}
+	return nil
 }
 
 // mark writes the mark as a subquery.

@@ -235,13 +235,24 @@ func NullIf(a, b *plan.Scalar) (*plan.Scalar, error) {
 	return plan.Call(plan.Case, a.Type, equal, plan.Null(a.Type), a), nil
 }
 
-// Between returns s BETWEEN low AND high, in which s appears twice.
+// Between returns s BETWEEN low AND high, in which s appears twice. All three are
+// compared in one type. That matters only to a quoted literal, or if the type rounds.
 func Between(s, low, high *plan.Scalar) (*plan.Scalar, error) {
-	above, err := Compare(plan.Ge, s, low)
+	args := []*plan.Scalar{s, low, high}
+	t, err := Common(Inequality, args...)
+	for i, arg := range args {
+		if err == nil && t.Kind != catalog.Unknown && (isString(arg) || t.Numeric() && !isExact(t)) {
+			args[i], err = Cast(arg, t)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	below, err := Compare(plan.Le, s, high)
+	above, err := Compare(plan.Ge, args[0], args[1])
+	if err != nil {
+		return nil, err
+	}
+	below, err := Compare(plan.Le, args[0], args[2])
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,9 @@ func (g *generator) withoutKey() relation {
 		on = phrase(pick(g.dice, "CASE WHEN %s THEN %s ELSE %s END", "CASE WHEN %s THEN 0 WHEN %s THEN 1 WHEN %s THEN 2 END > 0"),
 			g.predicate(pick(g.dice, outer, inner)), g.equality(outer.columns, inner.columns), g.equality(outer.columns, inner.columns))
 	}
+	for range pick(g.dice, 0, 0, 0, 1, 2) {
+		on = phrase(pick(g.dice, "%s AND %s <= %s", "%s AND %s > %s", "%s AND (%s = %s OR %[3]s IS NULL)"), on, g.leaf(outer, number), g.leaf(inner, number))
+	}
 	if g.percent(30) {
 		rest := phrase(" FROM %s WHERE "+pick(g.dice, "", "NOT ")+"EXISTS (SELECT 1 FROM %s WHERE %s)", outer.text, inner.text, on)
 		return g.selected([]*text{g.leaf(outer, number)}, rest, outer.rows)
