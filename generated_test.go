@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/verify/check"
 )
 
@@ -64,6 +65,26 @@ func TestGeneratedQueriesHaveValidPlans(t *testing.T) {
 	for _, g := range generatedQueries() {
 		assert.NoError(t, check.Plan(plantest.Result(t, tables, "memo", "", g.sql(70)).Plan), g.name)
 	}
+}
+
+func TestALongChainOfWindowsIsEstimatedAndPrintedInBrief(t *testing.T) {
+	all := generatedQueries()
+	windows := all[slices.IndexFunc(all, func(g generated) bool { return g.name == "windows" })]
+	r := plantest.Result(t, tpchTables(t), "memo", "", windows.sql(200))
+	top := r.Root.Logical
+	assert.InDelta(t, 1_500_000, top.Rows, 1)
+	assert.GreaterOrEqual(t, top.Width, 200*8.0)
+	for c := range top.Cols.All() {
+		assert.Greater(t, top.Distinct([]props.ColID{c}), 100_000.0)
+	}
+	longest := 0
+	for n := range r.Root.All() {
+		if p, ok := n.Op.(*plan.Project); ok {
+			longest = max(longest, strings.Count(p.Describe(r.Plan.Namer()), ","))
+			assert.GreaterOrEqual(t, strings.Count(p.Describe(nil), ","), p.Pass.Len()-1)
+		}
+	}
+	assert.Equal(t, 100, longest)
 }
 
 func TestAnAggregateIsCopiedForFewTermsOfItsHaving(t *testing.T) {

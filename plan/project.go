@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weir/weir/props"
@@ -98,12 +99,28 @@ func (p *Project) agreeing(in *props.Logical) props.Logical {
 func (p *Project) Describe(names props.Namer) string {
 	parts := make([]string, 0, len(p.Items)+1)
 	if !p.Pass.Empty() {
-		parts = append(parts, names.List(p.Pass.List()))
+		parts = append(parts, abridged(p.Pass, names))
 	}
 	for _, item := range p.Items {
 		parts = append(parts, names.Name(item.Col)+" := "+item.Expr.Format(names))
 	}
 	return join(parts, ", ", func(s string) string { return s })
+}
+
+// abridged lists columns, or the first few of very many. A chain of projections that each add
+// one would otherwise print in quadratic space. Without names the text serves as an identity, and is whole.
+func abridged(cols props.ColSet, names props.Namer) string {
+	const most, shown = 100, 10
+	if cols.Len() <= most || names == nil {
+		return names.List(cols.List())
+	}
+	first := make([]props.ColID, 0, shown)
+	for c := range cols.All() {
+		if first = append(first, c); len(first) == shown {
+			break
+		}
+	}
+	return fmt.Sprintf("%s and %d more columns", names.List(first), cols.Len()-shown)
 }
 
 // Output is the root of a query: it hands the rows to the client, from one node.

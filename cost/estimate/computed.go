@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
@@ -16,6 +17,8 @@ type computedCells struct {
 	once   sync.Once
 	done   atomic.Bool
 	vector *stats.Vector
+	// counted is the vector whose values were counted. Few are asked for again, so it may be freed.
+	counted weak.Pointer[stats.Vector]
 	// drawnAs has, by code, the stored value by whose hash the rows were drawn, if
 	// the vector has a Key.
 	drawnAs []stats.Value
@@ -23,7 +26,10 @@ type computedCells struct {
 
 func (c *computedCells) Vector() *stats.Vector {
 	c.once.Do(func() {
-		if c.vector = c.compute(c.from.sampled.rows); c.vector != nil {
+		if c.vector = c.counted.Value(); c.vector == nil {
+			c.vector = c.compute(c.from.sampled.rows)
+		}
+		if c.vector != nil {
 			c.inheritKey()
 		}
 		c.done.Store(true)

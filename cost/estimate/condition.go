@@ -341,13 +341,18 @@ func (l *leaf) hasUneven(cols []props.ColID) bool {
 
 // samples returns the join of the right input's sample with one on the left, or nil.
 func (p *probe) samples(left *summary) *joined {
-	if !p.right.joinable() || slices.ContainsFunc(p.keys, func(k plan.JoinKey) bool { return p.right.find(k.Right).vector() == nil }) {
+	if !p.right.joinable() {
 		return nil
 	}
-	if best, on := p.keyedLeaf(left); best != nil {
+	if best, on := p.keyedLeaf(left); best != nil && p.keysSampled() {
 		return best.alone().then(p.right, on).pair()
 	}
 	return p.samplesAfterLeftJoin(left)
+}
+
+// keysSampled reports whether the right input's sample has the keys, which it may have to compute.
+func (p *probe) keysSampled() bool {
+	return !slices.ContainsFunc(p.keys, func(k plan.JoinKey) bool { return p.right.find(k.Right).vector() == nil })
 }
 
 // keyedLeaf returns the largest leaf on the left whose sample has all the keys, or nil.

@@ -23,6 +23,8 @@ type leaf struct {
 	// continued, unless nil, lets one other leaf put more columns after those in their
 	// array. It is set once one has.
 	continued *atomic.Bool
+	// redescribed is how many columns have been described anew for it and the leaves that it comes from.
+	redescribed int
 	// key holds columns that are unique together, or none.
 	key []props.ColID
 	// focus is the sharpest of the filters applied.

@@ -160,7 +160,11 @@ func (c *column) valueAt(share float64) float64 {
 }
 
 func (s *summary) markDistinct(m *plan.MarkDistinct, cols props.ColSet) *summary {
-	return s.extended(cols, boolColumn(min(1, s.Distinct(m.Keys)/s.rows)).named(m.Marker)).summary()
+	marker := boolColumn(min(1, s.Distinct(m.Keys)/s.rows)).named(m.Marker)
+	if s.overgrown() {
+		return s.withColumns([]column{marker})
+	}
+	return s.extended(cols, marker).summary()
 }
 
 func (s *summary) expand(e *plan.Expand) *summary {

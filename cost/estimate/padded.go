@@ -44,7 +44,7 @@ func (p *probe) samplesAfterLeftJoin(left *summary) *joined {
 		on[i].own, on[i].other, cols = k.Right, k.Left, cols.With(k.Left)
 	}
 	earlier := left.measuredPadding(cols)
-	if earlier == nil || earlier.pair == nil || earlier.pair.slot+1 >= mostJoined || earlier.pair.holder(on[0].own) != nil {
+	if earlier == nil || earlier.pair == nil || earlier.pair.slot+1 >= mostJoined || earlier.pair.holder(on[0].own) != nil || !p.keysSampled() {
 		return nil
 	}
 	return earlier.pair.then(p.right, on).measure(func(float64) factor { return earlier.probe.right.alone().then(p.right, on).pair().correction })

@@ -3,6 +3,7 @@ package estimate
 import (
 	"math"
 	"slices"
+	"weak"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
@@ -38,6 +39,9 @@ func (s *summary) project(p *plan.Project) *summary {
 				only.compute(&computed[i], item.Expr)
 			}
 		}
+	}
+	if s.overgrown() {
+		return s.withColumns(computed)
 	}
 	l := s.collapse(p.Pass, computed...)
 	if only == nil {
@@ -154,13 +158,19 @@ func (l *leaf) compute(c *column, s *plan.Scalar) {
 		c.cells = from.cells
 		return
 	}
-	c.cells = &computedCells{from: l, expr: s}
+	computed := &computedCells{from: l, expr: s}
+	c.cells = computed
 	// Sums and products are many and seldom grouped by, so they wait until asked for.
 	arithmetic := s.Func == plan.Add || s.Func == plan.Sub || s.Func == plan.Mul || s.Func == plan.Div
-	if s.Cols().Len() == 0 || arithmetic && !lumps(s) || c.vector() == nil {
+	if s.Cols().Len() == 0 || arithmetic && !lumps(s) {
 		return
 	}
-	g := l.sampled.sample.Groups([]*stats.Vector{c.vector()}, l.sampled.rows)
+	v := computed.compute(l.sampled.rows)
+	if v == nil {
+		return
+	}
+	computed.counted = weak.Make(v)
+	g := l.sampled.sample.Groups([]*stats.Vector{v}, l.sampled.rows)
 	if len(l.sampled.rows) > 0 && g.Once <= 0.5*g.Seen && (g.Repeats >= fewHits || g.Once == 0) {
 		c.Distinct, c.guessed = max(1, g.Likely-(c.groups()-c.Distinct)), false
 		c.Domain = max(c.Distinct, min(c.Domain, c.Distinct*l.population/l.rows))

@@ -21,6 +21,9 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 			uniform = uniform.With(call.Col)
 		}
 	}
+	if s.overgrown() {
+		return s.withColumns(results)
+	}
 	l := s.extended(cols, results...)
 	below, belowCols, rows := l.below, l.belowCols, l.rows
 	l.combinations = func(wanted []props.ColID) float64 {
