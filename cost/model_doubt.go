@@ -24,5 +24,5 @@ func doubt(l *props.Logical) float64 {
 		source = max(source, props.FromSample)
 	}
 	way := [...]float64{props.FromHistogram: 0.01, props.FromSample: 0.04, props.FromUniform: 0.06, props.FromGuess: 0.1}
-	return min(mostDoubt, math.Pow(room, way[min(source, props.FromGuess)]))
+	return min(mostDoubt, math.Exp(way[min(source, props.FromGuess)]*math.Log(room)))
 }

@@ -51,6 +51,17 @@ func (s ColSet) HasAll(cols []ColID) bool {
 
 // With returns the set with cols added.
 func (s ColSet) With(cols ...ColID) ColSet {
+	for i, c := range cols {
+		if c >= inlineCols {
+			return s.withHigh(cols[i:])
+		}
+		s.first, s.second = s.first|1<<uint(c), s.second|1<<uint(c-64)
+	}
+	return s
+}
+
+// withHigh is With for columns that may have high ids.
+func (s ColSet) withHigh(cols []ColID) ColSet {
 	words := make([]uint64, 0, 8)
 	for _, c := range cols {
 		if c < inlineCols {
@@ -121,6 +132,9 @@ func (s ColSet) Len() int {
 
 // First returns the smallest column, or zero if the set is empty.
 func (s ColSet) First() ColID {
+	if s.first != 0 {
+		return ColID(bits.TrailingZeros64(s.first))
+	}
 	for c := range s.All() {
 		return c
 	}

@@ -43,32 +43,28 @@ func (s *Sample) countGroups(columns []*Vector, rows []uint16) (g Groups) {
 	group, n := numberGroups(columns, rows)
 	// A row that came along with another of its key is no sighting of its own.
 	const certain = 3
-	sightings, chances := make([]uint8, n), 0.0
+	sightings, counted := make([]uint8, n), 0
 	for i, row := range rows {
-		switch at := &sightings[group[i]]; {
-		case *at == 0:
-			g.Seen++
-			*at = 1
-		case !follows[row]:
-			g.Repeats++
-			*at = min(*at+1, certain)
-		}
-		if weights[row] <= 1 {
-			sightings[group[i]] = certain
-		}
+		seen := sightings[group[i]]
+		step := oneIf(seen == 0) | oneIf(!follows[row])
+		sightings[group[i]] = min(seen+step, certain) | certain*oneIf(weights[row] <= 1)
+		counted += int(step)
 	}
-	twice := 0.0
-	for i, row := range rows {
-		switch at := &sightings[group[i]]; *at {
-		case 1:
-			g.Once, chances, *at = g.Once+1, chances+1/float64(weights[row]), certain
-		case 2:
-			twice, *at = twice+1, certain
-		}
+	var groups [certain + 1]int
+	for _, seen := range sightings {
+		groups[seen]++
 	}
-	if g.Likely = g.Seen; g.Once > 0 {
+	g.Seen, g.Once = float64(n-groups[0]), float64(groups[1])
+	g.Likely, g.Repeats = g.Seen, float64(counted)-g.Seen
+	if g.Once > 0 {
+		chances := 0.0
+		for i, row := range rows {
+			if sightings[group[i]] == 1 {
+				chances, sightings[group[i]] = chances+1/float64(weights[row]), certain
+			}
+		}
 		chance := chances / g.Once
-		g.Likely += g.Once * g.Once / (2*(twice+0.5) + g.Once*chance/(1-chance))
+		g.Likely += g.Once * g.Once / (2*(float64(groups[2])+0.5) + g.Once*chance/(1-chance))
 	}
 	if g.Once > 0.9*float64(len(rows)) {
 		g.Likely = max(g.Likely, s.unpaired(rows, group, n))
@@ -78,6 +74,14 @@ func (s *Sample) countGroups(columns []*Vector, rows []uint16) (g Groups) {
 		g.Unique = int(g.Seen) == len(rows) && (s.Whole() || slices.ContainsFunc(columns, (*Vector).showsTwins))
 	}
 	return g
+}
+
+// oneIf spares a loop over rows the branches that it would often mispredict.
+func oneIf(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // unpaired returns the table's rows less the pairs of them that share a group. There are
