@@ -87,6 +87,8 @@ func TestIdioms(t *testing.T) {
 		"ALL of no rows":                       "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE id < 0)",
 		"ANY as a value":                       "SELECT id, v < ANY (SELECT v FROM b WHERE b.k = a.k), v = ALL (SELECT j FROM f WHERE id < 0) FROM a",
 		"an OR of tests of two tables":         "SELECT a.id, b.id FROM a JOIN b ON a.k = b.k WHERE a.v = 3 OR b.j = 2 AND b.v > 9 OR a.s IS NULL",
+		"distinct running totals":              "SELECT DISTINCT j, s, sum(v) OVER (ORDER BY j), count(*) OVER (PARTITION BY j), dense_rank() OVER (ORDER BY k) FROM a",
+		"distinct totals of empty frames":      "SELECT DISTINCT j, count(v) OVER w, avg(v) OVER w FROM a WINDOW w AS (ORDER BY j RANGE BETWEEN 2 PRECEDING AND 1 PRECEDING)",
 		"a page of groups":                     "SELECT a.id, count(b.v)" + page + " ORDER BY a.v, a.id LIMIT 5 OFFSET 3",
 		"a numbered page":                      "SELECT * FROM (SELECT row_number() OVER (ORDER BY a.v, a.id) r, sum(b.v)" + page + ") q WHERE r BETWEEN 4 AND 9",
 		"the latest row of each key":           "SELECT id FROM a WHERE j = 1 AND s = 's1' AND (k, v) IN (SELECT k, max(v) FROM b GROUP BY k)",

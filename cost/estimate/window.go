@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,12 +14,16 @@ import (
 func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 	g := &grouping{input: s, keys: w.Partition, groups: s.Distinct(w.Partition), keepsRows: true}
 	results := make([]column, len(w.Calls))
-	var uniform props.ColSet
+	var uniform, tied props.ColSet
 	for i := range w.Calls {
 		call := &w.Calls[i]
 		same := sameInPartition(w, call)
 		if results[i] = g.describe(call, same).named(call.Col); same {
 			uniform = uniform.With(call.Col)
+		} else if sameInPeers(call) {
+			if tied = tied.With(call.Col); !call.Function().Ranks {
+				results[i].Distinct = min(results[i].Distinct, s.Distinct(w.Order.Cols().With(w.Partition...).List()))
+			}
 		}
 	}
 	if s.overgrown() {
@@ -30,6 +35,9 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 		set := props.Cols(wanted...)
 		if set.Intersects(uniform) {
 			set = set.Minus(uniform).With(w.Partition...)
+		}
+		if set.Intersects(tied) {
+			set = set.Minus(tied).With(w.Partition...).Union(w.Order.Cols())
 		}
 		switch {
 		case set.SubsetOf(belowCols):
@@ -52,6 +60,14 @@ func sameInPartition(w *plan.Window, call *plan.WindowCall) bool {
 	fromFirst, toLast := w.Spans(call)
 	framed := call.Function().Kind != function.Window || call.Func == "last_value" || call.Func == "nth_value"
 	return fromFirst && (call.Func == "first_value" || framed && toLast)
+}
+
+// sameInPeers reports whether a call gives one value to the rows that tie in the window's order.
+func sameInPeers(call *plan.WindowCall) bool {
+	if f := call.Function(); f.Kind == function.Window {
+		return slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, f.Bare())
+	}
+	return call.Frame == nil || call.Frame.Unit != plan.Rows && call.Frame.Exclude == ""
 }
 
 // describe returns the values of a call over the partitions, each of which may have the same in all its rows.

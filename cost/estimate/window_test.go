@@ -48,6 +48,7 @@ func TestResultsOfWindowsAndOfPicks(t *testing.T) {
 		grouped("first(kind ORDER BY wait)") + "WHERE x = 'buy'",
 		grouped("mode(kind)") + "WHERE x = 'view'",
 		"SELECT DISTINCT visit, sum(wait)" + visit + " FROM steps",
+		"SELECT DISTINCT page, count(DISTINCT wait) OVER (ORDER BY page), rank() OVER (ORDER BY page) FROM steps",
 		"SELECT DISTINCT visit, first_value(page)" + sofar + ", last_value(page)" + whole + ", count(*)" + visit + " FROM steps",
 		"SELECT DISTINCT page, kind, avg(wait) OVER (PARTITION BY page), sum(wait) OVER (PARTITION BY kind) FROM steps",
 		"SELECT DISTINCT visit, sum(wait)" + sofar + " FROM steps",

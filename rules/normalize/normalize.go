@@ -76,6 +76,7 @@ func Rules() []Rule {
 		alternative(local("SeparateCalls", separateCalls)),
 		alternative(forSets("MatchOnce", hasResidual, matchOnce)),
 		alternative(forSets("GroupWindows", is[*plan.Window], groupWindows)),
+		alternative(forSets("GroupPeers", is[*plan.Window], groupPeers)),
 		alternative(whole("PickFirsts", pickFirsts)),
 		local("ZeroAfterSums", zeroAfterSums),
 		local("GuardCalls", guardCalls),

@@ -98,7 +98,7 @@ func groupWindows(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
 func ofPartition(w *plan.Window, c plan.WindowCall) (call plan.AggCall, ok bool) {
 	fromStart, toEnd := w.Spans(&c)
 	hasFirst := fromStart && (toEnd || c.Frame == nil || c.Frame.End.Side == plan.CurrentRow)
-	call = plan.AggCall{Col: c.Col, Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Type: c.Type, Declared: c.Declared}
+	call = totalOf(c)
 	switch f := c.Function(); {
 	case len(c.Order) > 0: // A quantile's own order means one thing in a window, and another in an aggregate.
 	case f.Kind == function.Aggregate:

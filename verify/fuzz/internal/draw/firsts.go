@@ -87,6 +87,20 @@ func (g *generator) distinctTotals(s scope) relation {
 	return g.selected([]*text{phrase("count(DISTINCT %s) OVER w", x), other}, rest, s.rows)
 }
 
+// distinctRunning draws the distinct results of windows that treat rows which tie alike.
+func (g *generator) distinctRunning() relation {
+	s := g.flatTable()
+	x, by, items := g.numericColumn(s), g.numericColumn(s), []*text{pick(g.dice, s.columns...).text}
+	for range 1 + g.IntN(2) {
+		call := phrase(pick(g.dice, "sum(%s)", "count(%s)", "min(%s)", "count(*) FILTER (WHERE %s > 1)", "%s + dense_rank()", "%s + rank()"), x)
+		frame := pick(g.dice, "", "", " RANGE BETWEEN 2 PRECEDING AND 1 PRECEDING", " GROUPS BETWEEN CURRENT ROW AND 1 FOLLOWING", " RANGE 1 PRECEDING EXCLUDE CURRENT ROW")
+		partition := g.sometimes(40, func() *text { return phrase("PARTITION BY %s ", g.numericColumn(s)) })
+		items = append(items, phrase("%s OVER (%sORDER BY %s%s"+frame+")", call, partition, by, g.direction()))
+	}
+	rest := phrase(" FROM (SELECT DISTINCT %s, 0 FROM %s) q(k, x, y)", list(", ", items...), s.text)
+	return g.selected([]*text{raw("x"), raw("y")}, rest, s.rows)
+}
+
 // carried draws a running average, and a step of one row or a frame of near values, whose results do not depend on ties.
 func (g *generator) carried(s scope) relation {
 	x := g.numericColumn(s)
