@@ -109,7 +109,7 @@ func (a *aggregated) below(t test, orEqual bool) (q quantile, ok bool) {
 	var given func(size) float64
 	switch name := plainName(a.call); {
 	case a.call.Function().Ranks:
-		given = rankBelow(t, orEqual)
+		given = a.rankBelow(t, orEqual)
 	case name != "count" && len(a.call.Args) != 1:
 	case name == "min" || name == "max":
 		given = a.extremeBelow(name == "max", t, orEqual)

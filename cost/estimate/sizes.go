@@ -18,6 +18,8 @@ type grouping struct {
 	groups float64
 	// keepsRows is set for a window, whose results are in every row and not one for each group.
 	keepsRows bool
+	// order is that of a window.
+	order props.Ordering
 
 	once  sync.Once
 	sized []size

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
-	g := &grouping{input: s, keys: w.Partition, groups: s.Distinct(w.Partition), keepsRows: true}
+	g := &grouping{input: s, keys: w.Partition, groups: s.Distinct(w.Partition), keepsRows: true, order: w.Order}
 	results := make([]column, len(w.Calls))
 	var uniform, tied props.ColSet
 	for i := range w.Calls {
@@ -21,9 +21,8 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 		if results[i] = g.describe(call, same).named(call.Col); same {
 			uniform = uniform.With(call.Col)
 		} else if sameInPeers(call) {
-			if tied = tied.With(call.Col); !call.Function().Ranks {
-				results[i].Distinct = min(results[i].Distinct, s.Distinct(w.Order.Cols().With(w.Partition...).List()))
-			}
+			tied = tied.With(call.Col)
+			results[i].shareAmong(g.ties(), call)
 		}
 	}
 	if s.overgrown() {
@@ -68,6 +67,31 @@ func sameInPeers(call *plan.WindowCall) bool {
 		return slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, f.Bare())
 	}
 	return call.Frame == nil || call.Frame.Unit != plan.Rows && call.Frame.Exclude == ""
+}
+
+// ties returns how many rows of a partition share a place in the window's order, or 1 if
+// hardly any do. The extremes of a total seldom tie, however many of the others do.
+func (g *grouping) ties() float64 {
+	const several = 1.5
+	s := g.input
+	if len(g.order) == 0 || s.values(g.order[0].Col).aggregated != nil {
+		return 1
+	}
+	if ties := s.unthinned / s.Distinct(g.order.Cols().With(g.keys...).List()); ties >= several {
+		return ties
+	}
+	return 1
+}
+
+// shareAmong describes the results of a call if so many rows have each.
+func (c *column) shareAmong(ties float64, call *plan.WindowCall) {
+	if ties == 1 || call.Function().Selects {
+		return
+	}
+	c.Distinct, c.Domain = max(1, c.Distinct/ties), max(1, c.Domain/ties)
+	if call.Function().Bare() == "dense_rank" {
+		c.Max = math.Ceil(c.Domain)
+	}
 }
 
 // describe returns the values of a call over the partitions, each of which may have the same in all its rows.
@@ -143,12 +167,19 @@ func (g *grouping) picked(call *plan.AggCall, rows float64, skipsNulls bool) col
 
 // rankBelow gives the share of a partition's rows that rank before the constant of t,
 // or at it too.
-func rankBelow(t test, orEqual bool) func(size) float64 {
+func (a *aggregated) rankBelow(t test, orEqual bool) func(size) float64 {
 	v, ok := constantValue(t.against[0])
 	if !ok {
 		return nil
 	}
-	return func(s size) float64 { return clampShare(math.Floor(between(v.Number, orEqual)) / s.rows) }
+	rows := math.Floor(between(v.Number, orEqual))
+	switch name := a.call.Function().Bare(); {
+	case name == "dense_rank":
+		rows *= a.ties()
+	case name == "rank" && rows >= 1:
+		rows = max(rows, a.ties())
+	}
+	return func(s size) float64 { return clampShare(rows / s.rows) }
 }
 
 // keepFirst describes the keys of a leaf that has only the first rows of each partition:

@@ -54,6 +54,11 @@ func TestResultsOfWindowsAndOfPicks(t *testing.T) {
 		"SELECT DISTINCT visit, sum(wait)" + sofar + " FROM steps",
 		"SELECT DISTINCT least(x, 4) FROM (SELECT count(*)" + sofar + " AS x FROM steps) q",
 		each("count(*)"+sofar) + "WHERE x <= 2",
+		each("dense_rank() OVER (ORDER BY wait DESC)") + "WHERE x <= 3",
+		each("rank() OVER (ORDER BY wait DESC)") + "WHERE x = 1",
+		each("dense_rank() OVER (PARTITION BY page ORDER BY wait)") + "WHERE x <= 3",
+		each("rank() OVER (PARTITION BY page ORDER BY wait)") + "WHERE x = 1",
+		each("rank()"+sofar) + "WHERE x <= 2",
 	} {
 		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)
 		assert.LessOrEqual(t, qError(got, rows), 1.35, "%s: estimated %.0f rows of %.0f", sql, got, rows)

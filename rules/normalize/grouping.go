@@ -60,6 +60,46 @@ func (c *Context) withoutDependentKeys(op *plan.Aggregate, n *plan.Node, placed 
 	return extend(plan.NewNode(reduced, in), restored...)
 }
 
+// filterByDependents tests before an aggregate the extremes of columns that its keys determine:
+//
+//	Filter max(name) = 'x' (Aggregate by id (a ⋈ b))   =>   Aggregate by id (a ⋈ Filter name = 'x' (b))
+func filterByDependents(c *Context, n *plan.Node) *plan.Node {
+	having, ok := n.Op.(*plan.Filter)
+	if !ok {
+		return n
+	}
+	a, ok := n.Inputs[0].Op.(*plan.Aggregate)
+	if !ok || a.Step != plan.Whole || len(a.Keys) == 0 {
+		return n
+	}
+	in, read := n.Inputs[0].Inputs[0], having.Uses()
+	picks := those(a.Calls, func(call plan.AggCall) bool {
+		return read.Has(call.Col) && call.Function().Selects && call.Filter == nil && len(call.Args) == 1 && call.Args[0].Col != 0 && call.Args[0].Type == call.Type
+	})
+	if len(picks) == 0 {
+		return n
+	}
+	facts, values := c.dependencies(nil, in, false), []plan.Item{}
+	for _, call := range picks {
+		if determines(facts, a.GroupKeys().Union(in.Logical.Constant), call.Args[0].Col) {
+			values = append(values, plan.Item{Col: call.Col, Expr: call.Args[0]})
+		}
+	}
+	var below, above []*plan.Scalar
+	for _, s := range having.Conjuncts {
+		early, ok := inline(s, values)
+		if ok && early != s && !s.Volatile && !s.CanFail() && s.RespectsEquality() && early.Cols().SubsetOf(in.Logical.Cols) {
+			below = append(below, early)
+		} else {
+			above = append(above, s)
+		}
+	}
+	if len(below) == 0 {
+		return n
+	}
+	return filter(over(n.Inputs[0], c.pushInto(in, below)), above...)
+}
+
 // dependency says that rows which agree on from agree on to.
 type dependency struct{ from, to props.ColSet }
 

@@ -63,6 +63,7 @@ func Rules() []Rule {
 		alternative(whole("MergeSiblings", mergeSiblings)),
 		alternative(whole("MergeSelfJoins", mergeSelfJoins)),
 		alternative(local("MergeAggregates", mergeAggregates)),
+		local("FilterByDependents", filterByDependents),
 		local("InferPredicates", inferPredicates),
 		local("PushLenientPredicates", pushLenient),
 		local("NarrowShared", narrowShared),

@@ -15,18 +15,20 @@ import (
 //
 // The other columns that are needed become keys too. A frame still has all of a group or none.
 func groupPeers(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
+	if groupWindows(c, n, need) != nil {
+		return nil
+	}
 	var windows []plan.Window
-	keys, ordered := need, false
+	keys := need
 	for ; is[*plan.Window](n); n = n.Inputs[0] {
 		w := *n.Op.(*plan.Window)
 		if w.Calls = those(w.Calls, func(call plan.WindowCall) bool { return keys.Has(call.Col) }); len(w.Calls) > 0 {
-			windows, ordered = append(windows, w), ordered || len(w.Order) > 0
-			keys = keys.Union(w.Order.Cols()).With(w.Partition...)
+			windows, keys = append(windows, w), keys.Union(w.Order.Cols()).With(w.Partition...)
 		}
 	}
 	keys = keys.Intersect(n.Logical.Cols)
 	groups := &plan.Aggregate{Keys: keys.List()}
-	if !ordered || n.Logical.Unique(keys) || slices.ContainsFunc(windows, func(w plan.Window) bool { return !treatsPeersAlike(&w, n.Logical.Cols) }) ||
+	if len(windows) == 0 || keys.Empty() || n.Logical.Unique(keys) || slices.ContainsFunc(windows, func(w plan.Window) bool { return !treatsPeersAlike(&w, n.Logical.Cols) }) ||
 		slices.ContainsFunc(groups.Keys, func(k props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(k).Type) }) {
 		return nil
 	}
