@@ -99,6 +99,30 @@ func TestAnAggregateIsCopiedForFewTermsOfItsHaving(t *testing.T) {
 	assert.Equal(t, 4, copies)
 }
 
+func TestManyKeysCountAgainstTheBudget(t *testing.T) {
+	const columns = "o_orderkey, o_custkey, o_orderstatus, o_totalprice, o_orderdate, o_orderpriority, o_clerk, o_shippriority, o_comment"
+	more := generated{part: ", o_custkey + $i AS c$i"}.sql(60)
+	wide := generated{part: "SELECT " + columns + more + " FROM orders WHERE o_orderkey > $i", separator: " EXCEPT "}
+	r := plantest.Result(t, tpchTables(t), "memo", "", wide.sql(10))
+	assert.NoError(t, check.Plan(r.Plan))
+	assert.False(t, r.Plan.Complete)
+	assert.Less(t, len(r.Search.Memo.Exprs()), 3000)
+}
+
+func TestALongConditionIsNotCopiedIntoEachOfManyBranches(t *testing.T) {
+	terms := generated{head: ") u WHERE ", part: "o_custkey = $i AND o_clerk = 'c$i'", separator: " OR "}
+	branches := generated{head: "SELECT count(*) FROM (", part: "SELECT o_custkey, o_clerk FROM orders", separator: " UNION ALL "}
+	for n, want := range map[int]int{10: 10, 200: 1} {
+		filters := 0
+		for node := range plantest.Result(t, tpchTables(t), "memo", "", branches.sql(n)+terms.sql(300)).Root.All() {
+			if _, ok := node.Op.(*plan.Filter); ok {
+				filters++
+			}
+		}
+		assert.Equal(t, want, filters, "%d branches", n)
+	}
+}
+
 func TestAWidePivotIsNotCopiedIntoEachOfManyBranches(t *testing.T) {
 	calls := generated{head: "SELECT k, ", part: "sum(v) FILTER (WHERE m = $i)", separator: ", ", tail: " FROM ("}
 	branches := generated{part: "SELECT o_custkey AS k, $i AS m, o_totalprice AS v FROM orders", separator: " UNION ALL ", tail: ") u GROUP BY k"}

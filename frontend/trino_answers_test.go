@@ -179,7 +179,7 @@ func TestTrinosAnswers(t *testing.T) {
 			got, err := p.weirs(t, db)
 			switch {
 			case strings.HasPrefix(p.answer, refused):
-				if err == nil || !refusal.MatchString(err.Error()) {
+				if err == nil || !refusal.MatchString(err.Error()) || strings.Contains(err.Error(), "Unknown TimeZone") {
 					t.Errorf("%s\n\twant a refusal, got %s %v", p.sql, got, err)
 				}
 			case p.answer == failure && err == nil, p.answer != failure && rounded(got) != rounded(p.answer):

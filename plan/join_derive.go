@@ -117,13 +117,16 @@ func (j *Join) followedLayouts(sides [2]*props.Logical) []props.Partitioning {
 	var followed []props.Partitioning
 	for side, in := range sides {
 		for _, layout := range in.Layouts {
+			if layout.Func == nil || !j.Kind.Outputs(1-side) {
+				continue
+			}
 			other := props.Partitioning{Func: layout.Func}
 			for _, c := range layout.Keys {
 				if at := slices.IndexFunc(j.Keys, func(k JoinKey) bool { return in.Equal.Same(k.Side(side), c) }); at >= 0 {
 					other.Keys = append(other.Keys, j.Keys[at].Side(1-side))
 				}
 			}
-			if layout.Func != nil && len(other.Keys) == len(layout.Keys) && j.Kind.Outputs(1-side) && !slices.ContainsFunc(sides[1-side].Layouts, other.Equal) {
+			if len(other.Keys) == len(layout.Keys) && !slices.ContainsFunc(sides[1-side].Layouts, other.Equal) {
 				followed = append(followed, other)
 			}
 		}

@@ -203,7 +203,8 @@ func (a *aligner) offerColocated(usable []int) {
 			}
 			var picked []int
 			for k := range left.Keys {
-				both := func(i int) bool { return a.spells(0, a.keys[i], left.Keys[k]) && a.spells(1, a.keys[i], right.Keys[k]) }
+				l, r := a.spelling(0, left.Keys[k]), a.spelling(1, right.Keys[k])
+				both := func(i int) bool { return l.is(a.keys[i]) && r.is(a.keys[i]) }
 				if at := slices.IndexFunc(usable, both); at >= 0 {
 					picked = append(picked, usable[at])
 				}
@@ -319,12 +320,12 @@ func (a *aligner) offerWanted() {
 // same wanted column, as in a = x AND b = x. The inputs may be placed by either.
 func (a *aligner) offerVariants(view int, picked []int) {
 	for k, first := range picked[:min(len(picked), maxVaried)] {
-		var equal props.ColSet
+		equal, wanted := props.ColSet{}, a.spelling(view, a.want.Keys[k])
 		if a.chainsKeys() {
 			equal = a.equated(props.Cols(a.keys[first].Left))
 		}
 		for i, key := range a.keys {
-			if i != first && (equal.Has(key.Left) || a.spells(view, key, a.want.Keys[k])) {
+			if i != first && (equal.Has(key.Left) || wanted.is(key)) {
 				picked[k] = i
 				a.offer(a.want.Func, picked)
 			}
@@ -339,21 +340,36 @@ const (
 	mergedCols
 )
 
-// spells reports whether key is column c in a view.
-func (a *aligner) spells(view int, key JoinKey, c props.ColID) bool {
-	switch view {
-	case bothSides:
-		return a.site.Inputs[0].Equal.Same(key.Left, c) || a.site.Inputs[1].Equal.Same(key.Right, c)
-	case mergedCols:
-		return slices.Contains(a.join.Merged, Merged{Col: c, Left: key.Left, Right: key.Right})
-	default:
-		return a.site.Inputs[view].Equal.Same(key.Side(view), c)
+// spelling is a column in a view, with those that may stand for it in a key's two sides.
+type spelling struct {
+	col         props.ColID
+	left, right props.ColSet
+	merged      []Merged
+}
+
+func (a *aligner) spelling(view int, c props.ColID) spelling {
+	s := spelling{col: c}
+	if view == mergedCols {
+		s.merged = a.join.Merged
 	}
+	if view == 0 || view == bothSides {
+		s.left = a.site.Inputs[0].Equal.Of(c)
+	}
+	if view == 1 || view == bothSides {
+		s.right = a.site.Inputs[1].Equal.Of(c)
+	}
+	return s
+}
+
+// is reports whether key is the column.
+func (s *spelling) is(key JoinKey) bool {
+	return s.left.Has(key.Left) || s.right.Has(key.Right) || slices.Contains(s.merged, Merged{Col: s.col, Left: key.Left, Right: key.Right})
 }
 
 // position returns the first key that is column c in a view, or -1.
 func (a *aligner) position(view int, c props.ColID) int {
-	return slices.IndexFunc(a.keys, func(key JoinKey) bool { return a.spells(view, key, c) })
+	s := a.spelling(view, c)
+	return slices.IndexFunc(a.keys, s.is)
 }
 
 func (a *aligner) positions(side int, cols []props.ColID) ([]int, bool) {

@@ -57,9 +57,15 @@ func (e Classes) Closure(s ColSet) ColSet {
 
 // Equate returns the classes with those of each pair of columns joined.
 func (e Classes) Equate(pairs ...[2]ColID) Classes {
-	if len(pairs) == 0 {
-		return e
+	// The time that it takes is quadratic in the pairs of one batch.
+	const batch = 16
+	for some := range slices.Chunk(pairs, batch) {
+		e = e.equate(some)
 	}
+	return e
+}
+
+func (e Classes) equate(pairs [][2]ColID) Classes {
 	named := make([]ColID, 0, 16)
 	for _, p := range pairs {
 		named = append(named, p[0], p[1])

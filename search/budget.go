@@ -17,6 +17,15 @@ func (s *searcher) spend(units int) {
 	}
 }
 
+// spendOnKeys counts the work of a need that names many columns. To match them with those
+// of an operator takes quadratic time.
+func (s *searcher) spendOnKeys(n int) {
+	const linear, square = 8, 256
+	if n >= linear {
+		s.spend(n/linear + n*n/square)
+	}
+}
+
 func (s *searcher) remaining() int {
 	if s.config.Budget == 0 {
 		return math.MaxInt32

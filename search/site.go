@@ -176,6 +176,7 @@ func (site *Site) resolve(op Physical, needs []props.Required, i int) {
 func (site *Site) admit(i int, need *props.Required) bool {
 	s := site.s
 	site.goals[i] = s.memo.GoalFor(site.groups[i], need)
+	s.spendOnKeys(len(need.Keys))
 	if site.enforcer == nil {
 		return site.listing || site.mayLead(i)
 	}

@@ -64,6 +64,8 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"null key":            {[]string{"t/k=__HIVE_DEFAULT_PARTITION__/a.csv", "k,s\nNA,a\n"}, "", "∅|a"},
 		"fraction key":        {[]string{"t/k=1.5/a.csv", "k;s\n1,5;a\n"}, "", "1.5|a"},
 		"key in file":         {[]string{"t/k=01/a.csv", "k,s\n1,a\n"}, "k int s text", "1|a"},
+		"= in a key":          {[]string{"t/k=YQ==/a.csv", "s\na\n"}, "", `error: …"k=YQ==" has a second =…`},
+		"escaped = in a key":  {[]string{"t/k=YQ%3D%3D/a.csv", "s\na\n"}, "", "a|YQ=="},
 		"other key":           {[]string{"t/k=eu/a.csv", "k,s\nFrance,a\n"}, "", `error: …holds "France" in a file whose folder says "eu"…`},
 
 		"commas in tsv":        {tabs("name\tcity, state\nal\tReno, NV\nbo\tAda, OK\n"), "", "al|Reno, NV; bo|Ada, OK"},

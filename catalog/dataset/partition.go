@@ -33,6 +33,18 @@ func keysOf(folders string) (keys []string) {
 // keys returns those of the folders between the table's own and a file.
 func (s stored) keys(file string) []string { return keysOf(filepath.Dir(s.relative(file))) }
 
+// checkFolders fails for a key=value folder that DuckDB would take for an ordinary one.
+func (s stored) checkFolders() error {
+	for _, file := range s.files {
+		for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(s.relative(file))), "/") {
+			if key, value, ok := strings.Cut(folder, "="); ok && key != "" && strings.ContainsAny(key+value, "=?\n") {
+				return fmt.Errorf("the folder %q has a second =, a ? or a line break: write those as %%3D, %%3F and %%0A", folder)
+			}
+		}
+	}
+	return nil
+}
+
 // wantedOf returns the names of the catalog's columns that a file's folders do not give.
 func (s stored) wantedOf(file string) (names []string) {
 	if s.want == nil {
@@ -62,6 +74,9 @@ func (s stored) partitionedBy(src *source) (names []string) {
 func (s *source) read(ctx context.Context, from stored, reader func(options string) string) (err error) {
 	s.relation = reader(noKeys)
 	if s.columns, err = s.describe(ctx, s.relation); err != nil || from.keys(from.files[0]) == nil {
+		return err
+	}
+	if err := from.checkFolders(); err != nil {
 		return err
 	}
 	inFiles, keys := s.columns, from.keys(from.files[0])

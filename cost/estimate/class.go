@@ -301,10 +301,13 @@ func correction(l *leaf, links []link) factor {
 	own, other := newJoint(l, len(links)), newJoint(links[0].other.leaf, len(links))
 	var independent, lift factor
 	widest := 1.0
+	var last, highest props.ColID
 	for _, k := range links {
-		if slices.Contains(own.cols, k.own.id) || slices.Contains(other.cols, k.other.id) {
+		// The links ascend by their own columns, and mostly by the others too.
+		if k.own.id == last || k.other.id <= highest && slices.Contains(other.cols, k.other.id) {
 			continue
 		}
+		last, highest = k.own.id, max(highest, k.other.id)
 		own.add(k.own)
 		other.add(k.other.column)
 		domain := max(k.own.Domain, k.other.Domain)

@@ -83,8 +83,9 @@ func (s *summary) probed(id props.ColID) float64 {
 		if c.probe == nil || c.probe.kind != plan.Semi {
 			continue
 		}
+		class := s.classOf(id)
 		for _, k := range c.probe.keys {
-			if s.same(k.Left, id) {
+			if k.Left == id || class != nil && class == s.classOf(k.Left) {
 				most = min(most, c.probe.right.values(k.Right).Distinct)
 			}
 		}

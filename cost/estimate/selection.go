@@ -191,6 +191,15 @@ func passingCodes(s *plan.Scalar, v *stats.Vector, rows []uint16) []uint8 {
 			return passes
 		}
 	}
+	if s.Func == plan.Ne {
+		if first, end, ok := codeRange(plan.Test(plan.Eq, s.Args...), v); ok {
+			for code := 1; code < len(passes); code++ {
+				passes[code] = 1
+			}
+			clear(passes[first:end])
+			return passes
+		}
+	}
 	p := codeProgram(s, v)
 	if p == nil {
 		return nil

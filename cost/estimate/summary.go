@@ -281,7 +281,7 @@ func (s *summary) equate(key plan.JoinKey) *class {
 	}
 	joined := classOf(merged(members[0], members[1], 0, compareMembers), nullSafe)
 	s.product, s.hot = s.product+joined.factor-replaced, s.hot || joined.hot()
-	i := 0
+	i, _ := s.binding(joined.members[0].id)
 	for _, m := range joined.members {
 		for i < len(s.equated) && s.equated[i].id < m.id {
 			i++

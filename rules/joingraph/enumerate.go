@@ -28,6 +28,7 @@ type Orders struct {
 // can avoid. It finds the splits of a set only when asked for them. If they are
 // larger than limit in all, it offers those of two greedy orders.
 func Exhaustive(g *Graph, limit int) Orders {
+	limit /= g.breadth()
 	size := g.size(limit)
 	if size > limit && len(g.relations) > 2 {
 		return Listed(g.heuristic(limit))
@@ -37,6 +38,19 @@ func Exhaustive(g *Graph, limit int) Orders {
 		return Orders{Splits: AsWritten(g, limit).Splits, Complete: true}
 	}
 	return Orders{Splits: g.splits, Complete: true, Size: size}
+}
+
+// breadth returns how many times longer than usual a join takes to describe, for having many keys.
+func (g *Graph) breadth() int {
+	const usual = 8
+	keys := len(g.edges)
+	for _, c := range g.classes {
+		keys += len(c.members)
+	}
+	for _, o := range g.outer {
+		keys += 2 * len(o.op.Keys)
+	}
+	return max(1, keys/len(g.relations)/usual)
 }
 
 // AsWritten offers only the tree's own joins.

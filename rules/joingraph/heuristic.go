@@ -69,7 +69,7 @@ func (g *Graph) estimateWork() int {
 	for _, c := range g.classes {
 		work += max(1, 3*c.relations.Len()*(c.relations.Len()-1)-5)
 	}
-	return work
+	return work * g.breadth()
 }
 
 // extensions returns the joins of s with the first few candidates that can come next.

@@ -32,6 +32,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"regexp"
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
@@ -140,8 +141,17 @@ func Evaluate(ctx context.Context, db *sql.DB, q *plan.Query) (*Answer, error) {
 
 // cause returns the context's error in place of that of a query it interrupted.
 func cause(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
 		return ctx.Err()
+	}
+	if found := posedRefusal.FindStringSubmatch(err.Error()); found != nil {
+		return errors.New(found[1])
 	}
 	return err
 }
+
+// posedRefusal matches the error by which a function of Trino's refuses a value.
+var posedRefusal = regexp.MustCompile(`Unknown TimeZone '(Trino's .*)'!`)

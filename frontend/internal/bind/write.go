@@ -160,7 +160,7 @@ func (b *binder) createTable(s *pg.CreateTableAsStmt) target {
 		old, t.table.Name = nil, schema+"."+ref.Relname
 	}
 	if old != nil || view != nil {
-		b.failf(ref.Location, "%q already exists, so nothing would be written", ref.Relname)
+		b.failf(ref.Location, "%q already exists; plan the statement under a new name", ref.Relname)
 	}
 	r := b.subquery(environment{}, s.Query)
 	if len(names) > len(r.fields) || b.sql.Dialect == syntax.Trino && len(names) > 0 && len(names) < len(r.fields) {

@@ -33,6 +33,8 @@ func foreign() [][2]string {
 		{`\x00comment\s+'`, "COMMENT is not supported inside CREATE TABLE"},
 		{`\b(bucketed_by|partitioned_by|sorted_by)\s*=\s*(array\s*)?\x00|\x00(clustered|partitioned|stored)\s+(by|as)\b`, "storage clauses are not supported; a JSON catalog describes layouts"},
 		{`\x00create\s+(table|view)\b`, "the statement before this one needs a semicolon"},
+		{`\bcreate\s+or\s+replace\s+(\w+\s+)?\x00table\b`, "CREATE OR REPLACE TABLE is not supported; leave out OR REPLACE"},
+		{`\binsert\s+into\s+\S+\s+\x00by\s+name\b`, "INSERT BY NAME is not supported; list the columns"},
 		{`\bselect\s+top\s+\x00`, "SELECT TOP is not supported; use LIMIT"},
 		{`\b(map|row|array|struct)\s*(\x00[(<]|\(\s*\x00)|\bas\s+\x00(map|row|array)\b`, "this spelling of a nested type needs --dialect trino"},
 		{`\x00?\b(match_recognize|pivot|unpivot)\s*(\x00|\([^\x00]{0,40}\x00)`, "MATCH_RECOGNIZE, PIVOT and UNPIVOT are not supported"},

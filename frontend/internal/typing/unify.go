@@ -228,11 +228,26 @@ func Choose(f plan.Func, args ...*plan.Scalar) (*plan.Scalar, error) {
 
 // NullIf returns NULLIF(a, b), in which a appears twice.
 func NullIf(a, b *plan.Scalar) (*plan.Scalar, error) {
+	// A NULLIF of another only adds an arm, or a chain would double at each link.
+	var arms []*plan.Scalar
+	if last := len(a.Args) - 1; a.Func == plan.Case && a.Args[last].Type == a.Type && !a.Args[last].IsLiteral() && givesNulls(a.Args[:last]) {
+		arms, a = a.Args[:last], a.Args[last]
+	}
 	equal, err := Compare(plan.Eq, a, b)
 	if err != nil {
 		return nil, err
 	}
-	return plan.Call(plan.Case, a.Type, equal, plan.Null(a.Type), a), nil
+	return plan.Call(plan.Case, a.Type, append(slices.Clip(arms), equal, plan.Null(a.Type), a)...), nil
+}
+
+// givesNulls reports whether each pair of a condition and a result gives NULL.
+func givesNulls(arms []*plan.Scalar) bool {
+	for arm := range slices.Chunk(arms, 2) {
+		if !arm[1].Null {
+			return false
+		}
+	}
+	return true
 }
 
 // Between returns s BETWEEN low AND high, in which s appears twice. All three are
