@@ -123,6 +123,11 @@ func TestALongConditionIsNotCopiedIntoEachOfManyBranches(t *testing.T) {
 	}
 }
 
+func TestAChainOfNullifsDoesNotDouble(t *testing.T) {
+	chain := generated{head: "SELECT " + strings.Repeat("nullif(", 100) + "o_clerk", part: ", 'x$i')", tail: " FROM orders"}
+	assert.NoError(t, check.Plan(plantest.Result(t, tpchTables(t), "memo", "", chain.sql(100)).Plan))
+}
+
 func TestAWidePivotIsNotCopiedIntoEachOfManyBranches(t *testing.T) {
 	calls := generated{head: "SELECT k, ", part: "sum(v) FILTER (WHERE m = $i)", separator: ", ", tail: " FROM ("}
 	branches := generated{part: "SELECT o_custkey AS k, $i AS m, o_totalprice AS v FROM orders", separator: " UNION ALL ", tail: ") u GROUP BY k"}

@@ -46,7 +46,7 @@ func TestSubtleValues(t *testing.T) {
 		"a full join's key of zeros":        "SELECT (1 / x)::varchar FROM (SELECT x FROM (SELECT id * 0e0 x FROM f WHERE id = 1) p FULL JOIN (SELECT abs(id) * -0e0 x FROM a) q USING (x) LIMIT 999) r",
 		"BETWEEN in one type":               "SELECT id FROM a WHERE j BETWEEN '1.4' AND 3.5",
 		"BETWEEN as doubles":                "SELECT id FROM a WHERE 9007199254740992 + j BETWEEN 9007199254740993 AND v * 1e30",
-		"a chain of NULLIFs":                "SELECT id, " + strings.Repeat("nullif(", 18) + "v" + strings.Repeat(", 3), k), 7.0)", 6) + " FROM a",
+		"a chain of NULLIFs":                "SELECT id, " + strings.Repeat("nullif(", 6) + "v" + strings.Repeat(", 3), k), 7.0)", 2) + " FROM a",
 		"ANY of no rows":                    "SELECT id FROM a WHERE CAST(s AS integer) < ANY (SELECT v FROM b WHERE v % 2 = 7)",
 		"sign of a constant zero":           "SELECT id, y FROM (SELECT id, 1 / x y FROM (SELECT id, (j - 3) * 0e0 x FROM a ORDER BY id LIMIT 99) p WHERE x = 0) q ORDER BY y, id",
 	} {

@@ -110,8 +110,12 @@ const millisPerDay = 24 * 60 * 60 * 1000
 
 // valueTest returns a predicate on one column as a test of its values, or nil.
 func valueTest(s *plan.Scalar) func(stats.Value) bool {
+	// Statistics list far fewer values than a sample has, so patterns are affordable.
+	if effortWith(s, callEffort) > mostEffort {
+		return nil
+	}
 	var current datum
-	p := compiler(func(props.ColID) program { return func(int) datum { return current } }).bounded(s)
+	p := compiler(func(props.ColID) program { return func(int) datum { return current } }).compile(s)
 	if p == nil {
 		return nil
 	}
@@ -124,18 +128,24 @@ func valueTest(s *plan.Scalar) func(stats.Value) bool {
 // mostEffort bounds the time that one filter or other expression takes on each row of a sample.
 const mostEffort = 512
 
-// effort returns the time that s takes on a row, where a comparison takes one unit.
-func effort(s *plan.Scalar) int {
-	const call = 8
+// The time that a function and a regular expression take, where a comparison takes one unit.
+const callEffort, patternEffort = 8, 64
+
+// effort returns the time that s takes on a row.
+func effort(s *plan.Scalar) int { return effortWith(s, patternEffort) }
+
+func effortWith(s *plan.Scalar, pattern int) int {
 	total := 1
 	switch {
 	case len(s.Args) == 0:
 		return 0
+	case strings.Contains(string(s.Func), "regexp_"):
+		total = pattern
 	case s.Func == plan.Like || !s.Func.Operator():
-		total = call
+		total = callEffort
 	}
 	for _, arg := range s.Args {
-		total += effort(arg)
+		total += effortWith(arg, pattern)
 	}
 	return total
 }
