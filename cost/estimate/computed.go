@@ -57,10 +57,11 @@ func (c *computedCells) compute(rows []uint16) *stats.Vector {
 		recode[codes[row]] = 1
 	}
 	// Codes ascend with their values, so a function that keeps the order leaves nothing to sort.
-	values := make([]stats.Value, 1, 1+min(n, len(rows)))
+	values, scale, ascending := make([]stats.Value, 1, 1+min(n, len(rows))), c.expr.Type.Order(), true
 	for code, wanted := range recode {
 		if recode[code] = 0; wanted != 0 {
 			if d := p(code); !d.null {
+				ascending = ascending && (len(values) == 1 || scale.Compare(values[len(values)-1], d.Value) < 0)
 				recode[code], values = uint16(len(values)), append(values, d.Value)
 			}
 		}
@@ -69,7 +70,10 @@ func (c *computedCells) compute(rows []uint16) *stats.Vector {
 	for row, code := range codes {
 		recoded[row] = recode[code]
 	}
-	v := stats.NewVector(c.expr.Type.Order(), values, recoded)
+	v := &stats.Vector{Scale: scale, Values: values, Codes: recoded}
+	if !ascending {
+		v = stats.NewVector(scale, values, recoded)
+	}
 	for code := 1; code < len(v.Values); code++ {
 		v.Values[code] = spelt(v.Values[code], c.expr.Type)
 	}
