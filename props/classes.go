@@ -59,8 +59,8 @@ func (e Classes) Closure(s ColSet) ColSet {
 func (e Classes) Equate(pairs ...[2]ColID) Classes {
 	// The time that it takes is quadratic in the pairs of one batch.
 	const batch = 16
-	for some := range slices.Chunk(pairs, batch) {
-		e = e.equate(some)
+	for at := 0; at < len(pairs); at += batch {
+		e = e.equate(pairs[at:min(at+batch, len(pairs))])
 	}
 	return e
 }

@@ -23,7 +23,7 @@ func poolMatches() Rule {
 		if j.Method != plan.PartitionedOnly && !filters && build.Rows < probe.Rows && build.Rows < mostCopied(c, probe, j.KeyCols(0)) {
 			c.Emit(new(pooled), in...)
 		}
-		for hot := range hotJoins(c, &pooled, in) {
+		for _, hot := range hotJoins(c, &pooled, in) {
 			if len(hot.Hot.Left.Spread) > 0 {
 				c.Emit(hot, in...)
 			}

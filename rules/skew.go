@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -65,7 +64,7 @@ func nullFilter(l *props.Logical, keys []plan.JoinKey, side int, share float64) 
 func spreadHotKeys() Rule {
 	return On("SpreadHotKeys", func(c *Context, j *plan.HashJoin, in []*memo.Group) {
 		if spreadsRows(&c.Settings, j) {
-			for hot := range hotJoins(c, j, in) {
+			for _, hot := range hotJoins(c, j, in) {
 				c.Emit(hot, in...)
 			}
 		}
@@ -77,22 +76,20 @@ func spreadsRows(s *settings.Settings, j *plan.HashJoin) bool {
 	return s.SkewPartitioning != settings.Off && s.ExchangeMaterialization != settings.MaterializeAll && s.Workers > 1 && j.Hot == nil && !j.Pooled
 }
 
-// hotJoins yields j with the hot values of each key that has some.
-func hotJoins(c *Context, j *plan.HashJoin, in []*memo.Group) iter.Seq[*plan.HashJoin] {
-	return func(yield func(*plan.HashJoin) bool) {
-		if j.Method == plan.BroadcastOnly {
-			return
-		}
-		rows := [...]*props.Logical{in[0].Logical(), in[1].Logical(), c.Group().Logical()}
-		for _, key := range j.Keys {
-			if hot := hotKeys(j, key, rows, hotShare(&c.Settings)); hot != nil {
-				spreading := *j
-				if spreading.Hot = hot; !yield(&spreading) {
-					return
-				}
-			}
+// hotJoins returns j with the hot values of each key that has some.
+func hotJoins(c *Context, j *plan.HashJoin, in []*memo.Group) (joins []*plan.HashJoin) {
+	if j.Method == plan.BroadcastOnly {
+		return nil
+	}
+	rows := [...]*props.Logical{in[0].Logical(), in[1].Logical(), c.Group().Logical()}
+	for _, key := range j.Keys {
+		if hot := hotKeys(j, key, rows, hotShare(&c.Settings)); hot != nil {
+			spreading := *j
+			spreading.Hot = hot
+			joins = append(joins, &spreading)
 		}
 	}
+	return joins
 }
 
 // hotKeys lists the values of key that are to be spread, given the two inputs and

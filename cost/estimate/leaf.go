@@ -235,7 +235,7 @@ func (l *leaf) seenUnique(cols []props.ColID) bool {
 	if len(cols) < 2 || !l.joinable() {
 		return false
 	}
-	var vectors []*stats.Vector
+	vectors := make([]*stats.Vector, 0, 8)
 	for id := range props.Cols(cols...).All() {
 		if c := l.find(id); c != nil && c.stored() && c.vector() != nil {
 			vectors = append(vectors, c.vector())
