@@ -26,6 +26,7 @@ type Memo struct {
 	interned *swiss.Map[uint64, *Expr]
 	goals    *swiss.Map[uint64, *Goal]
 
+	groupSlab slab.Slab[Group]
 	exprSlab  slab.Slab[Expr]
 	goalSlab  slab.Slab[Goal]
 	exprRefs  slab.Slab[*Expr]
@@ -88,7 +89,8 @@ func (m *Memo) AddApart(l *props.Logical, rule string, op Operator, inputs ...*G
 }
 
 func (m *Memo) newGroup(l props.Logical) *Group {
-	g := &Group{id: GroupID(len(m.groups) + 1), logical: l}
+	g := m.groupSlab.New()
+	g.id, g.logical = GroupID(len(m.groups)+1), l
 	m.groups = append(m.groups, g)
 	return g
 }

@@ -81,10 +81,15 @@ func (j *Join) KeyCols(side int) []props.ColID {
 
 // Mirror returns the same join over swapped inputs, or nil if there is none.
 func (j *Join) Mirror() *Join {
+	return j.mirrorInto(new(Join))
+}
+
+// mirrorInto is apart so that Mirror is inlined, and a join that is only copied is not allocated.
+func (j *Join) mirrorInto(m *Join) *Join {
 	if j.Kind.Mirror() == "" {
 		return nil
 	}
-	m := &Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit, Reducer: j.Reducer}
+	*m = Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit, Reducer: j.Reducer}
 	for i, k := range j.Keys {
 		m.Keys[i].Left, m.Keys[i].Right = k.Right, k.Left
 	}

@@ -205,8 +205,8 @@ func (c *Context) mayDefer(j *plan.Join) bool {
 // add records that g is the set s. A group of joins that is in no region yet
 // becomes part of this one.
 func (r *region) add(c *Context, s joingraph.Set, g *memo.Group) *part {
-	p := &part{region: r, set: s, group: g}
-	r.parts[s] = p
+	p := c.parts.New()
+	p.region, p.set, p.group, r.parts[s] = r, s, g, p
 	if j, ok := written(g).Op.(*plan.Join); ok && s.Len() > 1 && !c.isPart(g) {
 		c.notes(g).part, c.ordered[j] = p, orderedJoin{p, written(g).Inputs[0], written(g).Inputs[1]}
 	}

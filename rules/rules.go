@@ -12,6 +12,7 @@
 package rules
 
 import (
+	"github.com/weir/weir/internal/slab"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -115,6 +116,7 @@ type Context struct {
 	rules []Rule
 	// groups is indexed by group id.
 	groups []groupNotes
+	parts  slab.Slab[part]
 	// ordered holds the operators that regions have made or taken apart.
 	ordered map[*plan.Join]orderedJoin
 	// reserved is the work that is set aside for deferred orders.

@@ -37,6 +37,7 @@ type surveys struct {
 	stateSlab     slab.Slab[groupState]
 	stateRefs     slab.Slab[*groupState]
 	candidateSlab slab.Slab[candidate]
+	candidateRefs slab.Slab[*candidate]
 }
 
 // groupState is what a search knows of a group whatever is required of it.
@@ -117,7 +118,7 @@ func (s *searcher) consider(g *memo.Group, from int, least float64) {
 	}
 	exprs, deferrals := g.Exprs()[state.exprs:], state.deferred[state.deferrals:]
 	state.exprs, state.deferrals = len(g.Exprs()), len(state.deferred)
-	state.candidates = slices.Grow(state.candidates, len(exprs)+len(deferrals))
+	state.candidates = s.candidateRefs.Grow(state.candidates, len(exprs)+len(deferrals))
 	for _, e := range exprs {
 		if op, ok := e.Op.(Physical); ok {
 			s.logicals = memo.Logicals(s.logicals[:0], e.Inputs)

@@ -254,10 +254,25 @@ func (site *Site) askEnforcers() {
 	}
 }
 
+// newSite returns a site with room for two inputs, in one allocation.
+func (s *searcher) newSite() *Site {
+	var all struct {
+		site        Site
+		inputs      [2]*props.Logical
+		groups      [2]*memo.Group
+		goals, best [2]*memo.Goal
+		from        [2]props.Placement
+	}
+	site := &all.site
+	site.s, site.Cluster, site.Inputs, site.groups = s, &s.config.Cluster, all.inputs[:0], all.groups[:0]
+	site.goals, site.best.choice.Inputs, site.step.From = all.goals[:0], all.best[:0], all.from[:0]
+	return site
+}
+
 // enter returns a site for g. Sites are kept on a stack and reused.
 func (s *searcher) enter(g *memo.Goal) *Site {
 	if s.depth == len(s.sites) {
-		s.sites = append(s.sites, &Site{s: s, Cluster: &s.config.Cluster})
+		s.sites = append(s.sites, s.newSite())
 	}
 	site := s.sites[s.depth]
 	s.depth++

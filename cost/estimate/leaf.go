@@ -347,7 +347,8 @@ func (c *column) groups() float64 {
 
 // summary returns the summary of the leaf alone.
 func (l *leaf) summary() *summary {
-	s := &summary{product: factorOf(l.rows), rows: l.rows, unthinned: l.rows, sampled: l.joinable(), shaped: l.shaped || l.from != nil && l.from.shaped}
+	s := &summary{rows: l.rows, unthinned: l.rows}
+	s.product, s.sampled, s.shaped = factorOf(l.rows), l.joinable(), l.shaped || l.from != nil && l.from.shaped
 	if l.inside != nil {
 		s.nested = l.inside.nested
 	}

@@ -33,6 +33,27 @@ import (
 //
 // A summary does not change once it is in an estimate.
 type summary struct {
+	factors
+	// given is set if the row count itself was given.
+	given bool
+	// rows is the estimate, and unthinned what it would be without thinning.
+	rows, unthinned float64
+
+	heavy       byColumn[[]props.HeavyValue]
+	columns     byColumn[props.ColumnEstimate]
+	distinct    list[countedColumns]
+	collapsed   list[collapsedLeaf]
+	unpadded    list[unpadded]
+	corrections list[*summary]
+	living      atomic.Pointer[[]float64]
+	// source is one more than that of the summary's own count, and ceiling the bits of
+	// its ceiling. Each is zero until it is asked for.
+	source  atomic.Uint32
+	ceiling atomic.Uint64
+}
+
+// factors are what the row count of a summary is worked out from.
+type factors struct {
 	// leaves are those with columns, ordered by compareLeaves, and bare the others.
 	leaves, bare []*leaf
 	// equated ascends by column.
@@ -52,8 +73,6 @@ type summary struct {
 	measured int
 	// scale is what other estimators have corrected, and injected what given counts have.
 	scale, injected factor
-	// given is set if the row count itself was given.
-	given bool
 	// sampled is set if a leaf is joinable, shaped if one may know of heavy values,
 	// and hot if a class is.
 	sampled, shaped, hot bool
@@ -61,20 +80,6 @@ type summary struct {
 	vast bool
 	// nested is the most that a leaf's inside is, or zero if none has one.
 	nested int
-	// rows is the estimate, and unthinned what it would be without thinning.
-	rows, unthinned float64
-
-	heavy       byColumn[[]props.HeavyValue]
-	columns     byColumn[props.ColumnEstimate]
-	distinct    list[countedColumns]
-	collapsed   list[collapsedLeaf]
-	unpadded    list[unpadded]
-	corrections list[*summary]
-	living      atomic.Pointer[[]float64]
-	// source is one more than that of the summary's own count, and ceiling the bits of
-	// its ceiling. Each is zero until it is asked for.
-	source  atomic.Uint32
-	ceiling atomic.Uint64
 }
 
 // binding says which class a column is in.
@@ -88,7 +93,7 @@ func compareBindings(a, b binding) int { return cmp.Compare(a.id, b.id) }
 // crossed returns the cross product of two summaries, with room for so many
 // keys. Like clone, it returns a summary to change and then finish.
 func crossed(a, b *summary, keys int) *summary {
-	return &summary{
+	return &summary{factors: factors{
 		leaves:     merged(a.leaves, b.leaves, 0, compareLeaves),
 		equated:    merged(a.equated, b.equated, 2*keys, compareBindings),
 		conditions: slices.Concat(a.conditions, b.conditions),
@@ -104,7 +109,7 @@ func crossed(a, b *summary, keys int) *summary {
 		hot:        a.hot || b.hot,
 		vast:       a.vast || b.vast,
 		nested:     max(a.nested, b.nested),
-	}
+	}}
 }
 
 // joinedOn returns an inner join, to change and then finish.
@@ -114,7 +119,12 @@ func (s *summary) joinedOn(other *summary, keys []plan.JoinKey) *summary {
 	return out
 }
 
-func (s *summary) clone() *summary { return crossed(s, &summary{}, 0) }
+// clone returns a summary to change and then finish.
+func (s *summary) clone() *summary {
+	out := s.copied()
+	out.equated, out.conditions, out.observed, out.measured = slices.Clone(s.equated), slices.Clone(s.conditions), 0, 0
+	return out
+}
 
 // merged returns the items of two sorted lists in order, with room for more.
 func merged[T any](a, b []T, room int, compare func(T, T) int) []T {
@@ -146,8 +156,8 @@ func (s *summary) total() factor {
 
 // copied is clone for a change that leaves the leaves and predicates alone.
 func (s *summary) copied() *summary {
-	out := s.clone()
-	out.observed, out.measured = s.observed, s.measured
+	out := &summary{factors: s.factors}
+	out.bare, out.partials = slices.Clip(s.bare), slices.Clip(s.partials)
 	return out
 }
 
@@ -325,12 +335,15 @@ func (s *summary) member(id props.ColID) member {
 }
 
 // members returns the members of a column's class, or the column alone.
-func (s *summary) members(id props.ColID) []member {
+func (s *summary) members(id props.ColID) []member { return s.membersOr(id, make([]member, 0, 1)) }
+
+// membersOr is apart so that members is inlined, and the list of one stays on the caller's stack.
+func (s *summary) membersOr(id props.ColID, alone []member) []member {
 	if c := s.classOf(id); c != nil {
 		return c.members
 	}
 	if m := s.member(id); m.leaf != nil {
-		return []member{m}
+		return append(alone, m)
 	}
 	return nil
 }

@@ -38,12 +38,15 @@ func (s *Slab[T]) Clone(values []T) []T {
 }
 
 // Append is the built-in append for a slice that is nil or from this slab.
-func (s *Slab[T]) Append(values []T, value T) []T {
-	if len(values) == cap(values) {
+func (s *Slab[T]) Append(values []T, value T) []T { return append(s.Grow(values, 1), value) }
+
+// Grow is [slices.Grow] for such a slice.
+func (s *Slab[T]) Grow(values []T, n int) []T {
+	if len(values)+n > cap(values) {
 		const first = 4
-		values = append(s.Take(max(first, 2*len(values)))[:0], values...)
+		values = append(s.Take(max(first, 2*len(values), len(values)+n))[:0], values...)
 	}
-	return append(values, value)
+	return values
 }
 
 func (s *Slab[T]) refill(n int) {
