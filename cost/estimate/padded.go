@@ -144,7 +144,7 @@ func (s *summary) withoutLeftJoins(all, read props.ColSet) unpadded {
 		}
 		out.joins, out.cols = slices.Insert(out.joins, 0, c), out.cols.Minus(c.probe.right.cols()).Union(c.reads.Minus(c.probe.right.cols()))
 		core.conditions = slices.Delete(core.conditions, i, i+1)
-		core.leaves = slices.DeleteFunc(core.leaves, func(l *leaf) bool { return l == c.probe.right })
+		core.leaves = slices.DeleteFunc(slices.Clone(core.leaves), func(l *leaf) bool { return l == c.probe.right })
 	}
 	if len(out.joins) > 0 {
 		out.scale, core.scale = s.scale, 0

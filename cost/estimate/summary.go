@@ -119,7 +119,7 @@ func (s *summary) joinedOn(other *summary, keys []plan.JoinKey) *summary {
 	return out
 }
 
-// clone returns a summary to change and then finish.
+// clone returns a summary to change and then finish. Its list of leaves is shared.
 func (s *summary) clone() *summary {
 	out := s.copied()
 	out.equated, out.conditions, out.observed, out.measured = slices.Clone(s.equated), slices.Clone(s.conditions), 0, 0
