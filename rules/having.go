@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // KeepWitnessed aggregates only the groups that have a row which their HAVING needs:
@@ -32,7 +33,7 @@ func keepWitnessed() Rule {
 		}
 		for _, filter := range rarest(c, filters, rows) {
 			if some := c.Add(filter, rows); some.Logical().Rows < in[0].Logical().Rows/2 {
-				emitIfAsStrong(c, f, c.Add(a, c.withKeysOf(rows, some, a)))
+				emitIfAsStrong(c, f, c.Add(a, c.inGroupsOf(rows, some, a)))
 			}
 		}
 	})
@@ -69,9 +70,14 @@ func rarest(c *Context, filters []*plan.Filter, rows *memo.Group) []*plan.Filter
 	return filters[:maxWitnesses]
 }
 
-// withKeysOf returns the rows whose keys of a are those of some of them.
-func (c *Context) withKeysOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Group {
-	keys, renamed := twinKeys(c, a.Keys, some.Logical().NotNull, fmt.Sprint("of the witnesses for ", a.Calls[0].Col))
+// inGroupsOf returns the rows whose keys of a are those of some of them.
+func (c *Context) inGroupsOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Group {
+	return c.withKeysOf(rows, some, a.Keys, fmt.Sprint("of the witnesses for ", a.Calls[0].Col))
+}
+
+// withKeysOf returns the rows that agree on cols with some of them. The role names the copies of cols.
+func (c *Context) withKeysOf(rows, some *memo.Group, cols []props.ColID, role string) *memo.Group {
+	keys, renamed := twinKeys(c, cols, some.Logical().NotNull, role)
 	join := &plan.Join{Kind: plan.Semi, Keys: keys}
 	c.witnesses = c.witnesses.With(join.KeyCols(1)...)
 	return c.Add(join, rows, c.Add(&plan.Project{Items: renamed}, some))

@@ -39,6 +39,7 @@ func Default() []Rule {
 		filterRanks(),
 		limitEnds(),
 		keepWitnessed(),
+		keepPartitions(),
 		joinTotals(),
 		joinTotalsLate(),
 		expandDistinct(),

@@ -59,7 +59,7 @@ func leadingGroups(c *Context, top *plan.Limit, a *plan.Aggregate, rows *memo.Gr
 	limit := &plan.GroupLimit{Order: order, Count: top.PartialStep().Count, Func: "rank", Distinct: a.Keys}
 	leading := c.Add(limit, projected(c, rows, rows.Logical().Cols, items))
 	if len(a.Calls) > 1 {
-		leading = c.withKeysOf(rows, leading, a)
+		leading = c.inGroupsOf(rows, leading, a)
 	}
 	return c.Add(a, leading)
 }

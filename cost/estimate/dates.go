@@ -6,7 +6,9 @@ import (
 
 	"github.com/ncruces/go-strftime"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 )
 
@@ -23,6 +25,8 @@ func dateFunction(s *plan.Scalar) kernel {
 		return formatted(func([]stats.Value) string { return "%A" })
 	case s.Func == "monthname" && ofDate:
 		return formatted(func([]stats.Value) string { return "%B" })
+	case (s.Func == plan.Add || s.Func == plan.Sub) && ofDate && monthsOf(s.Args[1]) != 0:
+		return addingMonths(s)
 	case s.Func == "last_day" && ofDate:
 		return func(a []stats.Value) datum {
 			t := moment(a[0].Number)
@@ -138,4 +142,29 @@ func dateStart(unit string) func(time.Time) float64 {
 		return func(t time.Time) float64 { return inDays(t.Truncate(step)) }
 	}
 	return nil
+}
+
+// monthsOf returns the months of an interval literal that is so many months or years, or else zero.
+func monthsOf(s *plan.Scalar) int {
+	if s.Type.Kind != catalog.Interval || !s.IsLiteral() {
+		return 0
+	}
+	n, unit := interval.Whole(s.Value)
+	return int(n) * map[interval.Unit]int{interval.Month: 1, interval.Year: 12}[unit]
+}
+
+// addingMonths goes by the calendar, so that the first of a month is equal to the first of another.
+func addingMonths(s *plan.Scalar) kernel {
+	months := monthsOf(s.Args[1])
+	if s.Func == plan.Sub {
+		months = -months
+	}
+	return func(a []stats.Value) datum {
+		t := moment(a[0].Number)
+		moved := t.AddDate(0, months, 0)
+		if moved.Day() != t.Day() { // That month is too short.
+			moved = moved.AddDate(0, 0, -moved.Day())
+		}
+		return number(inDays(moved))
+	}
 }

@@ -53,7 +53,7 @@ func (l *leaf) narrowed(conjuncts []*plan.Scalar) *leaf {
 		out.sampled = newSelection(l.sampled.sample, rows)
 		// A histogram has seen all rows, so for one column it mostly knows better.
 		cols := plan.ColsOf(conjuncts)
-		if c := l.find(cols.First()); triedSource > props.FromHistogram || cols.Len() > 1 || len(l.filters) > 0 || l.sampled.sample.Whole() ||
+		if c := l.find(cols.First()); triedSource > props.FromHistogram || cols.Len() > 1 || len(l.filters) > 0 || l.sampled.passes != nil || l.sampled.sample.Whole() ||
 			c.unbounded() || c != nil && c.shape.blurs(out.find(c.id).shape) {
 			share, triedSource = l.measured(out.sampled, share, triedSource)
 		}

@@ -2,6 +2,7 @@
 package frame
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/plan"
@@ -61,4 +62,34 @@ func of(call *plan.WindowCall) Reach {
 		r.All = !ok
 	}
 	return r
+}
+
+// Back returns the offsets of the RANGE frames of a window that start before their row. It fails
+// if a call may read any other row with an earlier value of the order.
+func Back(w *plan.Window) (offsets []*plan.Scalar, ok bool) {
+	for i := range w.Calls {
+		call := &w.Calls[i]
+		entry, f := call.Function(), call.Frame
+		framed := entry.Kind == function.Aggregate || slices.Contains([]string{"first_value", "last_value", "nth_value"}, entry.Bare())
+		switch {
+		case entry.Bare() == "lead" && call.Declared == nil && len(call.Order) == 0:
+			if len(call.Args) > 1 {
+				if _, ahead := call.Args[1].Count(); !ahead {
+					return nil, false
+				}
+			}
+		case !framed || f == nil:
+			return nil, false
+		case f.Start.Side == plan.CurrentRow:
+		case f.Start.Side == plan.Preceding && f.Unit == plan.Range && f.Start.Offset != nil:
+			if !slices.ContainsFunc(offsets, f.Start.Offset.Equal) {
+				offsets = append(offsets, f.Start.Offset)
+			}
+		default:
+			if _, ahead := f.Start.Offset.Count(); f.Start.Side != plan.Following || !ahead {
+				return nil, false
+			}
+		}
+	}
+	return offsets, true
 }

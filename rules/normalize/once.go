@@ -1,8 +1,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -88,7 +86,7 @@ func groupWindows(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
 	}
 	// The calls of a window agree on the order of rows that tie, and those of an aggregate need not.
 	if keys.Empty() || ties && picks > 1 || !groups.Uses().SubsetOf(n.Logical.Cols) || !need.Intersect(n.Logical.Cols).SubsetOf(keys) ||
-		slices.ContainsFunc(groups.Keys, func(k props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(k).Type) }) {
+		!c.interchangeable(keys) {
 		return nil
 	}
 	return plan.NewNode(groups, n)

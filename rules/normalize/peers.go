@@ -29,7 +29,7 @@ func groupPeers(c *Context, n *plan.Node, need props.ColSet) *plan.Node {
 	keys = keys.Intersect(n.Logical.Cols)
 	groups := &plan.Aggregate{Keys: keys.List()}
 	if len(windows) == 0 || keys.Empty() || n.Logical.Unique(keys) || slices.ContainsFunc(windows, func(w plan.Window) bool { return !treatsPeersAlike(&w, n.Logical.Cols) }) ||
-		slices.ContainsFunc(groups.Keys, func(k props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(k).Type) }) {
+		!c.interchangeable(keys) {
 		return nil
 	}
 	var results []plan.Item

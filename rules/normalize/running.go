@@ -131,7 +131,7 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		subquery = plan.NewNode(op, subquery.Inputs...)
 	}
 	if op.Uses().Intersects(p.outer) || p.pinned(subquery) ||
-		slices.ContainsFunc(op.Calls, func(call plan.AggCall) bool { _, steps := call.StateType(); return !steps }) {
+		slices.ContainsFunc(op.Calls, func(call plan.AggCall) bool { _, steps := call.StateType(); return !steps && !countsValues(call) }) {
 		return nil
 	}
 	rows, on := p.pull(subquery.Inputs[0])
@@ -139,7 +139,7 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		return nil
 	}
 	r := &running{Context: c, calls: op.Calls, results: results, rows: rows}
-	if !r.correlate(on) {
+	if !r.correlate(on) || slices.ContainsFunc(op.Calls, countsValues) && !fromFirstPeers(r.frame) {
 		return nil
 	}
 	return r
@@ -174,7 +174,10 @@ func (r *running) window(in *plan.Node, keys []*plan.Scalar, calls []plan.AggCal
 		Partition: union(nil, cols[:last]),
 		Order:     order,
 		Calls: each(calls, func(call plan.AggCall) plan.WindowCall {
-			return plan.WindowCall{Col: call.Col, Func: call.Func, Args: call.Args, Filter: allOf(filter, call.Filter), Frame: r.frame, Type: call.Type, Declared: call.Declared}
+			return plan.WindowCall{
+				Col: call.Col, Func: call.Func, Args: call.Args, Distinct: countsValues(call), Filter: allOf(filter, call.Filter),
+				Frame: r.frame, Type: call.Type, Declared: call.Declared,
+			}
 		}),
 	}, in)
 }

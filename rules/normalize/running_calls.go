@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -14,8 +15,10 @@ import (
 type paired struct {
 	plan.AggCall
 	on []*plan.Scalar
-	// orZero is set in a sum to which the other pairs add 0.
-	orZero bool
+	// otherwise, unless nil, is the literal that the other pairs give a sum, a min or a max.
+	otherwise *plan.Scalar
+	// ofLeft, unless nil, is the real call. It reads the left rows for which this one counts a pair.
+	ofLeft *plan.AggCall
 }
 
 // pairedCall takes from the FILTER of a call, and from a CASE that does as much, the terms that read both inputs.
@@ -24,15 +27,69 @@ func pairedCall(call plan.AggCall, left, right props.ColSet) paired {
 	p, terms := paired{AggCall: call}, plan.Conjuncts(call.Filter)
 	if len(call.Args) == 1 && call.Args[0].Func == plan.Case && len(call.Args[0].Args) == 3 && call.Function().SkipsNulls && !isUnsafe(call) {
 		when, then, otherwise := call.Args[0].Args[0], call.Args[0].Args[1], call.Args[0].Args[2]
-		zero := call.Func == "sum" && call.Filter == nil && otherwise.IsLiteral() && otherwise.Value == "0" && then.IsLiteral() && !then.Null
-		if slices.ContainsFunc(plan.Conjuncts(when), both) && then.Type == call.Args[0].Type && (otherwise.Null || zero) {
-			p.Args, p.orZero, terms = []*plan.Scalar{then}, zero, append(terms, plan.Conjuncts(when)...)
+		if slices.ContainsFunc(plan.Conjuncts(when), both) && then.Type == call.Args[0].Type && (otherwise.Null || countsOnce(call, otherwise)) {
+			if p.Args, terms = []*plan.Scalar{then}, append(terms, plan.Conjuncts(when)...); !otherwise.Null {
+				p.otherwise = otherwise
+			}
 		}
 	}
 	if on, rest := partition(terms, both); len(on) > 0 {
 		p.on, p.Filter = on, allOf(rest...)
 	}
 	return p
+}
+
+// countsOnce reports whether a value is a literal that does as much to a call once as many times.
+func countsOnce(call plan.AggCall, value *plan.Scalar) bool {
+	n, ok := near.Amount(value)
+	return ok && value.IsLiteral() && value.Type == call.Args[0].Type && call.Filter == nil && !call.Distinct &&
+		(call.Func == "sum" && n == 0 || (call.Func == "min" || call.Func == "max") && isExact(value.Type))
+}
+
+// withOtherwise returns the result of a call for one left row, given that of the pairs which
+// pass its conditions. lower returns the subquery of the pairs that pass some.
+func (c *Context) withOtherwise(p paired, passed *plan.Scalar, lower func([]*plan.Scalar) *plan.Aggregate) *plan.Scalar {
+	other, beats := plan.Literal(p.otherwise.Value, passed.Type), map[plan.Func]plan.Func{"min": plan.Lt, "max": plan.Gt}[p.Func]
+	if x := p.Args[0]; x.IsLiteral() && !x.Null && (beats == "" || fold(plan.Test(beats, x, other)).IsBool(true)) {
+		return plan.Call(plan.Coalesce, passed.Type, passed, other)
+	}
+	counts := plan.Test(plan.IsNull, passed)
+	if beats != "" {
+		counts = plan.AnyOf(counts, plan.Test(beats, other, passed))
+	}
+	// A left join gives a row with no match one pair, which does not pass.
+	some := c.countInto(lower(p.on), p.Filter)
+	others := plan.AnyOf(plan.Test(plan.Eq, some, plan.Int(0)), plan.Test(plan.Lt, some, c.countInto(lower(nil), nil)))
+	return plan.Call(plan.Case, passed.Type, plan.AllOf(counts, others), other, passed)
+}
+
+// takesRowsOnce reports whether it makes no difference to a call how often a row is repeated.
+func takesRowsOnce(call plan.AggCall) bool { return call.Distinct || ignoresRepeats(&call) }
+
+// orOfLeft returns p, or a count of its pairs if it takes a value of the left input from them:
+//
+//	count(DISTINCT CASE WHEN b.t > a.t THEN a.id END)   =>   count(DISTINCT a.id) FILTER (a has such a pair)
+func (c *Context) orOfLeft(p paired, j join, own props.ColSet) paired {
+	if len(p.on) == 0 || p.otherwise != nil || len(p.Args) != 1 || !takesRowsOnce(p.AggCall) || isUnsafe(p.AggCall) {
+		return p
+	}
+	call := p.AggCall
+	call.Filter = nil
+	for _, s := range j.on {
+		// In a pair that passes, a key of the right input is that of the left.
+		if a, b, ok := s.Equates(); ok && call.Distinct && c.Columns.Get(a).Type == c.Columns.Get(b).Type && c.interchangeable(props.Cols(a)) {
+			if own.Has(b) {
+				a, b = b, a
+			}
+			if own.Has(a) && call.Args[0].Col == b {
+				call.Args = []*plan.Scalar{c.Columns.Ref(a)}
+			}
+		}
+	}
+	if call.Uses().Empty() || !call.Uses().SubsetOf(own) {
+		return p
+	}
+	return paired{AggCall: plan.AggCall{Func: "count", Filter: p.Filter, Type: catalog.BigInt.Type()}, on: p.on, ofLeft: &call}
 }
 
 // fits reports whether a call can be computed for each left row of j, from the right rows that match it.
@@ -45,7 +102,7 @@ func (p paired) fits(j join) bool {
 		!slices.ContainsFunc(p.on, func(s *plan.Scalar) bool {
 			return s.Volatile || s.CanFail() || !s.Cols().Minus(right).SubsetOf(j.left.Logical.Cols)
 		}) &&
-		(j.kind == plan.Inner || call.SkipsPadding() || rejectedBy(p.on).Intersects(right))
+		(j.kind == plan.Inner || call.SkipsPadding() && p.otherwise == nil || rejectedBy(p.on).Intersects(right))
 }
 
 // withoutGaps returns a with the extremes of the inner values in place of those of their

@@ -137,7 +137,12 @@ func (c *Context) tieBreakers(cols props.ColSet, order props.Ordering) (ties []*
 
 // anyRow adds a count to a, and returns a test of whether a has read a row.
 func (c *Context) anyRow(a *plan.Aggregate) *plan.Scalar {
-	count := plan.AggCall{Col: c.Columns.New("matches", catalog.BigInt.Type()), Func: "count", Type: catalog.BigInt.Type()}
+	return plan.Test(plan.Gt, c.countInto(a, nil), plan.Int(0))
+}
+
+// countInto adds to a the count of its rows that pass a filter, which may be nil.
+func (c *Context) countInto(a *plan.Aggregate, filter *plan.Scalar) *plan.Scalar {
+	count := plan.AggCall{Col: c.Columns.New("matches", catalog.BigInt.Type()), Func: "count", Filter: filter, Type: catalog.BigInt.Type()}
 	a.Calls = append(a.Calls, count)
-	return plan.Test(plan.Gt, c.Columns.Ref(count.Col), plan.Int(0))
+	return c.Columns.Ref(count.Col)
 }

@@ -23,10 +23,8 @@ func (c *Context) runningJoin(n *plan.Node, window func(*plan.Node) *plan.Node) 
 	if p, ok := in.Op.(*plan.Project); ok {
 		in, keys = in.Inputs[0], p
 	}
-	readsBoth := func(call plan.AggCall) bool {
-		return call.Uses().Intersects(in.Inputs[0].Logical.Cols) && call.Uses().Intersects(in.Inputs[1].Logical.Cols)
-	}
-	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || len(op.Filter) == 0 && !slices.ContainsFunc(a.Calls, readsBoth) {
+	compares := func(call plan.AggCall) bool { return readsBoth(call, in) }
+	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || len(op.Filter) == 0 && !slices.ContainsFunc(a.Calls, compares) {
 		return nil
 	}
 	j := c.open(in)
@@ -47,9 +45,11 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 		}
 		own = own.With(item.Col)
 	}
-	ofLeft := func(call plan.AggCall) bool { return ignoresRepeats(&call) && call.Uses().SubsetOf(own) }
+	ofLeft := func(call plan.AggCall) bool { return takesRowsOnce(call) && call.Uses().SubsetOf(own) }
 	kept, ofRight := slices.Clone(those(a.Calls, ofLeft)), slices.DeleteFunc(slices.Clone(a.Calls), ofLeft)
-	calls := each(ofRight, func(call plan.AggCall) paired { return pairedCall(call, j.left.Logical.Cols, other) })
+	calls := each(ofRight, func(call plan.AggCall) paired {
+		return c.orOfLeft(pairedCall(call, j.left.Logical.Cols, other), j, own)
+	})
 	if !own.HasAll(a.Keys) || len(calls) == 0 || slices.ContainsFunc(kept, isUnsafe) || j.canFail() ||
 		slices.ContainsFunc(calls, func(call paired) bool { return !call.fits(j) }) {
 		return nil
@@ -65,9 +65,14 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 	}
 	var results []plan.Item
 	for _, call := range calls {
-		if results = append(results, c.restack(call.AggCall, lower(call.on), upper)...); call.orZero {
+		if call.ofLeft != nil {
+			call.ofLeft.Filter = plan.Test(plan.Gt, c.countInto(lower(call.on), call.Filter), plan.Int(0))
+			upper.Calls = append(upper.Calls, *call.ofLeft)
+			continue
+		}
+		if results = append(results, c.restack(call.AggCall, lower(call.on), upper)...); call.otherwise != nil {
 			args := upper.Calls[len(upper.Calls)-1].Args
-			args[0] = c.orZero(args[0].Col)
+			args[0] = c.withOtherwise(call, args[0], lower)
 		}
 	}
 	var matched []*plan.Scalar
