@@ -22,11 +22,11 @@ var cases = flag.Int("cases", 60, "the number of random queries on which rules a
 // optional are the rules that fire only on favourable estimates, or seldom win.
 var optional = []string{
 	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
-	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "LimitExtremes", "LimitEnds",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitExtremes", "LimitEnds",
 }
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "LimitExtremes", "LimitEnds"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitExtremes", "LimitEnds"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.
@@ -88,7 +88,13 @@ func (optimist) Column(props.ColID) props.ColumnEstimate {
 	return props.ColumnEstimate{Distinct: 1000, Bounded: true, Min: 1, Max: 300}
 }
 
-func (optimist) Distinct([]props.ColID) float64 { return 1000 }
+// Distinct gives some columns very many values, since rules wait for either.
+func (optimist) Distinct(cols []props.ColID) float64 {
+	if len(cols) == 1 && cols[0]%3 == 0 {
+		return 1e9
+	}
+	return 1000
+}
 
 // partisan fines a step that computes a rewritten group in any way but the new one.
 type partisan struct {

@@ -83,6 +83,9 @@ func TestJoinsByRanges(t *testing.T) {
 // TestIdioms has spellings that single rules look for. Many of their plans are run.
 func TestIdioms(t *testing.T) {
 	newOracle := oracles(t)
+	timed := func(table string) string {
+		return "(SELECT id, k, CASE WHEN j <> 2 THEN TIMESTAMP '2024-01-25' + INTERVAL 1 HOUR * (id * 37 % 1100) END t FROM " + table + " ORDER BY id LIMIT 999) " + table
+	}
 	const page = " FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.id, a.v"
 	for name, text := range map[string]string{
 		"ALL, with and without NULLs and rows": "SELECT id FROM a WHERE v >= ALL (SELECT v FROM b WHERE b.k = a.k)",
@@ -91,6 +94,9 @@ func TestIdioms(t *testing.T) {
 		"an OR of tests of two tables":         "SELECT a.id, b.id FROM a JOIN b ON a.k = b.k WHERE a.v = 3 OR b.j = 2 AND b.v > 9 OR a.s IS NULL",
 		"distinct running totals":              "SELECT DISTINCT j, s, sum(v) OVER (ORDER BY j), count(*) OVER (PARTITION BY j), dense_rank() OVER (ORDER BY k) FROM a",
 		"distinct totals of empty frames":      "SELECT DISTINCT j, count(v) OVER w, avg(v) OVER w FROM a WINDOW w AS (ORDER BY j RANGE BETWEEN 2 PRECEDING AND 1 PRECEDING)",
+		"days between the rows of a pair":      "SELECT a.id, count(CASE WHEN date_diff('day', a.t, b.t) BETWEEN 0 AND 2 THEN 1 END) FROM " + timed("a") + " LEFT JOIN " + timed("b") + " ON a.k = b.k GROUP BY 1",
+		"the last days of a moving total":      "SELECT * FROM (SELECT t, count(*) OVER (ORDER BY t RANGE INTERVAL 25 HOUR PRECEDING) FROM " + timed("a") + ") q WHERE t > '2024-03-01 05:00'",
+		"the first days, in falling order":     "SELECT * FROM (SELECT t, count(*) OVER (ORDER BY t DESC RANGE INTERVAL 1 MONTH PRECEDING) FROM " + timed("a") + ") q WHERE t <= '2024-01-31'",
 		"a page of groups":                     "SELECT a.id, count(b.v)" + page + " ORDER BY a.v, a.id LIMIT 5 OFFSET 3",
 		"a numbered page":                      "SELECT * FROM (SELECT row_number() OVER (ORDER BY a.v, a.id) r, sum(b.v)" + page + ") q WHERE r BETWEEN 4 AND 9",
 		"the latest row of each key":           "SELECT id FROM a WHERE j = 1 AND s = 's1' AND (k, v) IN (SELECT k, max(v) FROM b GROUP BY k)",

@@ -29,6 +29,8 @@ func TestFunctionsOfTime(t *testing.T) {
 		"SELECT 1 FROM events WHERE date_diff('minute', ts, ts + wait * interval '1 second') > 14",
 		"SELECT 1 FROM events WHERE ts BETWEEN '2024-11-05 01:30' AND make_timestamp(2024, 11, 9, 12, 0, 0)",
 		"SELECT 1 FROM events WHERE ts BETWEEN make_date(2024, 11, 5) AND strptime('09/11/2024', '%d/%m/%Y')",
+		"SELECT 1 FROM events WHERE date_trunc('month', ts) + interval 1 month = '2024-11-01'",
+		"SELECT 1 FROM events JOIN campaigns ON date_trunc('month', ts) = date_trunc('month', start) - interval 2 month",
 		"SELECT DISTINCT epoch(ts)::bigint // 36000 * 36000 FROM events",
 		"SELECT DISTINCT ts::date - weekday(ts)::int FROM events",
 		"SELECT DISTINCT concat(year(ts), '-Q', quarter(ts)) FROM events",

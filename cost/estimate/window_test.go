@@ -58,6 +58,7 @@ func TestResultsOfWindowsAndOfPicks(t *testing.T) {
 		each("rank() OVER (ORDER BY wait DESC)") + "WHERE x = 1",
 		each("dense_rank() OVER (PARTITION BY page ORDER BY wait)") + "WHERE x <= 3",
 		each("rank() OVER (PARTITION BY page ORDER BY wait)") + "WHERE x = 1",
+		"SELECT 1 FROM (SELECT wait, lead(page) OVER (ORDER BY wait) FROM steps) q WHERE wait >= 990",
 		each("rank()"+sofar) + "WHERE x <= 2",
 	} {
 		got, rows := optimize(t, cat, sql).Root.Logical.Rows, trueRows(t, db, sql)

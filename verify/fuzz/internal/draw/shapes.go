@@ -11,7 +11,8 @@ func (g *generator) shaped() relation {
 		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling, g.lookedUpAgain, g.lookedUpAgain,
 		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts, g.nearEachOther, g.nearEachOther,
-		g.withoutKey, g.withoutKey, g.withoutKey, g.pageOfJoin, g.cutWindow, g.cutWindow, g.witnessed, g.distinctRunning)()
+		g.withoutKey, g.withoutKey, g.withoutKey, g.pageOfJoin, g.cutWindow, g.cutWindow, g.witnessed, g.distinctRunning,
+		g.comparedPairs, g.comparedPairs, g.lastOfWindow)()
 }
 
 // sameTable returns a function that draws the same table each time, under a new alias.
