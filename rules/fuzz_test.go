@@ -22,11 +22,11 @@ var cases = flag.Int("cases", 60, "the number of random queries on which rules a
 // optional are the rules that fire only on favourable estimates, or seldom win.
 var optional = []string{
 	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
-	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitExtremes", "LimitEnds",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds",
 }
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitExtremes", "LimitEnds"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.
@@ -58,7 +58,7 @@ func TestForcedRulesKeepTheAnswer(t *testing.T) {
 	}
 }
 
-// optimist expects every filter, aggregate and semi join to drop rows, and every other join to repeat them.
+// optimist expects every filter, group limit, aggregate and semi join to drop rows, and every other join to repeat them.
 type optimist struct{}
 
 func (optimist) Estimate(op plan.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
@@ -72,7 +72,7 @@ func (optimist) Estimate(op plan.Operator, out *props.Logical, inputs []*props.L
 	switch op := op.(type) {
 	case *plan.Aggregate:
 		rows /= 2
-	case *plan.Filter:
+	case *plan.Filter, *plan.GroupLimit:
 		rows /= 5
 	case *plan.Join:
 		if op.Kind == plan.Semi {

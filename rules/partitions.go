@@ -9,52 +9,86 @@ import (
 	"github.com/weir/weir/props"
 )
 
+// The rules in this file compute the input of windows twice, so both copies must agree.
+
 // KeepPartitions computes windows only for the partitions that have a row which a filter above keeps:
 //
 //	Filter m = 5 (Window partition by k (x))   =>   Filter m = 5 (Window partition by k (x ⋉ Filter m = 5 (x) on k))
-//
-// The input is computed twice, so both copies must agree. The rule is for few such rows.
 func keepPartitions() Rule {
 	return On("KeepPartitions", func(c *Context, f *plan.Filter, in []*memo.Group) {
-		above, rows, keys := underWindows(in[0])
-		if keys.Empty() || c.Settings.Workers == 1 || rows.Logical().Rows < leastDropped || c.witnessed(rows) {
+		w, ok := c.partitioned(in[0])
+		if !ok {
 			return
 		}
 		terms := slices.DeleteFunc(slices.Clone(f.Conjuncts), func(s *plan.Scalar) bool {
-			return !s.Cols().SubsetOf(rows.Logical().Cols) || s.Volatile || s.CanFail()
+			return !s.Cols().SubsetOf(w.rows.Logical().Cols) || s.Volatile || s.CanFail()
 		})
-		if len(terms) == 0 || rows.Logical().Volatile || varies(rows) {
-			return
+		if len(terms) > 0 {
+			w.emitFor(c, f, &plan.Filter{Conjuncts: terms})
 		}
-		filter := &plan.Filter{Conjuncts: terms}
-		if estimate(c, filter, rows.Logical()).Rows >= rows.Logical().Distinct(keys.List())/2 {
-			return
-		}
-		g := c.withKeysOf(rows, c.Add(filter, rows), keys.List(), fmt.Sprint("of the rows kept of ", above[0].Group().Logical().Cols, terms))
-		for _, e := range slices.Backward(above) {
-			g = c.Add(e.Op, g)
-		}
-		emitIfAsStrong(c, f, g)
 	})
 }
 
-// underWindows returns the windows at the top of g with the projections among them, the input
-// of the last, and the columns of that by which all the windows are partitioned.
-func underWindows(g *memo.Group) (above []*memo.Expr, rows *memo.Group, keys props.ColSet) {
+// LimitPartitions is KeepPartitions for a top-N. Its rows are among each worker's first, with their ties:
+//
+//	TopN n by t (Window partition by k (x))   =>   TopN n by t (Window partition by k (x ⋉ GroupLimit rank <= n by t (x) on k))
+func limitPartitions() Rule {
+	return On("LimitPartitions", func(c *Context, l *plan.Limit, in []*memo.Group) {
+		w, ok := c.partitioned(in[0])
+		if !ok || l.PartialStep() == nil || l.PartialStep().Count == 0 {
+			return
+		}
+		order := l.Order
+		if at := slices.IndexFunc(order, func(k props.SortKey) bool { return !w.rows.Logical().Cols.Has(k.Col) }); at >= 0 {
+			order = order[:at]
+		}
+		if len(order) > 0 {
+			w.emitFor(c, l, &plan.GroupLimit{Order: order, Count: l.PartialStep().Count, Func: "rank"})
+		}
+	})
+}
+
+// windowed is the windows at the top of a group.
+type windowed struct {
+	// steps are those windows and the projections among them, from the top down to rows.
+	steps []*memo.Expr
+	rows  *memo.Group
+	// keys are the columns by which all of them are partitioned.
+	keys props.ColSet
+}
+
+// partitioned returns the windows at the top of g, if they have many rows and a key in common.
+func (c *Context) partitioned(g *memo.Group) (w windowed, ok bool) {
 	const most = 16
-	var path []*memo.Expr
-	for e := written(g); len(path) < most; e = written(e.Inputs[0]) {
-		w, isWindow := e.Op.(*plan.Window)
-		if _, isProject := e.Op.(*plan.Project); !isWindow && (!isProject || rows == nil) {
+	steps := 0
+	for e, depth := written(g), 1; depth <= most; e, depth = written(e.Inputs[0]), depth+1 {
+		if window, isWindow := e.Op.(*plan.Window); isWindow {
+			if steps == 0 {
+				w.keys = props.Cols(window.Partition...)
+			}
+			steps, w.rows, w.keys = depth, e.Inputs[0], w.keys.Intersect(props.Cols(window.Partition...))
+		} else if _, projects := e.Op.(*plan.Project); !projects {
 			break
 		}
-		if path = append(path, e); !isWindow {
-			continue
-		}
-		if rows == nil {
-			keys = props.Cols(w.Partition...)
-		}
-		above, rows, keys = path, e.Inputs[0], keys.Intersect(props.Cols(w.Partition...))
 	}
-	return above, rows, keys
+	if w.keys.Empty() || c.Settings.Workers == 1 || w.rows.Logical().Rows < leastDropped || c.witnessed(w.rows) || w.rows.Logical().Volatile || varies(w.rows) {
+		return w, false
+	}
+	for e := written(g); len(w.steps) < steps; e = written(e.Inputs[0]) {
+		w.steps = append(w.steps, e)
+	}
+	return w, true
+}
+
+// emitFor emits top over the partitions of the rows that pick returns, if those are few.
+func (w windowed) emitFor(c *Context, top, pick plan.Operator) {
+	rows, keys := w.rows.Logical(), w.keys.List()
+	if estimate(c, pick, rows).Rows >= rows.Distinct(keys)/2 {
+		return
+	}
+	g := c.withKeysOf(w.rows, c.Add(pick, w.rows), keys, fmt.Sprint("of the rows for ", pick.Name(), " ", plan.Describe(pick, nil)))
+	for _, e := range slices.Backward(w.steps) {
+		g = c.Add(e.Op, g)
+	}
+	emitIfAsStrong(c, top, g)
 }

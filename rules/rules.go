@@ -40,6 +40,7 @@ func Default() []Rule {
 		limitEnds(),
 		keepWitnessed(),
 		keepPartitions(),
+		limitPartitions(),
 		joinTotals(),
 		joinTotalsLate(),
 		expandDistinct(),

@@ -23,14 +23,16 @@ func (g *generator) comparedPairs() relation {
 	return g.selected(items, rest, outer.rows)
 }
 
-// lastOfWindow draws a window whose results do not depend on ties, below a filter on its order or on another column.
+// lastOfWindow draws a window whose results do not depend on ties, below a filter or a top-N.
 func (g *generator) lastOfWindow() relation {
 	s := g.flatTable()
 	call := phrase(pick(g.dice, "count(%s)", "max(%s)", "count(DISTINCT %s)", "count(DISTINCT %s) FILTER (WHERE %[1]s <> 2)"), g.numericColumn(s))
 	frame := pick(g.dice, "", " RANGE 2 PRECEDING", " RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
 		" GROUPS BETWEEN 1 FOLLOWING AND 2 FOLLOWING", " GROUPS 1 PRECEDING", " GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING")
 	partition := g.sometimes(70, func() *text { return phrase("PARTITION BY %s ", g.numericColumn(s)) })
-	rest := phrase(" FROM (SELECT %[1]s AS o, %[2]s AS y, %[3]s OVER (%[4]sORDER BY %[1]s%[5]s"+frame+") AS x FROM %[6]s) framed WHERE "+pick(g.dice, "o", "o", "y")+" %[7]s 2",
-		g.numericColumn(s), g.numericColumn(s), call, partition, g.direction(), s.text, raw("%s", g.comparator()))
+	cut := pick(g.dice, raw("WHERE o %s 2", g.comparator()), raw("WHERE o %s 2", g.comparator()), raw("WHERE y %s 2", g.comparator()),
+		phrase("ORDER BY y%s, x, o%s", g.direction(), g.limit()))
+	rest := phrase(" FROM (SELECT %[1]s AS o, %[2]s AS y, %[3]s OVER (%[4]sORDER BY %[1]s%[5]s"+frame+") AS x FROM %[6]s) framed %[7]s",
+		g.numericColumn(s), g.numericColumn(s), call, partition, g.direction(), s.text, cut)
 	return g.selected([]*text{raw("o"), raw("x")}, rest, s.rows)
 }
