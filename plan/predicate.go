@@ -79,6 +79,13 @@ func (s *Scalar) NullOn() props.ColSet {
 		return s.cols
 	case s.Func == In:
 		return s.Args[0].NullOn()
+	case s.Func == Case:
+		cols = s.cols
+		for i, arg := range s.Args {
+			if result := i%2 == 1 || i == len(s.Args)-1; result && !arg.Null && !cols.Empty() {
+				cols = cols.Intersect(arg.NullOn())
+			}
+		}
 	case s.strict():
 		for _, arg := range s.Args {
 			cols = cols.Union(arg.NullOn())

@@ -134,7 +134,13 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		slices.ContainsFunc(op.Calls, func(call plan.AggCall) bool { _, steps := call.StateType(); return !steps && !countsValues(call) }) {
 		return nil
 	}
-	rows, on := p.pull(subquery.Inputs[0])
+	rows := subquery.Inputs[0]
+	if f, ok := rows.Op.(*plan.Filter); ok {
+		if terms, changed := mapped(f.Conjuncts, func(s *plan.Scalar) *plan.Scalar { return withoutDifference(s, rows.Logical.Cols) }); changed {
+			rows = plan.NewNode(&plan.Filter{Conjuncts: terms}, rows.Inputs...)
+		}
+	}
+	rows, on := p.pull(rows)
 	if rows == nil {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -19,7 +18,7 @@ import (
 func (r *running) correlate(on []*plan.Scalar) bool {
 	var bounds []near.Comparison
 	for _, s := range on {
-		c, ok := near.Compared(r.byDates(s), r.rows.Logical.Cols)
+		c, ok := near.Compared(s, r.rows.Logical.Cols)
 		switch {
 		case !ok:
 			return false
@@ -46,36 +45,6 @@ func (r *running) correlate(on []*plan.Scalar) bool {
 		return false
 	}
 	return true
-}
-
-// byDates respells a bound on the days from an outer time to an inner one as a comparison of dates.
-// It returns any other condition as it is.
-//
-//	date_diff('day', a.t, b.t) <= 7   =>   date(b.t) <= date(a.t) + 7
-func (r *running) byDates(s *plan.Scalar) *plan.Scalar {
-	c, ok := near.Compared(s, s.Cols())
-	if !ok || c.Ties != nil || c.Func == plan.NotDistinct || c.Own.Func != "date_diff" || c.Own.Declared != nil || len(c.Own.Args) != 3 || c.Own.Args[0].Value != "day" {
-		return s
-	}
-	const mostDays = 100_000
-	days, unit := spanOf(c.Other)
-	at := innerOperand(c.Own, r.rows.Logical.Cols, func(t catalog.Type) bool { return t.Kind == catalog.Date || t == catalog.Timestamp.Type() })
-	if at < 0 || !c.Other.IsLiteral() || unit != interval.Day || max(days, -days) > mostDays {
-		return s
-	}
-	date := catalog.Date.Type()
-	// The days from or to an infinite time are NULL.
-	dateOf := func(t *plan.Scalar) *plan.Scalar {
-		if t = asDate(t); t.Type == date {
-			return plan.Call(plan.Case, date, plan.Test("isfinite", t), t, plan.Null(date))
-		}
-		return plan.Call(plan.Case, date, plan.Test("isfinite", t), plan.Call(plan.Cast, date, t), plan.Null(date))
-	}
-	if at == 1 {
-		c.Func, days = near.Mirrored(c.Func), -days
-	}
-	shift := plan.Literal(strconv.FormatInt(days, 10), catalog.Integer.Type())
-	return plan.Test(c.Func, dateOf(c.Own.Args[at]), plan.Call(plan.Add, date, dateOf(c.Own.Args[3-at]), shift))
 }
 
 // partitionBy must come before orderBy.

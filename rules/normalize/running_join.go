@@ -3,6 +3,7 @@ package normalize
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/near"
 	"github.com/weir/weir/plan"
 )
 
@@ -28,12 +29,44 @@ func (c *Context) runningJoin(n *plan.Node, window func(*plan.Node) *plan.Node) 
 		return nil
 	}
 	j := c.open(in)
+	a, results := c.byOutcomes(a, in)
 	out := c.perRow(a, keys.Items, j, window)
 	if out == nil && j.kind == plan.Inner {
 		j.left, j.right = j.right, j.left
 		out = c.perRow(a, keys.Items, j, window)
 	}
-	return out
+	if out == nil {
+		return nil
+	}
+	return extend(out, results...)
+}
+
+// byOutcomes returns a with two calls for each bool_or or bool_and of a comparison of the inputs
+// of a join, and what computes it from them:
+//
+//	bool_or(b.t > a.t)   =>   coalesce(bool_or(true) FILTER (b.t > a.t), bool_or(false) FILTER (b.t <= a.t))
+func (c *Context) byOutcomes(a *plan.Aggregate, join *plan.Node) (split *plan.Aggregate, results []plan.Item) {
+	split = &plan.Aggregate{Keys: a.Keys}
+	for _, call := range a.Calls {
+		var test near.Comparison
+		if (call.Func == "bool_or" || call.Func == "bool_and") && call.Declared == nil && call.Filter == nil && readsBoth(call, join) {
+			test, _ = near.Compared(call.Args[0], join.Inputs[1].Logical.Cols)
+		}
+		if !test.Above() && !test.Below() || test.Own.Type.Floating() {
+			split.Calls = append(split.Calls, call)
+			continue
+		}
+		seen := each([]bool{call.Func == "bool_or", call.Func != "bool_or"}, func(outcome bool) *plan.Scalar {
+			some := plan.AggCall{Col: c.Columns.New("outcome", call.Type), Func: "bool_or", Args: []*plan.Scalar{plan.Bool(outcome)}, Filter: call.Args[0], Type: call.Type}
+			if !outcome {
+				some.Filter = fold(not(some.Filter))
+			}
+			split.Calls = append(split.Calls, some)
+			return c.Columns.Ref(some.Col)
+		})
+		results = append(results, plan.Item{Col: call.Col, Expr: plan.Call(plan.Coalesce, call.Type, seen...)})
+	}
+	return split, results
 }
 
 // perRow is runningJoin for the right input of j. The keys of a may be among items.
@@ -45,6 +78,8 @@ func (c *Context) perRow(a *plan.Aggregate, items []plan.Item, j join, window fu
 		}
 		own = own.With(item.Col)
 	}
+	respelt := func(s *plan.Scalar) *plan.Scalar { return withoutDifferences(s, other) }
+	a, j.on = mapScalars(a, respelt).(*plan.Aggregate), each(j.on, respelt)
 	ofLeft := func(call plan.AggCall) bool { return takesRowsOnce(call) && call.Uses().SubsetOf(own) }
 	kept, ofRight := slices.Clone(those(a.Calls, ofLeft)), slices.DeleteFunc(slices.Clone(a.Calls), ofLeft)
 	calls := each(ofRight, func(call plan.AggCall) paired {

@@ -11,9 +11,10 @@ func (g *generator) comparedPairs() relation {
 			phrase("%s "+pick(g.dice, "<", "<=", ">", "=")+" %s", g.numericColumn(inner), g.numericColumn(outer)),
 			phrase("%s > %s AND %s", g.numericColumn(inner), g.numericColumn(outer), g.predicate(inner)),
 			phrase("%s %% 2 = %s %% 3", g.numericColumn(inner), g.numericColumn(outer)),
-			phrase(pick(g.dice, "date_diff('day', %s, %s)", "date_diff('day', %[2]s, %[1]s)")+pick(g.dice, " BETWEEN 0 AND 1", " > 0", " < -1", " = 1"), g.leaf(outer, day), g.leaf(inner, day)))
+			phrase(pick(g.dice, "date_diff('day', %s, %s)", "date_diff('day', %[2]s, %[1]s)", "%s::date - %s::date", "%[2]s::date - %[1]s::date")+pick(g.dice, " BETWEEN 0 AND 1", " > 0", " < -1", " = 1"), g.leaf(outer, day), g.leaf(inner, day)))
 		call := pick(g.dice, "sum(CASE WHEN %s THEN %s ELSE 0 END)", "max(CASE WHEN %s THEN %s ELSE 1 END)", "min(CASE WHEN %s THEN %s ELSE 1 END)",
-			"count(DISTINCT CASE WHEN %s THEN %s END)", "count(DISTINCT %[2]s) FILTER (WHERE %[1]s)", "max(CASE WHEN %s THEN %s END)")
+			"count(DISTINCT CASE WHEN %s THEN %s END)", "count(DISTINCT %[2]s) FILTER (WHERE %[1]s)", "max(CASE WHEN %s THEN %s END)",
+			"bool_or(%[1]s)::int", "bool_and(%[1]s)::int")
 		items = append(items, phrase(call, test, pick(g.dice, raw("0"), raw("2"), key, g.numericColumn(inner), g.numericColumn(inner), g.numericColumn(outer))))
 	}
 	if g.percent(25) {
