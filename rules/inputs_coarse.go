@@ -12,7 +12,7 @@ import (
 // coarsened returns s with columns for its functions of one column of a relation, such as
 // the day of a time, which may have far fewer groups.
 func (r *regrouping) coarsened(s *plan.Scalar, inputs []*memo.Group) *plan.Scalar {
-	if len(s.Args) == 0 {
+	if len(s.Args) == 0 || s.Func == plan.Try { // TRY also catches the overflows that CanFail leaves out.
 		return s
 	}
 	s = byCoarseValues(s)

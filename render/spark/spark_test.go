@@ -66,6 +66,14 @@ func TestSparkCanFollowAllOfTPCH(t *testing.T) {
 	}
 }
 
+func TestCallsThatCompareAPairGetNoFrameThatSparkLacks(t *testing.T) {
+	const query = "SELECT a.id, count(*) FILTER (WHERE b.v > a.v) FROM a LEFT JOIN b ON a.j = b.j GROUP BY 1"
+	_, err := spark.NewScript(planForSpark(t, plantest.Catalog(t), "", query), nil)
+	require.NoError(t, err)
+	_, err = spark.NewScript(plantest.Plan(t, plantest.Memo, "", query), nil)
+	require.ErrorContains(t, err, "GROUPS")
+}
+
 func TestTargetRefusesWhatSparkLacks(t *testing.T) {
 	for _, pair := range []string{"task_concurrency=2", "grouped_execution=true", "exchange_materialization_strategy=ALL"} {
 		name, _, _ := strings.Cut(pair, "=")

@@ -16,5 +16,5 @@ func Target(o *weir.Optimizer) {
 		*means = cmp.Or(*means, settings.Off)
 	}
 	// Substrait has no TRY, no frames of GROUPS and no UNNEST.
-	portable.Narrow(o, "PushLenientPredicates", "WindowSubqueries", "BinRanges", "CoverRanges", "JoinElements")
+	portable.Narrow(o, "PushLenientPredicates", "WindowSubqueries", "WindowConditions", "BinRanges", "CoverRanges", "JoinElements")
 }

@@ -56,7 +56,7 @@ type lowering struct {
 
 // lowered returns s with columns of the inputs for those functions. Each is NULL for NULL, so it may be padded.
 func (l *lowering) lowered(s *plan.Scalar) *plan.Scalar {
-	if len(s.Args) == 0 {
+	if len(s.Args) == 0 || s.Func == plan.Try { // TRY also catches the overflows that CanFail leaves out.
 		return s
 	}
 	col := s.Cols().First()

@@ -145,7 +145,7 @@ func (c *Context) runningAt(n *plan.Node) *running {
 		return nil
 	}
 	r := &running{Context: c, calls: op.Calls, results: results, rows: rows}
-	if !r.correlate(on) || slices.ContainsFunc(op.Calls, countsValues) && !fromFirstPeers(r.frame) {
+	if distinct := len(those(op.Calls, countsValues)); !r.correlate(on) || distinct > 0 && (distinct > maxSeparate || !fromFirstPeers(r.frame)) {
 		return nil
 	}
 	return r
