@@ -89,7 +89,7 @@ func oversizedQueries() []sized {
 		{"CTEs with a long string", "with c0 as (select '" + strings.Repeat("x", 900_000) + "' as A), " + series(60, "c# as (select x.a from c@ x, c@ y)", ", ") + " select * from c60", expanded},
 		{"CTEs with a long name", "with c0 as (select f('" + strings.Repeat("x", 900_000) + "')), " + series(60, "c# as (select 1 from c@ x, c@ y)", ", ") + " select * from c60", expanded},
 		{"guarded aliases that double", "select 1 from (select 1 as a0, " + series(60, "if(ok, a@, a@) as a#", ", ") + " from t) g", expanded},
-		{"operands that double", "select " + nest(60, "nullif(", "a", ", 1)") + " from t", expanded},
+		{"operands that double", "select " + nest(60, "nullif(-", "a", ", 1)") + " from t", expanded},
 		{"aggregates in subqueries", "select " + nest(60, "(select sum(", "a", ") from t)"), expanded},
 		{"windows", "select " + series(2000, "sum(a) over (order by a + #) + sum(a) over (order by a - #) + sum(a) over (order by a * #) + sum(b) over (order by b + #)", ", ") + " from t", "limit of"},
 		{"scalar subqueries", "select 1 from t where " + series(20_000, "a = (select #)", " or "), expanded},

@@ -48,6 +48,9 @@ func limitPartitions() Rule {
 	})
 }
 
+// nearby is how many operators down these rules look.
+const nearby = 16
+
 // windowed is the windows at the top of a group.
 type windowed struct {
 	// steps are those windows and the projections among them, from the top down to rows.
@@ -59,9 +62,8 @@ type windowed struct {
 
 // partitioned returns the windows at the top of g, if they have many rows and a key in common.
 func (c *Context) partitioned(g *memo.Group) (w windowed, ok bool) {
-	const most = 16
 	steps := 0
-	for e, depth := written(g), 1; depth <= most; e, depth = written(e.Inputs[0]), depth+1 {
+	for e, depth := written(g), 1; depth <= nearby; e, depth = written(e.Inputs[0]), depth+1 {
 		if window, isWindow := e.Op.(*plan.Window); isWindow {
 			if steps == 0 {
 				w.keys = props.Cols(window.Partition...)
@@ -71,7 +73,7 @@ func (c *Context) partitioned(g *memo.Group) (w windowed, ok bool) {
 			break
 		}
 	}
-	if w.keys.Empty() || c.Settings.Workers == 1 || w.rows.Logical().Rows < leastDropped || c.witnessed(w.rows) || w.rows.Logical().Volatile || varies(w.rows) {
+	if w.keys.Empty() || c.Settings.Workers == 1 || w.rows.Logical().Rows < leastDropped || c.thinned(w.rows) || w.rows.Logical().Volatile {
 		return w, false
 	}
 	for e := written(g); len(w.steps) < steps; e = written(e.Inputs[0]) {
@@ -80,10 +82,24 @@ func (c *Context) partitioned(g *memo.Group) (w windowed, ok bool) {
 	return w, true
 }
 
+// thinned reports whether a rule has already dropped rows of g for the windows above it.
+func (c *Context) thinned(g *memo.Group) bool {
+	for range nearby {
+		e := written(g)
+		if _, limits := e.Op.(*plan.GroupLimit); limits || c.witnessed(g) {
+			return true
+		} else if len(e.Inputs) == 0 {
+			break
+		}
+		g = e.Inputs[0]
+	}
+	return false
+}
+
 // emitFor emits top over the partitions of the rows that pick returns, if those are few.
 func (w windowed) emitFor(c *Context, top, pick plan.Operator) {
 	rows, keys := w.rows.Logical(), w.keys.List()
-	if estimate(c, pick, rows).Rows >= rows.Distinct(keys)/2 {
+	if estimate(c, pick, rows).Rows >= rows.Distinct(keys)/2 || varies(w.rows) {
 		return
 	}
 	g := c.withKeysOf(w.rows, c.Add(pick, w.rows), keys, fmt.Sprint("of the rows for ", pick.Name(), " ", plan.Describe(pick, nil)))

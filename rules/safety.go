@@ -15,11 +15,18 @@ func tellsEqualsApart(j *plan.Join) bool {
 
 // varies reports whether a second copy of g may have other values than the first.
 func varies(g *memo.Group) bool {
-	e := written(g)
-	if ref, ok := e.Op.(*plan.Ref); ok && ref.Once || len(e.Inputs) == 0 {
-		return false
+	// A group may be reached in very many ways, as that of a CTE in a chain is.
+	seen := map[*memo.Expr]bool{}
+	var visit func(*memo.Group) bool
+	visit = func(g *memo.Group) bool {
+		e := written(g)
+		if ref, ok := e.Op.(*plan.Ref); ok && ref.Once || len(e.Inputs) == 0 || seen[e] {
+			return false
+		}
+		seen[e] = true
+		return plan.VariationOf(e.Op, e.Inputs[0].Logical()) > plan.VariesBySteps || slices.ContainsFunc(e.Inputs, visit)
 	}
-	return plan.VariationOf(e.Op, e.Inputs[0].Logical()) > plan.VariesBySteps || slices.ContainsFunc(e.Inputs, varies)
+	return visit(g)
 }
 
 // respectEquality reports whether expressions give one result for all values that are equal.

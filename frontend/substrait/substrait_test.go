@@ -272,7 +272,7 @@ func refused() map[string]string {
 	}
 	nullifs := "$1"
 	for range 60 {
-		nullifs = call("nullif", nullifs, "#1")
+		nullifs = call("nullif", call("negate", nullifs), "#1")
 	}
 	return map[string]string{
 		"not a Substrait plan, in JSON or in binary":               "select 1",

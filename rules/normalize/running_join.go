@@ -48,11 +48,7 @@ func (c *Context) runningJoin(n *plan.Node, window func(*plan.Node) *plan.Node) 
 func (c *Context) byOutcomes(a *plan.Aggregate, join *plan.Node) (split *plan.Aggregate, results []plan.Item) {
 	split = &plan.Aggregate{Keys: a.Keys}
 	for _, call := range a.Calls {
-		var test near.Comparison
-		if (call.Func == "bool_or" || call.Func == "bool_and") && call.Declared == nil && call.Filter == nil && readsBoth(call, join) {
-			test, _ = near.Compared(call.Args[0], join.Inputs[1].Logical.Cols)
-		}
-		if !test.Above() && !test.Below() || test.Own.Type.Floating() {
+		if !testsOrder(call, join) {
 			split.Calls = append(split.Calls, call)
 			continue
 		}
@@ -67,6 +63,15 @@ func (c *Context) byOutcomes(a *plan.Aggregate, join *plan.Node) (split *plan.Ag
 		results = append(results, plan.Item{Col: call.Col, Expr: plan.Call(plan.Coalesce, call.Type, seen...)})
 	}
 	return split, results
+}
+
+// testsOrder reports whether a call is the bool_or or bool_and of an inequality between the inputs of a join.
+func testsOrder(call plan.AggCall, join *plan.Node) bool {
+	if call.Func != "bool_or" && call.Func != "bool_and" || call.Declared != nil || call.Filter != nil || !readsBoth(call, join) {
+		return false
+	}
+	test, ok := near.Compared(call.Args[0], join.Inputs[1].Logical.Cols)
+	return ok && (test.Above() || test.Below()) && !test.Own.Type.Floating()
 }
 
 // perRow is runningJoin for the right input of j. The keys of a may be among items.
