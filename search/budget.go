@@ -3,6 +3,9 @@ package search
 import (
 	"math"
 	"slices"
+
+	"github.com/weir/weir/memo"
+	"github.com/weir/weir/props"
 )
 
 // workLimit is the limit that a search meets when it has no work left.
@@ -24,6 +27,15 @@ func (s *searcher) spendOnKeys(n int) {
 	if n >= linear {
 		s.spend(n/linear + n*n/square)
 	}
+}
+
+// breadth returns how many groups that of op counts as: several, for a join on many columns.
+func breadth(op memo.Operator, inputs []*props.Logical) int {
+	const usual = 4
+	if join, ok := op.(interface{ Uses() props.ColSet }); ok && len(inputs) == 2 {
+		return max(1, join.Uses().Len()/usual)
+	}
+	return 1
 }
 
 func (s *searcher) remaining() int {

@@ -185,8 +185,9 @@ func (s *searcher) resume(ctx context.Context) {
 func (s *searcher) estimate(op memo.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
 	// Groups take far more time and memory than the work that they are counted as.
 	const workPerGroup = 4
-	s.spend(workPerGroup)
-	s.made++
+	n := breadth(op, inputs)
+	s.spend(n * workPerGroup)
+	s.made += n
 	deriveFacts(s.config.Facts, op, out, inputs)
 	e := s.config.Estimator.Estimate(op, out, inputs)
 	if !(e.Rows >= 0 && e.Width >= 0 && e.Bytes() <= math.MaxFloat64) {
