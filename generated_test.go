@@ -60,6 +60,11 @@ func generatedQueries() []generated {
 	}
 }
 
+func generatedQuery(name string) generated {
+	all := generatedQueries()
+	return all[slices.IndexFunc(all, func(g generated) bool { return g.name == name })]
+}
+
 func TestGeneratedQueriesHaveValidPlans(t *testing.T) {
 	tables := tpchTables(t)
 	for _, g := range generatedQueries() {
@@ -68,8 +73,7 @@ func TestGeneratedQueriesHaveValidPlans(t *testing.T) {
 }
 
 func TestALongChainOfWindowsIsEstimatedAndPrintedInBrief(t *testing.T) {
-	all := generatedQueries()
-	windows := all[slices.IndexFunc(all, func(g generated) bool { return g.name == "windows" })]
+	windows := generatedQuery("windows")
 	r := plantest.Result(t, tpchTables(t), "memo", "", windows.sql(200))
 	top := r.Root.Logical
 	assert.InDelta(t, 1_500_000, top.Rows, 1)
@@ -88,8 +92,7 @@ func TestALongChainOfWindowsIsEstimatedAndPrintedInBrief(t *testing.T) {
 }
 
 func TestAnAggregateIsCopiedForFewTermsOfItsHaving(t *testing.T) {
-	all := generatedQueries()
-	having := all[slices.IndexFunc(all, func(g generated) bool { return g.name == "having" })]
+	having := generatedQuery("having")
 	copies := 0
 	for _, e := range plantest.Result(t, tpchTables(t), "memo", "", having.sql(50)).Search.Memo.Exprs() {
 		if _, ok := e.Op.(*plan.Aggregate); ok && e.Rule == "KeepWitnessed" {

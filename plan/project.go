@@ -111,16 +111,11 @@ func (p *Project) Describe(names props.Namer) string {
 // one would otherwise print in quadratic space. Without names the text serves as an identity, and is whole.
 func abridged(cols props.ColSet, names props.Namer) string {
 	const most, shown = 100, 10
-	if cols.Len() <= most || names == nil {
-		return names.List(cols.List())
+	list := cols.List()
+	if len(list) <= most || names == nil {
+		return names.List(list)
 	}
-	first := make([]props.ColID, 0, shown)
-	for c := range cols.All() {
-		if first = append(first, c); len(first) == shown {
-			break
-		}
-	}
-	return fmt.Sprintf("%s and %d more columns", names.List(first), cols.Len()-shown)
+	return fmt.Sprintf("%s and %d more columns", names.List(list[:shown]), len(list)-shown)
 }
 
 // Output is the root of a query: it hands the rows to the client, from one node.

@@ -35,7 +35,11 @@ func keepPartitions() Rule {
 func limitPartitions() Rule {
 	return On("LimitPartitions", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		w, ok := c.partitioned(in[0])
-		if !ok || l.PartialStep() == nil || l.PartialStep().Count == 0 {
+		if !ok {
+			return
+		}
+		first := l.PartialStep()
+		if first == nil || first.Count == 0 {
 			return
 		}
 		order := l.Order
@@ -43,7 +47,7 @@ func limitPartitions() Rule {
 			order = order[:at]
 		}
 		if len(order) > 0 {
-			w.emitFor(c, l, &plan.GroupLimit{Order: order, Count: l.PartialStep().Count, Func: "rank"})
+			w.emitFor(c, l, &plan.GroupLimit{Order: order, Count: first.Count, Func: "rank"})
 		}
 	})
 }

@@ -97,7 +97,7 @@ func TestIdioms(t *testing.T) {
 		"distinct totals of empty frames":      "SELECT DISTINCT j, count(v) OVER w, avg(v) OVER w FROM a WINDOW w AS (ORDER BY j RANGE BETWEEN 2 PRECEDING AND 1 PRECEDING)",
 		"days between the rows of a pair":      "SELECT a.id, count(CASE WHEN date_diff('day', a.t, b.t) BETWEEN 0 AND 2 THEN 1 END) FROM " + timed("a") + " LEFT JOIN " + timed("b") + " ON a.k = b.k GROUP BY 1",
 		"time between the rows of a pair":      "SELECT a.id, count(*) FILTER (WHERE a.t - b.t BETWEEN INTERVAL 1 HOUR AND INTERVAL 9 DAY), bool_and(b.t < a.t) FROM " + timed("a") + " LEFT JOIN " + timed("b") + " ON a.k = b.k GROUP BY 1",
-		"the last days of a moving total":      "SELECT * FROM (SELECT t, count(*) OVER (ORDER BY t RANGE INTERVAL 25 HOUR PRECEDING) FROM " + timed("a") + ") q WHERE t > '2024-03-01 05:00'",
+		"the last days of a moving total":      "SELECT * FROM (SELECT t, count(*) OVER (ORDER BY t RANGE INTERVAL 25 HOUR PRECEDING) FROM " + timed("a") + ") q WHERE t > '2024-03-01 05:00:00'",
 		"the first days, in falling order":     "SELECT * FROM (SELECT t, count(*) OVER (ORDER BY t DESC RANGE INTERVAL 1 MONTH PRECEDING) FROM " + timed("a") + ") q WHERE t <= '2024-01-31'",
 		"a page of groups":                     "SELECT a.id, count(b.v)" + page + " ORDER BY a.v, a.id LIMIT 5 OFFSET 3",
 		"a numbered page":                      "SELECT * FROM (SELECT row_number() OVER (ORDER BY a.v, a.id) r, sum(b.v)" + page + ") q WHERE r BETWEEN 4 AND 9",

@@ -159,12 +159,5 @@ func addingMonths(s *plan.Scalar) kernel {
 	if s.Func == plan.Sub {
 		months = -months
 	}
-	return func(a []stats.Value) datum {
-		t := moment(a[0].Number)
-		moved := t.AddDate(0, months, 0)
-		if moved.Day() != t.Day() { // That month is too short.
-			moved = moved.AddDate(0, 0, -moved.Day())
-		}
-		return number(inDays(moved))
-	}
+	return func(a []stats.Value) datum { return number(inDays(interval.AddMonths(moment(a[0].Number), months))) }
 }

@@ -1,10 +1,11 @@
-// Package interval reads the text of interval literals.
+// Package interval reads the text of interval literals, and adds months to a time.
 package interval
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Unit is a unit of time, by its usual name.
@@ -124,4 +125,13 @@ func Whole(text string) (int64, Unit) {
 		return 0, ""
 	}
 	return n, UnitOf(unit)
+}
+
+// AddMonths ends on the last day of a month that is too short, as SQL does.
+func AddMonths(at time.Time, months int) time.Time {
+	moved := at.AddDate(0, months, 0)
+	if moved.Day() != at.Day() {
+		return moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved
 }

@@ -50,7 +50,7 @@ func countCopies(c *Context, root *plan.Node) *plan.Node {
 func (c *Context) copyNumber(n *plan.Node) props.ColID {
 	w, ok := n.Op.(*plan.Window)
 	if !ok || len(w.Calls) != 1 || w.Calls[0].Func != "row_number" || len(w.Partition) == 0 || props.Cols(w.Partition...) != n.Inputs[0].Logical.Cols ||
-		slices.ContainsFunc(w.Partition, func(col props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(col).Type) }) {
+		!c.interchangeable(n.Inputs[0].Logical.Cols) {
 		return 0
 	}
 	return w.Calls[0].Col

@@ -46,9 +46,9 @@ func shift(instant, by *plan.Scalar, sign int64, t catalog.Type) *plan.Scalar {
 	n, unit := spanOf(by)
 	switch n *= sign; {
 	case unit == interval.Year:
-		return instantLiteral(addMonths(at, int(12*n)), t)
+		return instantLiteral(interval.AddMonths(at, int(12*n)), t)
 	case unit == interval.Month:
-		return instantLiteral(addMonths(at, int(n)), t)
+		return instantLiteral(interval.AddMonths(at, int(n)), t)
 	case unit.Seconds() == 0:
 		return nil
 	}
@@ -64,13 +64,4 @@ func spanOf(s *plan.Scalar) (int64, interval.Unit) {
 		return interval.Whole(s.Value)
 	}
 	return 0, ""
-}
-
-// addMonths ends on the last day of a month that is too short, as SQL does.
-func addMonths(at time.Time, months int) time.Time {
-	moved := at.AddDate(0, months, 0)
-	if moved.Day() != at.Day() {
-		return moved.AddDate(0, 0, -moved.Day())
-	}
-	return moved
 }

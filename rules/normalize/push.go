@@ -175,7 +175,7 @@ func (p pusher) expand(op *plan.Expand, n *plan.Node, conditions []*plan.Scalar)
 func (p pusher) union(op *plan.UnionAll, n *plan.Node, conditions []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	// The branches of a column of unknown type may differ in type, and so in how they compare.
 	known := props.Cols(slices.DeleteFunc(slices.Clone(op.Cols), func(col props.ColID) bool { return p.Columns.Get(col).Type.Kind == catalog.Unknown })...)
-	below, above := partition(conditions, func(s *plan.Scalar) bool { return within(known)(s) && p.affordsBranches(s, len(n.Inputs)) })
+	below, above := partition(conditions, func(s *plan.Scalar) bool { return s.Cols().SubsetOf(known) && p.affordsBranches(s, len(n.Inputs)) })
 	rejectedHere := rejected.Intersect(n.Logical.Cols).List()
 	kept := &plan.UnionAll{Cols: op.Cols}
 	var inputs []*plan.Node
@@ -204,13 +204,14 @@ func (p pusher) union(op *plan.UnionAll, n *plan.Node, conditions []*plan.Scalar
 // Each copy of a long one is estimated and printed apart.
 func (c *Context) affordsBranches(s *plan.Scalar, branches int) bool {
 	const short, few, most = 100, 4, 200_000
-	if branches <= few || size(s) <= short {
+	terms := size(s)
+	if branches <= few || terms <= short {
 		return true
 	}
-	if c.copied+branches*size(s) > most {
+	if c.copied+branches*terms > most {
 		return false
 	}
-	c.copied += branches * size(s)
+	c.copied += branches * terms
 	return true
 }
 

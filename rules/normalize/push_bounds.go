@@ -3,8 +3,6 @@ package normalize
 import (
 	"cmp"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/internal/frame"
@@ -118,15 +116,11 @@ func stepped(value, offset *plan.Scalar, after bool) *plan.Scalar {
 	if !after {
 		days = -days
 	}
-	date, clock, _ := strings.Cut(value.Value, " ")
-	at, err := time.Parse(time.DateOnly, date)
-	if strings.Contains(strings.ToUpper(clock), "BC") {
+	at, ok := instantValue(value)
+	if !ok {
 		return nil
 	}
-	if at = at.AddDate(0, 0, days); err != nil || value.Type.Kind != catalog.Date && value.Type.Kind != catalog.Timestamp || at.Year() < 1 || at.Year() > 9999 {
-		return nil
-	}
-	return plan.Literal(strings.TrimSpace(at.Format(time.DateOnly)+" "+clock), value.Type)
+	return instantLiteral(at.AddDate(0, 0, days), value.Type)
 }
 
 // upTo returns a comparison of a key with a constant that s implies, and that keeps the first

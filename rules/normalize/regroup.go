@@ -166,8 +166,7 @@ func (c *Context) regroupedJoin(j *plan.Join, n *plan.Node, r regrouping) *plan.
 // rowResults returns the input of an aggregate with each row's own results of the calls that r merges, or nil.
 func (c *Context) rowResults(a *plan.Aggregate, in *plan.Node, r regrouping) *plan.Node {
 	keys := a.GroupKeys()
-	if a.Step != plan.Whole || keys.Empty() || !r.plain.SubsetOf(keys) ||
-		slices.ContainsFunc(a.Keys, func(key props.ColID) bool { return !plan.Interchangeable(c.Columns.Get(key).Type) }) {
+	if a.Step != plan.Whole || keys.Empty() || !r.plain.SubsetOf(keys) || !c.interchangeable(keys) {
 		return nil
 	}
 	var items []plan.Item

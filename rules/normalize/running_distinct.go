@@ -14,10 +14,13 @@ import (
 //	count(DISTINCT x) OVER (ORDER BY t)   =>   count(x) FILTER (r = 1) OVER (ORDER BY t), r := row_number() OVER (PARTITION BY x ORDER BY t)
 func countFirsts(c *Context, n *plan.Node) *plan.Node {
 	op, ok := n.Op.(*plan.Window)
+	if !ok || len(op.Order) == 0 {
+		return n
+	}
 	fits := func(call plan.WindowCall) bool {
 		return countsValues(totalOf(call)) && len(call.Order) == 0 && fromFirstPeers(call.Frame)
 	}
-	if !ok || len(op.Order) == 0 || len(those(op.Calls, fits)) == 0 || len(those(op.Calls, fits)) > maxSeparate {
+	if calls := len(those(op.Calls, fits)); calls == 0 || calls > maxSeparate {
 		return n
 	}
 	in, w := n.Inputs[0], *op

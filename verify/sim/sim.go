@@ -139,7 +139,8 @@ func Evaluate(ctx context.Context, db *sql.DB, q *plan.Query) (*Answer, error) {
 	return Query(ctx, db, query)
 }
 
-// cause returns the context's error in place of that of a query it interrupted.
+// cause returns the context's error in place of that of a query it interrupted, and a
+// refusal without the error that it poses as.
 func cause(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
