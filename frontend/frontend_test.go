@@ -184,3 +184,19 @@ func TestDuckDBsClausesInDefinitionsAndWrites(t *testing.T) {
 		assert.NoError(t, err, query)
 	}
 }
+
+func TestTimesInTheFormsOfISO8601AreLiterals(t *testing.T) {
+	for expr, want := range map[string]string{
+		"timestamp '2024-03-01 05:00'":           "2024-03-01 05:00:00",
+		"timestamp '2024-03-01T05:00:01.500Z'":   "2024-03-01 05:00:01.5",
+		"date '2024-03-01T23:59:59'":             "2024-03-01",
+		"timestamptz '2024-03-01T00:10:00+0230'": "2024-02-29 21:40:00+00",
+		"timestamptz '2024-03-01 05:00'":         "",
+		"timestamp '2024-03-01 05:00:00+02'":     "",
+		"timestamp '2024-03-01 25:00'":           "",
+	} {
+		q, err := frontend.Parse("select "+expr, sampleCatalog(t))
+		require.NoError(t, err, expr)
+		assert.Equal(t, want, q.Root.Inputs[0].Op.(*plan.Project).Items[0].Expr.Value, expr)
+	}
+}

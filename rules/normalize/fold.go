@@ -59,6 +59,9 @@ func foldCall(s *plan.Scalar) *plan.Scalar {
 	case plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
 		return foldComparison(s)
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod, plan.Neg, plan.Cast, plan.TryCast, plan.Like, plan.Concat:
+		if s.Func == plan.Cast && s.Type.Kind == catalog.Varchar && s.Args[0].Type == s.Type {
+			return s.Args[0]
+		}
 		if slices.ContainsFunc(s.Args, isNull) && s.Type.Kind != catalog.Unknown {
 			return plan.Null(s.Type)
 		}

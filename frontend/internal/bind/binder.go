@@ -51,6 +51,8 @@ type binder struct {
 
 	// literals are those that were cast to a declared type.
 	literals declared.Literals
+	// padded is set once a table with a char(n) column is read.
+	padded bool
 
 	// drafts are the subqueries that have names.
 	drafts []namedDraft

@@ -94,6 +94,9 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 		if s, err = typing.Array(texts...); err != nil {
 			return nil, err
 		}
+	case b.padded && typ.Kind == catalog.Varchar && !s.Constant() && s.Type == typ && lastWord(c.TypeName.Names) != "bpchar":
+		// Beside text, unlike char(n), the spaces at the end of a literal count.
+		return plan.Call(plan.Cast, typ, s), nil
 	case typ.Kind == catalog.Interval && !s.Null:
 		return interval(s, c.TypeName.Typmods)
 	}

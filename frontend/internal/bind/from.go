@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/internal/words"
@@ -112,6 +113,7 @@ func (b *binder) named(env environment, ref *pg.RangeVar) relation {
 	}
 	for _, name := range names {
 		if t := b.catalog.Table(name); t != nil {
+			b.padded = b.padded || declared.HasPadded(t)
 			return scan(t, ref)
 		}
 		if v := b.catalog.View(name); v != nil {

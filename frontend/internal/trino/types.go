@@ -173,7 +173,7 @@ func readLiteral(text string, t catalog.Type) *plan.Scalar {
 	_, fraction, pointed := strings.Cut(text, ".")
 	switch {
 	case !plainText.MatchString(text):
-	case t.Numeric() && (!pointed || !t.Integral()), t.Kind == catalog.Date, t.Kind == catalog.Timestamp && len(fraction) <= t.Digits():
+	case t.Numeric() && (!pointed || !t.Integral()), t.Kind == catalog.Date && !strings.Contains(text, " "), t.Kind == catalog.Timestamp && len(fraction) <= t.Digits():
 		if s, err := typing.Cast(typing.String(text), t); err == nil && s.IsLiteral() {
 			return s
 		}

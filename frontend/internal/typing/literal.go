@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/internal/interval"
@@ -159,15 +158,8 @@ func respell(text string, t catalog.Type) (string, bool) {
 	case t.Kind == catalog.Boolean:
 		b, err := strconv.ParseBool(text)
 		return strconv.FormatBool(b), err == nil
-	case t.Kind == catalog.Date:
-		at, err := time.Parse("2006-1-2", text)
-		return at.Format(time.DateOnly), err == nil && at.Year() > 0
-	case t.Kind == catalog.Timestamp:
-		if !strings.Contains(text, " ") {
-			text += " 00:00:00"
-		}
-		at, err := time.Parse("2006-1-2 15:04:05", text)
-		return at.Format(time.DateTime + ".999999"), err == nil && at.Year() > 0 && at.Nanosecond()%1000 == 0
+	case t.Kind == catalog.Date || t.Kind == catalog.Timestamp || t.Kind == catalog.TimestampTZ:
+		return respellInstant(text, t)
 	case t.Kind == catalog.Interval:
 		return ofOneUnit(text)
 	}

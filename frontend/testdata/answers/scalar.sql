@@ -55,3 +55,5 @@ select j->'o'->>'p', (j->'o')::varchar, j -> k -> 'q' -> 1 ->> 'r', j->'o'->'q'-
   j->'o'->>'q'->>0, (j->'o'->>'q'->1)::varchar, j->'o'->'q'->2 - 1->>'r',
   cast(j as json)->'o'->>'p', case when k = 'o' then j->'o'->>'p' end, ((j -> 'o'::text) ->> 'p'::text) = '2', list_transform([j], lambda x: x->'o'->>'p')
 from d order by j->'o'->>'p' desc;
+select timestamp '2024-03-01 05:00', timestamp '2024-03-01T05:00:01.5Z', timestamp '2024-3-1 5:00:00+00:00', timestamp '2024-03-01 05:00:00+02', date '2024-03-01T23:59:59', date '2024-03-01 23:00:00-05';
+select timestamptz '2024-03-01 05:00+02', timestamptz '2024-03-01T00:10:00.25+0230', timestamptz '2024-03-01T23:00:00-05:00', timestamptz '2024-03-01T05:00Z', timestamptz '2024-03-01 05:00';
