@@ -29,11 +29,12 @@ func (o *Optimizer) Greedy(ctx context.Context, q *plan.Query) (*Result, error) 
 		return nil, err
 	}
 	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, o.Estimator)
-	root, err := o.greedy(ctx, normal, oncePerProducer(hints.Estimator))
+	estimator, omitted := o.affordable(q, hints.Estimator)
+	root, err := o.greedy(ctx, normal, oncePerProducer(estimator))
 	if err != nil {
 		return nil, err
 	}
-	return o.result(q, root, normal.Columns, nil, slices.Concat(hints.Warnings, hints.Ignored("the greedy planner takes no hint but ROWS"))...)
+	return o.result(q, root, normal.Columns, nil, slices.Concat(hints.Warnings, omitted, hints.Ignored("the greedy planner takes no hint but ROWS"))...)
 }
 
 // greedyForm returns the normal form that the greedy planner starts from.

@@ -145,3 +145,42 @@ func BenchmarkGenerated(b *testing.B) {
 		b.Run(g.name, func(b *testing.B) { benchmarkPlanning(b, tables, g.sql(g.size)) })
 	}
 }
+
+func TestStatisticsThatWouldTakeTooLongAreLeftOut(t *testing.T) {
+	patterns := generated{head: ") u WHERE ", part: "lower(o_comment) NOT LIKE '%w$i%'", separator: " AND "}
+	branches := generated{head: "SELECT o_comment FROM (", part: "SELECT o_comment FROM orders WHERE o_totalprice > o_orderkey + $i", separator: " UNION ALL "}
+	for _, c := range []struct {
+		branches, patterns int
+		settings, omitted  string
+	}{
+		{10, 10, "", ""},
+		{10, 10, "search_budget=10000", ""},
+		{50, 50, "", "use no samples (search_budget"},
+		{50, 50, "search_budget=10000000", ""},
+		{130, 130, "", "use no samples, common values or histograms"},
+	} {
+		for _, planner := range []string{"memo", "greedy"} {
+			r := plantest.Result(t, tpchTables(t), planner, c.settings, branches.sql(c.branches)+patterns.sql(c.patterns))
+			warnings := strings.Join(r.Plan.Warnings, "\n")
+			assert.Contains(t, warnings, c.omitted, c)
+			assert.Equal(t, c.omitted == "", !strings.Contains(warnings, "estimates use no"), c)
+			for n := range r.Root.All() {
+				if scan, ok := n.Op.(*plan.Scan); ok {
+					assert.NotNil(t, scan.Table.Sample, "the plan reads the catalog's own table")
+				} else if _, ok := n.Op.(*plan.Filter); ok && c.omitted != "" {
+					assert.NotEqual(t, props.FromSample, n.Logical.Source(), c)
+				}
+			}
+		}
+	}
+}
+
+func TestGroupsOfColumnsFromManyLinksOfAChainAreCounted(t *testing.T) {
+	const links = 40
+	from := generated{head: "SELECT l_orderkey", part: ", l_suppkey % ($i + 2) AS y$i", tail: " FROM lineitem"}.sql(links)
+	chain := generated{part: "SELECT *, y$i % 2 AS x$i FROM (", tail: from + strings.Repeat(") t LIMIT 5000000", links)}
+	keys := generated{head: "SELECT DISTINCT ", part: "x$i", separator: ", ", tail: " FROM ("}
+	r := plantest.Result(t, tpchTables(t), "memo", "", keys.sql(links)+chain.sql(links)+") t")
+	assert.Greater(t, r.Root.Logical.Rows, 2.0)
+	assert.LessOrEqual(t, r.Root.Logical.Rows, 5e6)
+}

@@ -28,7 +28,8 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 		return nil, err
 	}
 	hints := constraint.Bind(q.Hints, forms, o.Estimator)
-	estimator := oncePerProducer(hints.Estimator)
+	estimator, omitted := o.affordable(q, hints.Estimator)
+	estimator = oncePerProducer(estimator)
 	root, bound := rules.Prepare(forms[0], o.Settings, o.Rules)
 	config := search.Config{
 		Rules:           bound,
@@ -56,5 +57,5 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 		return nil, err
 	}
 	refused := hints.Refused(constraint.Inquiry{Search: found, Settings: o.Settings, Enforcers: o.Enforcers})
-	return o.result(q, found.Plan, forms[0].Columns, found, slices.Concat(hints.Warnings, refused, seed.warnings)...)
+	return o.result(q, found.Plan, forms[0].Columns, found, slices.Concat(hints.Warnings, omitted, refused, seed.warnings)...)
 }

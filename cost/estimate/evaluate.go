@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/catalog/collect"
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -111,7 +112,7 @@ const millisPerDay = 24 * 60 * 60 * 1000
 // valueTest returns a predicate on one column as a test of its values, or nil.
 func valueTest(s *plan.Scalar) func(stats.Value) bool {
 	// Statistics list far fewer values than a sample has, so patterns are affordable.
-	if effortWith(s, callEffort) > mostEffort {
+	if effort.OfCalls(s) > effort.Most {
 		return nil
 	}
 	var current datum
@@ -125,35 +126,10 @@ func valueTest(s *plan.Scalar) func(stats.Value) bool {
 	}
 }
 
-// mostEffort bounds the time that one filter or other expression takes on each row of a sample.
-const mostEffort = 512
-
-// The time that a function and a regular expression take, where a comparison takes one unit.
-const callEffort, patternEffort = 8, 64
-
-// effort returns the time that s takes on a row.
-func effort(s *plan.Scalar) int { return effortWith(s, patternEffort) }
-
-func effortWith(s *plan.Scalar, pattern int) int {
-	total := 1
-	switch {
-	case len(s.Args) == 0:
-		return 0
-	case strings.Contains(string(s.Func), "regexp_"):
-		total = pattern
-	case s.Func == plan.Like || !s.Func.Operator():
-		total = callEffort
-	}
-	for _, arg := range s.Args {
-		total += effortWith(arg, pattern)
-	}
-	return total
-}
-
 // bounded is compile for an expression that is to be computed many times. It also
 // returns nil for one that would take too long.
 func (c compiler) bounded(s *plan.Scalar) program {
-	if effort(s) > mostEffort {
+	if effort.Of(s) > effort.Most {
 		return nil
 	}
 	return c.compile(s)

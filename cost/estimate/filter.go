@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog/stats"
+	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -43,7 +44,7 @@ func (l *leaf) narrowed(conjuncts []*plan.Scalar) *leaf {
 	for _, s := range conjuncts {
 		source := out.sourceOf(s)
 		passing := out.restrict(s)
-		if needed := effort(s); spent+needed <= mostEffort && l.trySample(s, passing, &rows, scratch[:]) {
+		if needed := effort.Of(s); spent+needed <= effort.Most && l.trySample(s, passing, &rows, scratch[:]) {
 			share, triedSource, spent = share*passing, max(triedSource, source), spent+needed
 		} else {
 			untried, out.source = untried*passing, max(out.source, source)

@@ -205,24 +205,30 @@ func testsComputed(s *plan.Scalar) bool {
 	return s.Col == 0 && !s.Constant() && s.Func != plan.IsNull && (s.Type.Kind != catalog.Boolean || slices.ContainsFunc(s.Args, testsComputed))
 }
 
+// mostBounded is the most columns of a projection that are counted in several ways. Each way asks
+// the input about other columns, which doubles the questions at each link of a chain.
+const mostBounded = 8
+
 // distinctSparse is distinctProjected, where a sparse column adds at most one combination
 // for each row in which it has a value.
 func (s *summary) distinctSparse(p *plan.Project, computed []column, cols []props.ColID) float64 {
-	count, dense, added := s.distinctProjected(p, computed, cols), cols, 0.0
+	dense, added, wide := cols, 0.0, len(cols) > mostBounded
 	for i, item := range p.Items {
 		if at := slices.Index(dense, item.Col); at >= 0 && s.sparse(item.Expr, &computed[i]) {
 			dense, added = slices.Concat(dense[:at], dense[at+1:]), added+s.rows*computed[i].present()
 		}
 	}
-	if len(dense) == len(cols) {
+	count := s.distinctProjected(p, computed, dense, wide) + added
+	if len(dense) == len(cols) || wide {
 		return count
 	}
-	return min(count, s.distinctProjected(p, computed, dense)+added)
+	return min(count, s.distinctProjected(p, computed, cols, wide))
 }
 
 // distinctProjected counts combinations of a projection's columns. They are no
-// more than those of the columns that they are computed from.
-func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID) float64 {
+// more than those of the columns that they are computed from. If wide is set, it
+// takes either that bound or the product, whichever looks lower.
+func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []props.ColID, wide bool) float64 {
 	var copied, read props.ColSet
 	var items []plan.Item
 	others := 1.0
@@ -240,17 +246,20 @@ func (s *summary) distinctProjected(p *plan.Project, computed []column, cols []p
 			items = append(items, p.Items[at])
 		}
 	}
-	count := s.Distinct(copied.List())
-	if read.SubsetOf(copied) {
-		return count
+	if read.SubsetOf(copied) || wide && others >= s.widestDomain(read.Minus(copied)) {
+		return s.Distinct(copied.Union(read).List())
 	}
+	count := s.Distinct(copied.List())
 	mix := mixed{even: count * others}
 	for id := range copied.All() {
 		if c := s.column(id); copied.Len() == 1 || count > c.groups() {
 			mix.weigh(c, c.groups())
 		}
 	}
-	return min(max(count, mix.drawn(s.unthinned)), s.Distinct(copied.Union(read).List()), s.countedInSample(items, read, copied))
+	if count = max(count, mix.drawn(s.unthinned)); wide {
+		return count
+	}
+	return min(count, s.Distinct(copied.Union(read).List()), s.countedInSample(items, read, copied))
 }
 
 // countedInSample counts the combinations of some items and copied columns in the sample of the leaf that

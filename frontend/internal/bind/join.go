@@ -109,17 +109,25 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 		default:
 		}
 	}
-	var fields []field
-	for _, f := range sc.fields {
-		if standIn := standIns[f.source]; standIn != nil && !f.hidden {
-			fields, f.hidden = append(fields, field{name: f.name, source: standIn}), true
-		}
-		fields = append(fields, f)
+	if len(standIns) > 0 {
+		sc.fields = withStandIns(sc.fields, standIns)
 	}
-	if sc.fields = fields; b.inTrino() {
+	if b.inTrino() {
 		joinColumnsFirst(sc.fields, identifiers(j.UsingClause))
 	}
 	return plan.AllOf(terms...), merged
+}
+
+// withStandIns returns the fields, with each that has a stand-in hidden behind that.
+func withStandIns(fields []field, standIns map[*lower.Source]*lower.Source) []field {
+	out := make([]field, 0, len(fields)+len(standIns))
+	for _, f := range fields {
+		if standIn := standIns[f.source]; standIn != nil && !f.hidden {
+			out, f.hidden = append(out, field{name: f.name, source: standIn}), true
+		}
+		out = append(out, f)
+	}
+	return out
 }
 
 func (b *binder) usingNames(left, right []field, j *pg.JoinExpr) []string {

@@ -1,0 +1,77 @@
+package weir
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/effort"
+	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
+	"github.com/weir/weir/settings"
+)
+
+// effortPerWork is how much effort on statistics a query gets for each unit of the budget.
+const effortPerWork = 100
+
+// affordable returns e, with those statistics hidden from it that would take too long on q, and
+// a warning if there are any. Deciding this once keeps estimates independent of the search's order.
+// A budget below the default does not change estimates.
+func (o *Optimizer) affordable(q *plan.Query, e search.Estimator) (search.Estimator, []string) {
+	budget := max(o.Settings.Budget, settings.Default().Budget)
+	tooMuch := func(rows func(*plan.Scan) int) bool { return effort.OfPlan(q.Root, rows)/effortPerWork > budget }
+	plain, hidden := withoutSamples{Estimator: e}, "samples"
+	if tooMuch(listedValues) {
+		plain.noDistributions, hidden = true, "samples, common values or histograms"
+	} else if !tooMuch(sampledRows) {
+		return e, nil
+	}
+	plain.tables = map[*catalog.Table]*catalog.Table{}
+	return plain, []string{fmt.Sprintf("the query has so many filters and joins that its estimates use no %s (search_budget is %d)", hidden, o.Settings.Budget)}
+}
+
+func sampledRows(s *plan.Scan) int {
+	if s.Table.Sample == nil {
+		return 0
+	}
+	return s.Table.Sample.Len()
+}
+
+// listedValues returns about how often a condition is tried on a column's common values and bounds.
+func listedValues(s *plan.Scan) int {
+	const usual = 400
+	if slices.ContainsFunc(s.Cols, func(c plan.ScanCol) bool { return s.Table.Columns[c.Index].Distribution != nil }) {
+		return usual
+	}
+	return 0
+}
+
+// withoutSamples is an estimator for one query, which sees tables that have no sample.
+type withoutSamples struct {
+	search.Estimator
+	noDistributions bool
+	tables          map[*catalog.Table]*catalog.Table
+}
+
+func (e withoutSamples) Estimate(op plan.Operator, out *props.Logical, inputs []*props.Logical) props.Estimate {
+	if scan, ok := op.(*plan.Scan); ok {
+		plain := *scan
+		plain.Table, op = e.table(scan.Table), &plain
+	}
+	return e.Estimator.Estimate(op, out, inputs)
+}
+
+func (e withoutSamples) table(t *catalog.Table) *catalog.Table {
+	if e.tables[t] == nil {
+		plain := *t
+		plain.Sample, plain.Columns = nil, slices.Clone(t.Columns)
+		for i := range plain.Columns {
+			if plain.Columns[i].Sample = nil; e.noDistributions {
+				plain.Columns[i].Distribution = nil
+			}
+		}
+		e.tables[t] = &plain
+	}
+	return e.tables[t]
+}
