@@ -1,6 +1,9 @@
 package stats
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Groups is what a sample says of the number of combinations of some columns.
 type Groups struct {
@@ -123,42 +126,48 @@ func (v *Vector) showsTwins() bool {
 // those that agree on the columns.
 func numberGroups(columns []*Vector, rows []uint16) (group []uint16, n int) {
 	group, n = make([]uint16, len(rows)), 1
-	for _, v := range columns {
-		if width := len(v.Values); n*width <= 4*len(rows) && n*width <= MaxRows || n == 1 {
-			for i, row := range rows {
-				group[i] = group[i]*uint16(width) + v.Codes[row]
-			}
-			n *= width
-			continue
+	for at, v := range columns {
+		width := len(v.Values)
+		if n > 1 && n*width > min(4*len(rows), MaxRows) {
+			return group, renumber(group, columns[at:], rows)
 		}
-		// Sorting the rows by group, by counting, leaves each group's codes to number.
-		starts, order := make([]uint16, n+1), make([]uint16, len(rows))
-		for _, g := range group {
-			starts[int(g)+1]++
+		for i, row := range rows {
+			group[i] = group[i]*uint16(width) + v.Codes[row]
 		}
-		for g := range n {
-			starts[g+1] += starts[g]
-		}
-		for i, g := range group {
-			order[starts[g]] = uint16(i)
-			starts[g]++
-		}
-		// numbers gives one more than the last number that a code had.
-		numbers, first, previous := make([]uint16, len(v.Values)), 0, -1
-		n = 0
-		for _, i := range order {
-			if int(group[i]) != previous {
-				first, previous = n, int(group[i])
-			}
-			code := v.Codes[rows[i]]
-			if int(numbers[code]) <= first {
-				n++
-				numbers[code] = uint16(n)
-			}
-			group[i] = numbers[code] - 1
-		}
+		n *= width
 	}
 	return group, n
+}
+
+// renumber splits the groups of rows by further columns, and returns how many there are then.
+// It tells them apart by 64 bits of hash, which is certain enough for an estimate.
+func renumber(group []uint16, columns []*Vector, rows []uint16) (n int) {
+	const golden = 0x9E3779B97F4A7C15
+	hashes := make([]uint64, len(rows))
+	for i, g := range group {
+		hashes[i] = uint64(g) * golden
+	}
+	for _, v := range columns {
+		for i, row := range rows {
+			hashes[i] = (bits.RotateLeft64(hashes[i], 32) ^ uint64(v.Codes[row])) * golden
+		}
+	}
+	// firsts has one more than the place of each group's first row, by open addressing.
+	size := bits.Len(uint(2 * len(rows)))
+	firsts := make([]uint16, 1<<size)
+	for i, h := range hashes {
+		slot := int(h >> (64 - size))
+		for firsts[slot] != 0 && hashes[firsts[slot]-1] != h {
+			slot = (slot + 1) & (len(firsts) - 1)
+		}
+		if first := firsts[slot]; first != 0 {
+			group[i] = group[first-1]
+		} else {
+			firsts[slot], group[i] = uint16(i+1), uint16(n)
+			n++
+		}
+	}
+	return n
 }
 
 // followers marks the rows that were drawn together with an earlier one, by the
