@@ -277,7 +277,7 @@ func (p *probe) expect(left *summary, j *joined) (f finds, source props.Source) 
 		}
 		cols = append(cols, k.Right)
 		for _, m := range members {
-			links = append(links, link{own, m})
+			links = append(links, link{own: own, other: m})
 		}
 	}
 	chance := min(1, (agree + bestCorrection(p.right, links)).value())
@@ -321,6 +321,7 @@ func (p *probe) measured(f finds, left *summary, j *joined) finds {
 	} else if len(p.keys) > 1 {
 		// The matches beyond those expected come of columns that go together.
 		f.found *= max(1, f.matches/expected)
+		f.found = min(f.found, p.foundByOneKey(j, f.found*keyed)/keyed)
 	} else {
 		f.found *= max(1, f.grown(f.matches/expected))
 	}
@@ -333,6 +334,23 @@ func (p *probe) measured(f finds, left *summary, j *joined) finds {
 	}
 	f.size = max(1, f.matches/max(f.found, leastShare))
 	return f
+}
+
+// foundByOneKey bounds the share of rows with a match on several keys by the share with one on the
+// key that drew the sample. It returns the expected share unless that bound is clearly lower.
+func (p *probe) foundByOneKey(j *joined, expected float64) float64 {
+	const clearly = 0.75
+	if j.unique || p.kind == plan.Left || p.right.unsampled < 1-slack {
+		return expected
+	}
+	one := j.before.then(j.leaf, links{j.links[j.keyLink()]}).count()
+	if one.offered == 0 || math.IsNaN(one.found.count) {
+		return expected
+	}
+	if share := one.found.correct(min(1, expected)*one.offered) / one.offered; share < clearly {
+		return share
+	}
+	return expected
 }
 
 func (l *leaf) hasUneven(cols []props.ColID) bool {

@@ -60,11 +60,16 @@ func (l *leaf) narrowed(conjuncts []*plan.Scalar) *leaf {
 		}
 	}
 	out.rows, out.source = clampRows(l.rows*share*untried), max(out.source, triedSource)
+	fixed := out.fixedSince(l)
 	for i := range out.columns {
 		// A column's own filter has removed values; the others remove rows at random.
 		c, before := &out.columns[i], &l.columns[i]
 		rows := l.rows * before.present() * c.kept / before.kept
 		unique := before.Distinct >= l.rows*before.present()*(1-slack)
+		if !unique && len(fixed) > 0 && c.Domain > 1 && l.keyWith(c, fixed) {
+			c.Distinct = max(1, min(c.Distinct, out.rows*c.present()))
+			continue
+		}
 		c.Distinct = max(1, surviving(c.Distinct, max(1, rows), out.rows*c.present()))
 		if out.sampled != l.sampled && (out.rows < 0.7*l.rows || out.rows < 0.95*l.rows && c.shape.uneven()) {
 			out.recount(c, unique)
@@ -78,6 +83,23 @@ func (l *leaf) narrowed(conjuncts []*plan.Scalar) *leaf {
 	}
 	out.followResults(l)
 	return out.renew()
+}
+
+// fixedSince returns the columns that have one value, and had more in the leaf before.
+func (l *leaf) fixedSince(before *leaf) (fixed []props.ColID) {
+	for i := range l.columns {
+		if l.columns[i].Domain <= 1 && before.columns[i].Domain > 1 {
+			fixed = append(fixed, l.columns[i].id)
+		}
+	}
+	return fixed
+}
+
+// keyWith reports whether c is a key together with other columns, as an entity is with an
+// attribute's name. The sample is asked only about a column that it was drawn by.
+func (l *leaf) keyWith(c *column, others []props.ColID) bool {
+	likely := slices.Contains(l.key, c.id) || c.stored() && c.vector() != nil && c.vector().Key != nil
+	return likely && l.keyedBy(append(slices.Clip(others), c.id))
 }
 
 // pick applies the first conjunct that picks whole branches or groups, and returns its

@@ -34,6 +34,9 @@ type joined struct {
 	based, completed sync.Once
 	base, complete   *summary
 
+	matched sync.Once
+	counts  counts
+
 	measured, borrowed sync.Once
 	// correction is what the samples change of the fan-out in base, and hits how
 	// much evidence they had.
@@ -124,6 +127,10 @@ func (j *joined) measure(prior func(hits float64) factor) *joined {
 			j.hits = 0
 			return
 		}
+		if rest := 1 - m.refused; rest < 1 {
+			// Only the other tuples can join. A prior below the summary's may have seen that already.
+			j.correction, m.pairs.unit = min(j.correction, max(0, j.correction)+factorOf(rest)), m.pairs.unit*rest
+		}
 		expected := m.offered * (j.fanout() + j.correction).value() / j.leaf.unsampled
 		// What two leaves have shown stands against a longer join with too few hits due to tell,
 		// unless it has several that show far more rows.
@@ -147,20 +154,45 @@ func (j *joined) measure(prior func(hits float64) factor) *joined {
 	return j
 }
 
+// measureFrom is measure for a longer join than pair, of the same last leaf. With little
+// evidence, it starts from the join with one leaf less before that.
+func (j *joined) measureFrom(pair *joined) *joined {
+	return j.measure(func(hits float64) factor {
+		shorter := j.before.before
+		needed := func(key plan.JoinKey) bool { return shorter.holder(key.Left) == nil }
+		if hits >= fewHits || shorter.before == nil || slices.ContainsFunc(j.links.keys(), needed) {
+			return pair.correction
+		}
+		return shorter.then(j.leaf, j.links).measureFrom(pair).correction
+	})
+}
+
 // counts is what a matching has found.
 type counts struct {
-	offered      float64
+	offered float64
+	// refused is the share of offered that cannot have a match. It is zero if there are many hits.
+	refused      float64
 	pairs, found evidence
 	unique       bool
 }
 
-// count matches the last leaf. Two whole samples are matched once for a catalog.
+// count matches the last leaf, once.
 func (j *joined) count() counts {
+	j.matched.Do(func() { j.counts = j.countAnew() })
+	return j.counts
+}
+
+// countAnew is count, which matches two whole samples once for a catalog.
+func (j *joined) countAnew() counts {
 	match := func() counts {
 		m := newMatching(j)
 		defer m.release()
 		m.run(nil)
-		return counts{m.offered, m.pairs(), m.existing(), m.unique}
+		c := counts{offered: m.offered, pairs: m.pairs(), found: m.existing(), unique: m.unique}
+		if c.pairs.hits() < fewHits {
+			c.refused = m.refused()
+		}
+		return c
 	}
 	first := j.before.leaf
 	if j.slot > 1 || first.sampled.passes != nil || j.leaf.sampled.passes != nil {

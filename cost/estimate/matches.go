@@ -115,7 +115,7 @@ func (m *matching) take(found *match, row uint16) {
 
 // keep ends a match among rows of so much weight, and returns its place from 1.
 func (m *matching) keep(found match, all float32) int32 {
-	if found.end = int32(len(m.rows)); found.weight > 0 {
+	if found.end, found.all = int32(len(m.rows)), all; found.weight > 0 {
 		if found.doubt /= found.weight * found.weight; m.key.own.Key != nil {
 			// The value's row count is known, and only the share that passes is not.
 			found.doubt *= 1 - found.weight/all

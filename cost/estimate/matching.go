@@ -19,6 +19,8 @@ type matching struct {
 	weights []float32
 	// hashed are the earlier columns of the key's class that were sampled by hash.
 	hashed []hashedColumn
+	// copies are the earlier slots that have the leaf's sample.
+	copies []int
 	// unique is set if no tuple can have two matches, and even if none can have far
 	// more than the others.
 	unique, even bool
@@ -62,6 +64,8 @@ type match struct {
 	first, end int32
 	// weight is how many rows they stand for, and doubt its squared relative error.
 	weight, doubt float32
+	// all is the weight of all the rows with their value of the key.
+	all float32
 	// exists is the chance that the table has such a row.
 	exists float32
 	// chance is that of the value's being in all the samples.
@@ -102,6 +106,11 @@ func newMatching(j *joined) *matching {
 		m.others = append(m.others, s)
 		for ; holder.before != nil; holder = holder.before {
 			m.picked = m.picked || !holder.lookup()
+		}
+	}
+	for earlier := j.before; earlier != nil; earlier = earlier.before {
+		if earlier.leaf.sampled.sample == j.leaf.sampled.sample {
+			m.copies = append(m.copies, earlier.slot)
 		}
 	}
 	at := j.keyLink()
@@ -266,7 +275,7 @@ func (m *matching) try(t *tuple, stride float32, out *[]tuple) {
 	if found.weight == 0 {
 		return
 	}
-	t.weight = weight * (found.weight - m.counted(t, found))
+	t.weight = weight * m.partners(t, code, found)
 	m.total.add(t.weight, t.chance)
 	found.total += t.weight
 	if out != nil {
@@ -320,17 +329,26 @@ func (m *matching) condition(t *tuple, code uint16) (lift, chance float32) {
 	return lift, chance
 }
 
-// counted returns the weight by which a match overstates a tuple's partners when a
-// table is joined to itself: a row that finds itself stands for no other.
-func (m *matching) counted(t *tuple, found *match) float32 {
-	if m.key.own != m.key.other || m.key.own.Key != nil {
-		return 0
+// partners returns how many rows a match stands for. Where a table is joined to itself, the
+// tuple's own row stands for no other, and the rest stand for all the others with its key.
+func (m *matching) partners(t *tuple, code uint16, found *match) float32 {
+	for _, slot := range m.copies {
+		row := t.rows[slot]
+		if m.key.own.Codes[row] != code {
+			continue
+		}
+		own, others, self := m.weights[row], found.weight, float32(0)
+		if _, passes := slices.BinarySearch(m.rows[found.first:found.end], row); passes {
+			others, self = others-own, 1
+		}
+		switch {
+		case m.key.own.Key != nil && found.all > own+0.5:
+			return self + others*(found.all-1)/(found.all-own)
+		case m.key.own.Key == nil || len(m.others) > 0:
+			return self + others
+		}
 	}
-	row := t.rows[m.key.slot]
-	if _, self := slices.BinarySearch(m.rows[found.first:found.end], row); self {
-		return m.leaf.sampled.sample.Weights()[row] - 1
-	}
-	return 0
+	return found.weight
 }
 
 // pick returns one row of a match, with its weight. The multiples of an irrational number spread
@@ -359,7 +377,10 @@ func (m *matching) pairs() evidence {
 // existing returns the count of the tuples that have a match, or none if the leaf's
 // sample may lack a match that its table has.
 func (m *matching) existing() evidence {
-	if !m.leaf.sampled.sample.Whole() && (m.key.own.Key == nil || len(m.others) > 0 && !m.unique) {
+	const most = 0.8
+	key := m.leaf.find(m.links[0].own)
+	hasMostValues := len(m.others) == 0 && float64(len(m.key.own.Values)-1) >= most*key.Domain/key.kept
+	if !m.leaf.sampled.sample.Whole() && (m.key.own.Key == nil && !hasMostValues || len(m.others) > 0 && !m.unique) {
 		return evidence{count: math.NaN()}
 	}
 	if m.unique {

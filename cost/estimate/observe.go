@@ -39,7 +39,7 @@ func (s *summary) observe() {
 			s.measured++
 		}
 		if context := t.context(i, earlier&^(1<<i)); context.len() > 1 && best.hits >= tellingHits {
-			best = t.join(context).then(n.leaf, t.links(i, context)).measure(func(float64) factor { return n.pair.correction })
+			best = t.join(context).then(n.leaf, t.links(i, context)).measureFrom(n.pair)
 		}
 		s.observed += best.correction
 	}

@@ -70,18 +70,15 @@ func (s *selection) share() float64 { return float64(len(s.rows)) / float64(s.sa
 // repeats reports whether a few of the rows agree on c far more often than its values
 // would let them, as after a filter on a column that goes with it.
 func (s *selection) repeats(c *column) bool {
-	const tried, telling = 32, 4
-	var seen [tried]uint16
-	codes, repeats := c.vector().Codes, 0
-	if len(s.rows) < 4*tried {
-		return false
-	}
-	for i := range seen {
+	const most, telling = 32, 4
+	var seen [most]uint16
+	codes, repeats, tried := c.vector().Codes, 0, min(most, len(s.rows))
+	for i := range tried {
 		if seen[i] = codes[s.rows[i*len(s.rows)/tried]]; seen[i] != 0 && slices.Contains(seen[:i], seen[i]) {
 			repeats++
 		}
 	}
-	return float64(repeats) > telling+tried*tried/c.Distinct
+	return float64(repeats) > telling+float64(tried*tried)/c.Distinct
 }
 
 // rowLists are where filters are worked out.

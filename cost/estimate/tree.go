@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -20,7 +21,7 @@ func (s leafSet) has(i int) bool { return s>>i&1 != 0 }
 
 // tree puts the sampled leaves of a summary in an order that depends only on the
 // set: the largest table first, and then always the largest that joins an earlier
-// one. The size of the join is the product of each leaf's fan-out given those
+// one, by a key of many values if any does. The size of the join is the product of each leaf's fan-out given those
 // before it, and the samples measure that on a few of its nearest neighbours.
 type tree struct {
 	n     int
@@ -37,6 +38,8 @@ type node struct {
 	// parent is the earlier node that shares most classes with it, or -1.
 	parent               int
 	neighbours, children leafSet
+	// keyed are the neighbours by a class of many values, unlike a type or a flag.
+	keyed leafSet
 	// pair is its join with the parent.
 	pair *joined
 }
@@ -64,12 +67,13 @@ func (t *tree) plant(s *summary) bool {
 			t.addClass(s, b.class)
 		}
 	}
-	var placed, reached leafSet
+	var placed, reached, keyed leafSet
 	for at := range nodes {
-		i := cmp.Or(reached&^placed, ^placed).first()
+		i := cmp.Or(keyed&^placed, reached&^placed, ^placed).first()
 		most := 0
+		parents := cmp.Or(nodes[i].keyed&placed, nodes[i].neighbours)
 		for _, j := range t.order[:at] {
-			if nodes[i].neighbours.has(int(j)) {
+			if parents.has(int(j)) {
 				if n := t.shared(i, int(j)); n > most {
 					nodes[i].parent, most = int(j), n
 				}
@@ -79,7 +83,7 @@ func (t *tree) plant(s *summary) bool {
 			nodes[p].children |= 1 << i
 			nodes[i].pair = nodes[p].leaf.alone().then(nodes[i].leaf, t.links(i, 1<<p)).pair()
 		}
-		t.order[at], placed, reached = uint8(i), placed|1<<i, reached|nodes[i].neighbours
+		t.order[at], placed, reached, keyed = uint8(i), placed|1<<i, reached|nodes[i].neighbours, keyed|nodes[i].keyed
 	}
 	return true
 }
@@ -103,10 +107,15 @@ func (s *summary) picksExtremes(l *leaf, by *class) bool {
 }
 
 func (t *tree) addClass(s *summary, c *class) {
-	var leaves leafSet
+	// fine has the leaves with few rows for each value.
+	var leaves, fine leafSet
+	constant := true
 	for _, m := range c.members {
+		constant = constant && m.Domain <= 1
 		if i := t.index(m.leaf); i >= 0 && m.vector() != nil && c.values.NullFraction == 0 && !s.picksExtremes(m.leaf, c) {
-			leaves |= 1 << i
+			if leaves |= 1 << i; m.Domain/m.kept >= math.Sqrt(m.leaf.population) {
+				fine |= 1 << i
+			}
 		}
 	}
 	if leaves.len() < 2 {
@@ -114,8 +123,12 @@ func (t *tree) addClass(s *summary, c *class) {
 	}
 	t.classes[t.nClasses] = treeClass{c, leaves}
 	t.nClasses++
-	for rest := leaves; rest != 0; rest &= rest - 1 {
-		t.nodes[rest.first()].neighbours |= leaves
+	// Rows that all have one value meet as in a cross join, which samples tell nothing of.
+	for rest := leaves; rest != 0 && !constant; rest &= rest - 1 {
+		n := &t.nodes[rest.first()]
+		if n.neighbours, n.keyed = n.neighbours|leaves, n.keyed|fine; fine.has(rest.first()) {
+			n.keyed |= leaves
+		}
 	}
 }
 
