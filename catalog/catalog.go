@@ -57,6 +57,8 @@ type Column struct {
 	Name    string
 	Type    Type
 	NotNull bool
+	// HasDefault is set if a row that is written without the column gets another value than NULL.
+	HasDefault bool
 	// Distinct is the number of values other than NULL.
 	Distinct     *float64
 	NullFraction *float64

@@ -154,6 +154,7 @@ func readColumn(v value, table string, sample *stats.Sample) (Column, error) {
 		c.Declared = &declared
 	}
 	o.optional("nullable", &nullable)
+	o.optional("has_default", &c.HasDefault)
 	o.optional("distinct", &c.Distinct)
 	o.optional("null_fraction", &c.NullFraction)
 	o.optional("min", (*bound)(&c.Min))

@@ -23,6 +23,7 @@ type columnJSON struct {
 	Type Type   `json:"type"`
 	*DeclaredType
 	Nullable     *bool           `json:"nullable,omitempty"`
+	HasDefault   bool            `json:"has_default,omitempty"`
 	Distinct     *float64        `json:"distinct,omitempty"`
 	NullFraction *float64        `json:"null_fraction,omitempty"`
 	Min          json.RawMessage `json:"min,omitempty"`
@@ -76,7 +77,7 @@ func marshalTable(t *Table) ([]byte, error) {
 
 func marshalColumn(c Column) ([]byte, error) {
 	out := columnJSON{
-		Name: c.Name, Type: c.Type, DeclaredType: c.Declared, Distinct: c.Distinct, NullFraction: c.NullFraction,
+		Name: c.Name, Type: c.Type, DeclaredType: c.Declared, HasDefault: c.HasDefault, Distinct: c.Distinct, NullFraction: c.NullFraction,
 		Min: marshalBound(c.Type, c.Min), Max: marshalBound(c.Type, c.Max), Width: c.Width,
 		valuesJSON: marshalValues(c),
 	}

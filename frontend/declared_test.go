@@ -78,6 +78,9 @@ func TestDeclaredTypesHavePostgresMeaning(t *testing.T) {
 		{"select id from t where code::text = 'AB' and code::bpchar = 'AB ' order by 1", "1 2"},
 		{"select id from t where coalesce(code, 'x') = 'AB ' order by 1", "1 2"},
 		{"select id from t where coalesce(code, ' ') = ' '", "4"},
+		{"select id from t where coalesce(code, 'AB ') = 'AB  ' order by 1", "1 2 4"},
+		{"select count(distinct case when id > 1 then code else 'AB ' end) from t", "2"},
+		{"select id from t where p = 'low'::prio", "1"},
 		{"select id from (select id, code from t where id = 3 union all select 9, id || ' ' from t where id = 1) s where code = '1 '", "9"},
 	} {
 		q, err := frontend.Parse(c.query, cat)
@@ -153,4 +156,30 @@ func TestAColumnKeepsItsDigitsOfASecond(t *testing.T) {
 		got = append(got, c.Declared)
 	}
 	assert.Equal(t, []*catalog.DeclaredType{{Name: "timestamp(0)"}, {Name: "timestamptz(3)"}, {Name: "time(1)"}, nil, nil}, got)
+}
+
+func TestAnInsertMustListAColumnThatHasADefault(t *testing.T) {
+	for definition, refused := range map[string]bool{
+		"c int)":                                false,
+		"c text DEFAULT NULL::text)":            false,
+		"c int DEFAULT 1)":                      true,
+		"c bigserial)":                          true,
+		"c int GENERATED ALWAYS AS IDENTITY)":   true,
+		"c int GENERATED ALWAYS AS (a) STORED)": true,
+		"c int); ALTER TABLE ONLY t ALTER COLUMN c SET DEFAULT nextval('s')": true,
+		"c int DEFAULT 1); ALTER TABLE t ALTER c DROP DEFAULT":               false,
+	} {
+		cat, err := frontend.ParseSchema("", "CREATE TABLE t (a int, "+definition)
+		require.NoError(t, err, definition)
+		saved, err := cat.MarshalJSON()
+		require.NoError(t, err)
+		cat, err = catalog.Parse(saved)
+		require.NoError(t, err)
+		_, err = frontend.Parse("INSERT INTO t (a) VALUES (1)", cat)
+		if refused {
+			assert.ErrorContains(t, err, `column "c" has a default`, definition)
+		} else {
+			assert.NoError(t, err, definition)
+		}
+	}
 }

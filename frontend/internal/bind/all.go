@@ -24,6 +24,7 @@ func (b *binder) groupClause(sc *scope, clause []*pg.Node) []*pg.Node {
 	if !b.isAll(first(clause), len(clause)) {
 		return clause
 	}
+	sc.block.byAll = true
 	var keys []*pg.Node
 	for i, it := range sc.block.items {
 		blk := *sc.block

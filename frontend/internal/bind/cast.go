@@ -11,6 +11,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
@@ -70,7 +71,7 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 	s := b.expr(sc, c.Arg)
 	typ, err := Type(c.TypeName, b.sql.Text)
 	switch {
-	case err != nil && c.Arg.GetAConst().GetSval() != nil && len(c.TypeName.Names) == 2 && identifiers(c.TypeName.Names)[0] != "pg_catalog":
+	case err != nil && c.Arg.GetAConst().GetSval() != nil && b.isCreatedType(c.TypeName):
 		// PostgreSQL prints a value of an enum so: 'new'::public.status.
 		return b.literals.Add(b.catalog, s, TypeName(c.TypeName.Names)+strings.Repeat("[]", len(c.TypeName.ArrayBounds))), nil
 	case err != nil:
@@ -81,19 +82,7 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 	case b.sql.IsTryCast(c.Location):
 		return plan.Call(plan.TryCast, typ, s), nil
 	case typ.Kind == catalog.Array && isArrayText(c.Arg):
-		elements, err := arrayText(c.Arg)
-		if err != nil {
-			return nil, err
-		}
-		texts := b.exprs(sc, elements)
-		for i := range texts {
-			if texts[i], err = typing.Cast(texts[i], typ.Elem()); err != nil {
-				return nil, err
-			}
-		}
-		if s, err = typing.Array(texts...); err != nil {
-			return nil, err
-		}
+		return b.arrayOfText(sc, c.Arg, typ)
 	case b.padded && typ.Kind == catalog.Varchar && !s.Constant() && s.Type == typ && lastWord(c.TypeName.Names) != "bpchar":
 		// Beside text, unlike char(n), the spaces at the end of a literal count.
 		return plan.Call(plan.Cast, typ, s), nil
@@ -105,6 +94,15 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 		return plan.Call(plan.Cast, typ, s), nil
 	}
 	return s, err
+}
+
+// isCreatedType reports whether a name has a schema of the user's, or is that of some column's enum.
+func (b *binder) isCreatedType(t *pg.TypeName) bool {
+	if len(t.Names) == 2 {
+		return identifiers(t.Names)[0] != "pg_catalog"
+	}
+	typ := declared.Type(b.catalog, lastWord(t.Names))
+	return typ != nil && len(typ.Labels) > 0 && len(t.ArrayBounds) == 0
 }
 
 // castToPrecision binds a cast to a type such as timestamp(0). DuckDB rounds to

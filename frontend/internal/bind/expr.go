@@ -120,6 +120,8 @@ func constructName(n *pg.Node) string {
 		return "COLLATE"
 	case *pg.Node_NamedArgExpr:
 		return "a named argument"
+	case *pg.Node_SetToDefault:
+		return "DEFAULT as a value"
 	}
 	return "the construct " + strings.TrimPrefix(fmt.Sprintf("%T", n.GetNode()), "*pg_query.Node_")
 }

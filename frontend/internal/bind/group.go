@@ -176,12 +176,12 @@ func (blk *block) choices(list []*plan.Scalar, s *plan.Scalar) []*plan.Scalar {
 }
 
 // prefersAlias reports whether an alias hides the column of the same name: in
-// HAVING, if no key has the column.
+// HAVING, if no key has the column or the keys are ALL.
 func (blk *block) prefersAlias(sc *scope, col props.ColID) bool {
 	return sc.grouped && sc.clause == "HAVING" && blk.grouping != nil &&
-		!slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool {
+		(blk.byAll || !slices.ContainsFunc(blk.keys, func(key *plan.Scalar) bool {
 			return key.Cols().Has(col) || blk.merged[col] != nil && blk.alike(key, plan.Col(col, blk.merged[col].Type))
-		})
+		}))
 }
 
 // input returns a column of FROM that is named at a place in the scope. After

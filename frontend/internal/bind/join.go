@@ -94,7 +94,7 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 			b.failf(location(j.Rarg), "join column %q: %v", name, err)
 			return nil, nil
 		}
-		terms, r.hidden = append(terms, equal), true
+		terms, r.hidden, l.joined, r.joined = append(terms, equal), true, true, true
 		switch kind {
 		case plan.Right:
 			standIns[l.source] = r.source

@@ -82,7 +82,10 @@ func (b *binder) infix(sc *scope, name string, left, right *pg.Node) (*plan.Scal
 	case name == "->":
 		return nil, errors.New("-> is a lambda only in a function that takes one; on JSON, put it in brackets, as in (j->'a'->>'b'), or use json_extract")
 	}
-	l, r := b.expr(sc, left), b.expr(sc, right)
+	l, r, err := b.operands(sc, left, right)
+	if err != nil {
+		return nil, err
+	}
 	switch f {
 	case plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
 		return typing.Compare(f, l, r)

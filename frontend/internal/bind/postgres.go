@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
 )
@@ -114,6 +116,53 @@ var (
 
 // isArrayText reports whether n is a string that starts as PostgreSQL's arrays do.
 func isArrayText(n *pg.Node) bool { return strings.HasPrefix(n.GetAConst().GetSval().GetSval(), "{") }
+
+// arrayOfText binds a literal such as '{1,2}' as an array of the given type.
+func (b *binder) arrayOfText(sc *scope, n *pg.Node, typ catalog.Type) (*plan.Scalar, error) {
+	elements, err := arrayText(n)
+	if err != nil {
+		return nil, err
+	}
+	texts := b.exprs(sc, elements)
+	for i := range texts {
+		if texts[i], err = typing.Cast(texts[i], typ.Elem()); err != nil {
+			return nil, err
+		}
+	}
+	array, err := typing.Array(texts...)
+	if err != nil {
+		return nil, err
+	}
+	return typing.Cast(array, typ)
+}
+
+// operands binds the sides of an operator. A literal such as '{1,2}' takes the type of an array beside it.
+func (b *binder) operands(sc *scope, left, right *pg.Node) (l, r *plan.Scalar, err error) {
+	switch l, r = b.expr(sc, left), b.expr(sc, right); {
+	case l.Type.Kind == catalog.Array && isArrayText(right):
+		r, err = b.arrayOfText(sc, right, l.Type)
+	case r.Type.Kind == catalog.Array && isArrayText(left):
+		l, err = b.arrayOfText(sc, left, r.Type)
+	}
+	return l, r, err
+}
+
+// existence returns the subquery of EXISTS with a constant for a select list that is empty,
+// or that is * beside GROUP BY, as the standard has it.
+func (b *binder) existence(query *pg.Node) *pg.Node {
+	s := query.GetSelectStmt()
+	named := func(key *pg.Node) bool {
+		return key.GetAConst() == nil && key.GetGroupingSet() == nil && key.GetRowExpr() == nil && !b.isAll(key, 1)
+	}
+	star := len(s.GetTargetList()) == 1 && first(s.TargetList[0].GetResTarget().GetVal().GetColumnRef().GetFields()).GetAStar() != nil
+	grouped := star && len(s.GroupClause) > 0 && !slices.ContainsFunc(s.GroupClause, func(key *pg.Node) bool { return !named(key) })
+	if len(s.GetFromClause()) == 0 || len(s.TargetList) > 0 && !grouped || len(s.DistinctClause)+len(s.SortClause) > 0 {
+		return query
+	}
+	s = proto.CloneOf(s)
+	s.TargetList = []*pg.Node{pg.MakeResTargetNodeWithVal(pg.MakeAConstIntNode(1, location(query)), location(query))}
+	return asNode(s)
+}
 
 // arrayText returns the elements of a literal such as '{a,"b c",NULL}'.
 func arrayText(n *pg.Node) (elements []*pg.Node, err error) {

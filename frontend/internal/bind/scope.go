@@ -22,6 +22,8 @@ type field struct {
 	postgresName string
 	// hidden is set if a USING column stands for it, unless its table is named.
 	hidden bool
+	// joined is set on either side of USING. In Trino it is then no longer its table's.
+	joined bool
 	source *lower.Source
 }
 

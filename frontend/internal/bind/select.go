@@ -31,6 +31,8 @@ type block struct {
 	// grouping is set once the block is known to aggregate.
 	grouping *lower.Grouping
 	keys     []*plan.Scalar
+	// byAll is set under GROUP BY ALL.
+	byAll bool
 	// subqueries are those in the keys, unless they are volatile.
 	subqueries []*keySubquery
 	// merged has the COALESCE behind each USING column of a full join.

@@ -12,7 +12,7 @@ func (b *binder) star(fields []field, n *pg.Node) []*item {
 	c := nameOf(n.GetColumnRef())
 	var items []*item
 	for _, f := range fields {
-		if f.visibleFrom(c.table) {
+		if f.visibleFrom(c.table) && (!f.joined || c.table == "" || !b.inTrino()) {
 			items = append(items, &item{name: f.name, node: n, table: f.table, star: f.source, key: -1})
 		}
 	}

@@ -106,9 +106,12 @@ func (b *binder) applied(sc *scope, n *pg.Node, left []*plan.Scalar) (*plan.Scal
 	enclosing := sc.reads
 	sc.reads = props.ColSet{}
 	var r relation
-	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
+	switch link.SubLinkType {
+	case pg.SubLinkType_ARRAY_SUBLINK:
 		r = b.collected(b.statement(sc.inner(), link.Subselect))
-	} else {
+	case pg.SubLinkType_EXISTS_SUBLINK:
+		r = b.subquery(sc.inner(), b.existence(link.Subselect))
+	default:
 		r = b.subquery(sc.inner(), link.Subselect)
 	}
 	correlated, reads := !sc.reads.Empty(), sc.reads.Union(plan.ColsOf(left))

@@ -101,7 +101,9 @@ func (b *binder) insert(s *pg.InsertStmt) target {
 		if values[i] != nil {
 			continue
 		}
-		if values[i] = plan.Null(c.Type); c.NotNull {
+		if values[i] = plan.Null(c.Type); c.HasDefault {
+			b.failf(at, "column %q has a default or is generated, which is not supported: list it, and give its value", c.Name)
+		} else if c.NotNull {
 			b.failf(at, "column %q is NOT NULL, so it must be written", c.Name)
 		}
 	}

@@ -77,6 +77,8 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 		r.noteCollation(t, def)
 		notePadding(t, def)
 	}
+	column := &t.Columns[t.ColumnIndex(def.Colname)]
+	column.HasDefault = column.HasDefault || hasDefault(def)
 	for _, n := range def.Constraints {
 		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {
 			return err
@@ -144,6 +146,7 @@ func (r *reader) alterTable(s *pg.AlterTableStmt) *syntax.Error {
 	for _, n := range s.Cmds {
 		cmd := n.GetAlterTableCmd()
 		r.alterParents(s.Relation, cmd)
+		r.alterDefault(s.Relation, cmd)
 		if !matters(cmd) || r.find(s.Relation) == nil && s.MissingOk {
 			continue
 		}

@@ -71,12 +71,21 @@ func (t *tracer) call(s *plan.Scalar, args []*plan.Scalar, all *value) *value {
 		}
 		return nil
 	case plan.Case:
-		results := []*plan.Scalar{args[len(args)-1]}
-		for i := 1; i < len(args); i += 2 {
-			results = append(results, args[i])
+		// The last is the ELSE, and so is a result too.
+		place := func(i int) int { return min(2*i+1, len(args)-1) }
+		results := make([]*plan.Scalar, len(args)/2+1)
+		for i := range results {
+			results[i] = args[place(i)]
+		}
+		t.unpad(results)
+		for i, result := range results {
+			args[place(i)] = result
 		}
 		return t.either(results...)
-	case plan.Coalesce, plan.Try:
+	case plan.Coalesce:
+		t.unpad(args)
+		return t.either(args...)
+	case plan.Try:
 		return all
 	case plan.Cast, plan.TryCast:
 		return all.cast(s.Type)
@@ -87,7 +96,7 @@ func (t *tracer) call(s *plan.Scalar, args []*plan.Scalar, all *value) *value {
 	return all.passedTo(s.Function(), s.Type)
 }
 
-// unpad takes the spaces off the end of the literals that a char(n) is compared with.
+// unpad takes the spaces off the end of the literals that a char(n) is compared or merged with.
 func (t *tracer) unpad(args []*plan.Scalar) {
 	v := t.either(slices.DeleteFunc(slices.Clone(args), (*plan.Scalar).IsLiteral)...)
 	for i, s := range args {

@@ -21,19 +21,27 @@ type Literals map[*plan.Scalar]*catalog.DeclaredType
 // Add returns the cast of a string literal to the named type. That is the literal
 // itself if no column of the catalog has the type.
 func (l *Literals) Add(cat *catalog.Catalog, s *plan.Scalar, name string) *plan.Scalar {
+	typ := Type(cat, name)
+	if typ == nil {
+		return s
+	}
+	if *l == nil {
+		*l = Literals{}
+	}
+	(*l)[s] = typ
+	return plan.Call(plan.Cast, catalog.Type{}, s)
+}
+
+// Type returns the declared type of that name, or nil if no column has it.
+func Type(cat *catalog.Catalog, name string) *catalog.DeclaredType {
 	for _, t := range cat.Tables {
 		for _, c := range t.Columns {
-			if c.Declared == nil || c.Declared.Name != name || c.Type.Kind != catalog.Unknown {
-				continue
+			if c.Declared != nil && c.Declared.Name == name && c.Type.Kind == catalog.Unknown {
+				return c.Declared
 			}
-			if *l == nil {
-				*l = Literals{}
-			}
-			(*l)[s] = c.Declared
-			return plan.Call(plan.Cast, catalog.Type{}, s)
 		}
 	}
-	return s
+	return nil
 }
 
 // Apply gives q the meaning of its declared types and returns it. If a column's meaning

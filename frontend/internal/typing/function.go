@@ -49,6 +49,10 @@ func Call(name string, args ...*plan.Scalar) (*plan.Scalar, error) {
 		return widthBucket(args)
 	case name == "date_bin" && len(args) == 3:
 		return dateBin(args)
+	case (name == "to_date" || name == "to_timestamp") && len(args) == 2 && args[0].Type.Kind == catalog.Varchar && isString(args[1]):
+		if at, err := parseInstant(name, args[0], args[1]); at != nil || err != nil {
+			return at, err
+		}
 	case name == "make_interval":
 		return makeInterval(args)
 	case name == "substring" && len(args) > 1 && isPattern(args[1]):

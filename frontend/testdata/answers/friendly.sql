@@ -79,3 +79,4 @@ select substring(name from 1 for 2), trim(both name from 'apple'), count(*) from
 select a from e union distinct from (select a from u);
 select 10**-2, 2**+1, 2**-a, 7//-2 from t;
 select count(*) filter (a = 1), sum(b) filter ((s like 'a%') or ok) over (), count(*) filter (where ok) from t group by b, s, ok;
+select b as q, count(*) as b from t group by all having b > 1;
