@@ -65,8 +65,8 @@ func extentOf(n *plan.Node, rows func(*plan.Scan) int) (e extent) {
 		e.largest, e.filtered = rows(op), rows(op)
 	case *plan.Filter:
 		e.effort += ofTried(op.Conjuncts) * e.filtered
-	case *plan.Join:
-		e.effort += (join + ofTried(op.Filter)) * e.largest
+	case plan.Joiner:
+		e.effort += (join + ofTried(op.AsJoin().Filter)) * e.largest
 	case *plan.Apply:
 		e.effort += join * e.largest
 	}

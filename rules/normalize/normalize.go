@@ -168,6 +168,9 @@ func forms(ctx context.Context, q *plan.Query, s settings.Settings, all []Rule, 
 			done = append(done, &plan.Query{Root: root, Columns: c.Columns})
 		}
 	}
+	if len(done) > 1 {
+		done = separateProducers(done)
+	}
 	return done, nil
 }
 

@@ -133,12 +133,14 @@ func narrowShared(c *Context, n *plan.Node) *plan.Node {
 	if body := unshared(w, n.Inputs[1], refs); body != nil {
 		return body
 	}
-	wanted := each(refs, func(r *plan.Ref) *plan.Scalar {
-		up := renaming{}
-		for _, col := range r.Cols {
-			up[col.Out] = col.In
-		}
-		return up.scalar(plan.AllOf(r.Filter...))
-	})
-	return over(n, c.pushInto(n.Inputs[0], conjuncts(connect(plan.Or, wanted))), n.Inputs[1])
+	return over(n, c.pushInto(n.Inputs[0], conjuncts(connect(plan.Or, each(refs, wantedBy)))), n.Inputs[1])
+}
+
+// wantedBy returns a consumer's filter over the producer's columns.
+func wantedBy(r *plan.Ref) *plan.Scalar {
+	up := renaming{}
+	for _, col := range r.Cols {
+		up[col.Out] = col.In
+	}
+	return up.scalar(plan.AllOf(r.Filter...))
 }
