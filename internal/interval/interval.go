@@ -2,6 +2,8 @@
 package interval
 
 import (
+	"cmp"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -89,6 +91,58 @@ func Terms(text string) (terms []Term, ok bool) {
 		terms, text = append(terms, Term{m[1], UnitOf(m[2])}), text[len(m[0]):]
 	}
 	return terms, len(terms) > 0
+}
+
+// Totals adds up the terms of an interval into the two that SQL keeps apart, in the
+// order in which they are added to a time: months, and a fixed length. One that the
+// text does not name is left out. It takes no fraction of a month or of a microsecond.
+func Totals(text string) (totals []Term, ok bool) {
+	terms, ok := Terms(text)
+	var months, seconds *big.Rat
+	for _, t := range terms {
+		n, _ := new(big.Rat).SetString(t.Count) // A count is a number.
+		_, fraction, _ := strings.Cut(t.Count, ".")
+		ok = ok && len(fraction) <= digits
+		switch t.Unit {
+		case Year:
+			months = plus(months, n, 12, 1)
+		case Month:
+			months = plus(months, n, 1, 1)
+		case Millisecond:
+			seconds = plus(seconds, n, 1, 1000)
+		default:
+			seconds = plus(seconds, n, t.Unit.Seconds(), 1)
+		}
+		ok = ok && (months == nil || months.IsInt())
+	}
+	if months != nil {
+		totals = append(totals, Term{months.RatString(), Month})
+	}
+	if seconds != nil {
+		places, _ := seconds.FloatPrec()
+		totals, ok = append(totals, inLargestUnit(seconds, places)), ok && places <= digits
+	}
+	if !ok {
+		return nil, false
+	}
+	return totals, true
+}
+
+// digits is how many digits of a second an interval keeps.
+const digits = 6
+
+// plus returns total + n * num / den, where a nil total is zero.
+func plus(total, n *big.Rat, num, den int64) *big.Rat {
+	return n.Add(n.Mul(n, big.NewRat(num, den)), cmp.Or(total, new(big.Rat)))
+}
+
+func inLargestUnit(seconds *big.Rat, places int) Term {
+	for _, unit := range []Unit{Day, Hour, Minute} {
+		if n := new(big.Rat).Quo(seconds, big.NewRat(unit.Seconds(), 1)); n.IsInt() {
+			return Term{n.RatString(), unit}
+		}
+	}
+	return Term{seconds.FloatString(places), Second}
 }
 
 // Days returns the length of an interval that [Terms] reads, which may also end in microseconds.

@@ -26,6 +26,24 @@ func TestTerms(t *testing.T) {
 	}
 }
 
+func TestTotals(t *testing.T) {
+	for text, want := range map[string][]interval.Term{
+		"1 year 1 month":     {{"13", interval.Month}},
+		"1 day 1 month":      {{"1", interval.Month}, {"1", interval.Day}},
+		"1 week -01:30:00":   {{"9990", interval.Minute}},
+		"1.5 years 0.5 days": {{"18", interval.Month}, {"12", interval.Hour}},
+		"-1.5 ms":            {{"-0.0015", interval.Second}},
+		"0 months":           {{"0", interval.Month}},
+		"1.5 months":         nil,
+		"0.0001 ms":          nil,
+		"1 day ago":          nil,
+	} {
+		totals, ok := interval.Totals(text)
+		assert.Equal(t, want, totals, text)
+		assert.Equal(t, want != nil, ok, text)
+	}
+}
+
 func TestWhole(t *testing.T) {
 	n, unit := interval.Whole("-30 minutes")
 	assert.Equal(t, int64(-1800), n*unit.Seconds())
