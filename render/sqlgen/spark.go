@@ -1,11 +1,14 @@
 package sqlgen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
@@ -65,7 +68,7 @@ func (d spark) literal(w *writer, s *plan.Scalar) string {
 	case kind == catalog.Varchar:
 		return d.text(s.Value)
 	case kind == catalog.Interval:
-		return "INTERVAL " + d.text(s.Value)
+		return d.interval(w, s.Value)
 	case kind == catalog.Integer && whole:
 		return s.Value
 	case kind == catalog.BigInt && whole:
@@ -76,11 +79,28 @@ func (d spark) literal(w *writer, s *plan.Scalar) string {
 	return w.cast(d.text(s.Value), s.Type)
 }
 
+// interval writes a literal. Spark's own are either months or a fixed length.
+func (d spark) interval(w *writer, text string) string {
+	totals, _ := interval.Totals(text)
+	switch len(totals) {
+	case 0:
+		return w.failf("the interval %s has no translation for Spark", d.text(text))
+	case 1:
+		return "INTERVAL " + d.text(totals[0].Count+" "+string(totals[0].Unit))
+	}
+	counts := map[interval.Unit]string{totals[0].Unit: totals[0].Count, totals[1].Unit: totals[1].Count}
+	units := []interval.Unit{interval.Year, interval.Month, interval.Week, interval.Day, interval.Hour, interval.Minute, interval.Second}
+	return "make_interval(" + sql.List(sql.Each(units, func(u interval.Unit) string { return cmp.Or(counts[u], "0") })) + ")"
+}
+
 func (d spark) call(w *writer, s *plan.Scalar, args []string) string {
 	switch s.Func {
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
 		return d.arithmetic(w, s, args)
 	case plan.Cast, plan.TryCast:
+		if text, ok := sql.IntervalText(s); ok {
+			return d.interval(w, text)
+		}
 		return w.convert(strings.ToUpper(string(s.Func)), d.castable(w, args[0], s.Args[0].Type, s.Type), s.Type)
 	case plan.Like, "ilike":
 		return "(" + args[0] + " " + strings.ToUpper(string(s.Func)) + " " + d.pattern(s.Args[1], args[1]) + ")"
@@ -104,6 +124,13 @@ func (d spark) arithmetic(w *writer, s *plan.Scalar, args []string) string {
 		args[0] = w.cast(args[0], s.Type)
 	case s.Type.Kind == catalog.Timestamp && b == catalog.Date:
 		args[1] = w.cast(args[1], s.Type)
+	case s.Type.Kind == catalog.Interval && (s.Func == plan.Div || s.Func == plan.Mul && !s.Args[0].Type.Integral() && !s.Args[1].Type.Integral()):
+		if sql.HasMonths(s) {
+			return w.failf("a fraction of an interval with months has no translation for Spark")
+		}
+		if slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Col != 0 && arg.Type == s.Type }) {
+			w.doubt("Spark rounds a fraction of an interval of months to whole months")
+		}
 	case s.Type.Floating():
 		return d.floating(w, s, args)
 	case s.Type.Kind == catalog.Decimal || s.Type.Kind == catalog.HugeInt:

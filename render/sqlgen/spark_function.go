@@ -240,6 +240,9 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		if args[0].Type.Kind == catalog.BigInt {
 			written[0] = w.cast(written[0], catalog.DecimalType(19, 0)) // The sum may pass 64 bits.
 		}
+		if args[0].Type.Kind == catalog.Boolean {
+			written[0] = "INT(" + written[0] + ")"
+		}
 	case "avg":
 		if args[0].Type.Kind == catalog.Decimal { // Spark would round it to four more digits.
 			scale := wholeScale(args[0].Type)
