@@ -1,13 +1,18 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 )
+
+// spacesInTrino are Unicode's space separators, all of which DuckDB trims.
+const spacesInTrino = `U&' \00A0\1680\2000\2001\2002\2003\2004\2005\2006\2007\2008\2009\200A\202F\205F\3000'`
 
 // inTrino returns Trino's text for one of DuckDB's functions, or nil.
 func inTrino(name string) Text {
@@ -20,9 +25,44 @@ func inTrino(name string) Text {
 	switch name {
 	case "min", "max", "any_value":
 		return ByArity("", "@"+name+"($1)")
+	case "sum":
+		return byFirstKind("@sum($1)", map[catalog.TypeKind]string{catalog.Boolean: "@sum(CAST($1 AS BIGINT))", catalog.Real: "@sum(CAST($1 AS DOUBLE))"})
+	case "lag", "lead":
+		return offsetInTrino
+	case "string_agg", "listagg", "group_concat":
+		return stringAggInTrino
+	case "sign":
+		const floating = "CAST(IF(is_nan($1), 0, sign($1)) AS $T)"
+		return byFirstKind("CAST(sign($1) AS $T)", map[catalog.TypeKind]string{catalog.Real: floating, catalog.Double: floating})
+	case "reverse":
+		return func(c *Call) (string, error) {
+			c.Doubt("Trino's reverse parts a letter from its combining marks, and DuckDB's does not")
+			return c.Expand("reverse($1)")
+		}
+	case "//":
+		return func(c *Call) (string, error) {
+			if !c.Type.Integral() {
+				return "", fmt.Errorf("// has a translation for Trino only for integers")
+			}
+			return c.Expand("($1 / $2)")
+		}
+	case "list_contains", "array_contains":
+		return ofFirstKind(map[catalog.TypeKind]string{catalog.Array: "IF($2 IS NOT NULL, any_match($1, $v -> $v IS NOT DISTINCT FROM $2))"})
+	case "arg_min", "argmin", "min_by":
+		return ByArity("", "", "@min_by($1, IF($1 IS NOT NULL, $2))")
+	case "arg_max", "argmax", "max_by":
+		return ByArity("", "", "@max_by($1, IF($1 IS NOT NULL, $2))")
+	case "split_part":
+		return splitPartInTrino
+	case "regexp_matches", "regexp_full_match":
+		return matchInTrino
+	case "date_diff", "datediff":
+		return dateDiffInTrino
+	case "strftime":
+		return strftimeInTrino
 	case "avg":
 		return averageInTrino
-	case "length", "len":
+	case "length", "len", "char_length", "character_length":
 		return ofFirstKind(map[catalog.TypeKind]string{catalog.Varchar: "length($1)", catalog.Array: "cardinality($1)"})
 	case "isfinite":
 		const always = "IF($1 IS NOT NULL, true)"
@@ -35,7 +75,7 @@ func inTrino(name string) Text {
 	case "substring", "substr":
 		return substringInTrino
 	case "trim", "ltrim", "rtrim": // Trino's own default is all white space.
-		return ByArity("", name+"($1, ' ')", name+"($1, $2)")
+		return ByArity("", name+"($1, "+spacesInTrino+")", name+"($1, $2)")
 	case "generate_series": // Trino's would count down. It fails past 10,000 elements.
 		return ByArity("", "", "IF($1 <= $2, sequence($1, $2), IF($1 > $2, ARRAY[]))")
 	case "list_distinct":
@@ -45,7 +85,7 @@ func inTrino(name string) Text {
 	case "round":
 		return roundInTrino
 	case "log":
-		return ByArity("", "log10($1)", "log($1, $2)")
+		return ByArity("", "log10($1)", "(log10($2) / log10($1))")
 	case "greatest", "least": // DuckDB's skip NULLs.
 		return Template(map[string]string{"greatest": "array_max", "least": "array_min"}[name] + "(filter(ARRAY[$*], $v -> $v IS NOT NULL))")
 	case "concat":
@@ -53,6 +93,10 @@ func inTrino(name string) Text {
 	case "date_part":
 		return func(c *Call) (string, error) {
 			part := datePartInTrino(strings.ToLower(c.Args[0].Value))
+			if len(c.Args) == 2 && strings.EqualFold(c.Args[0].Value, "epoch") {
+				c.Args = c.Args[1:]
+				return inTrino("epoch")(c)
+			}
 			if len(c.Args) != 2 || part == "" {
 				return "", fmt.Errorf("date_part of %s has no translation for Trino", c.Args[0].SQL)
 			}
@@ -61,10 +105,11 @@ func inTrino(name string) Text {
 		}
 	case "date_trunc":
 		return func(c *Call) (string, error) {
-			if !slices.Contains(strings.Fields("second minute hour day week month quarter year"), strings.ToLower(c.Args[0].Value)) {
-				return "", fmt.Errorf("date_trunc to %s has no translation for Trino", c.Args[0].SQL)
+			unit := unitInTrino(c.Args[0].Value)
+			if unit == "" || !c.Args[1].Type.HasDate() {
+				return "", fmt.Errorf("date_trunc to %s of a value of type %s has no translation for Trino", c.Args[0].SQL, c.Args[1].Type)
 			}
-			return c.Expand("CAST(date_trunc($1, $2) AS $T)")
+			return c.Expand("CAST(date_trunc(" + unit + ", " + withClock(c.Args[1], "$2") + ") AS $T)")
 		}
 	}
 	return nil
@@ -74,11 +119,11 @@ func inTrino(name string) Text {
 func templateInTrino(name string) string {
 	switch name {
 	case "abs", "sqrt", "cbrt", "exp", "ln", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "degrees", "radians",
-		"pi", "pow", "power", "floor", "ceil", "ceiling", "sign", "lower", "upper", "reverse", "strpos", "starts_with", "nullif", "random", "now",
+		"pi", "pow", "power", "floor", "ceil", "ceiling", "lower", "strpos", "starts_with", "nullif", "random", "now",
 		"map_keys", "map_values":
 		return name + "($*)"
-	case "count", "sum", "bool_and", "bool_or",
-		"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead", "first_value", "last_value", "nth_value":
+	case "count", "bool_and", "bool_or",
+		"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "first_value", "last_value", "nth_value":
 		return "@" + name + "($*)"
 	case "stddev_samp", "stddev_pop", "var_samp", "var_pop":
 		return "@" + name + "(CAST($1 AS DOUBLE))"
@@ -87,9 +132,18 @@ func templateInTrino(name string) string {
 	}
 	return map[string]string{
 		"count_if":     "@sum(CAST($1 AS BIGINT))",
+		"list":         "@array_agg($1)",
+		"array_agg":    "@array_agg($1)",
+		"chr":          "chr($1)",
 		"bit_and":      "@bitwise_and_agg($1)",
 		"bit_or":       "@bitwise_or_agg($1)",
+		"row":          "ROW($*)",
 		"list_value":   "ARRAY[$*]",
+		"upper":        "replace(upper($1), 'ß', 'ẞ')",
+		"lpad":         "lpad($1, greatest($2, 0), $3)",
+		"rpad":         "rpad($1, greatest($2, 0), $3)",
+		"dayname":      "split('Monday Tuesday Wednesday Thursday Friday Saturday Sunday', ' ')[day_of_week($1)]",
+		"monthname":    "split('January February March April May June July August September October November December', ' ')[month($1)]",
 		"isnan":        "is_nan($1)",
 		"instr":        "strpos($1, $2)",
 		"position":     "strpos($1, $2)",
@@ -118,11 +172,17 @@ func datePartInTrino(name string) string {
 	switch name {
 	case "year", "quarter", "month", "week", "day", "hour", "minute", "second":
 		return name + "($1)"
+	case "dayofmonth":
+		return "day($1)"
+	case "weekofyear":
+		return "week($1)"
+	case "isoyear":
+		return "year_of_week($1)"
 	case "dayofyear", "doy":
 		return "day_of_year($1)"
 	case "isodow":
 		return "day_of_week($1)"
-	case "dayofweek", "dow":
+	case "dayofweek", "dow", "weekday":
 		return "(day_of_week($1) % 7)"
 	}
 	return ""
@@ -133,9 +193,12 @@ func partInTrino(c *Call, template string) (string, error) {
 }
 
 // ofFirstKind picks a template by the type of the first argument.
-func ofFirstKind(templates map[catalog.TypeKind]string) Text {
+func ofFirstKind(templates map[catalog.TypeKind]string) Text { return byFirstKind("", templates) }
+
+// byFirstKind is [ofFirstKind] with a template for all other types.
+func byFirstKind(others string, templates map[catalog.TypeKind]string) Text {
 	return func(c *Call) (string, error) {
-		if template := templates[c.Args[0].Type.Kind]; template != "" {
+		if template := cmp.Or(templates[c.Args[0].Type.Kind], others); template != "" {
 			return c.Expand(template)
 		}
 		return "", fmt.Errorf("%s of a value of type %s has no translation for Trino", c.Name, c.Args[0].Type)
@@ -195,6 +258,8 @@ func concatInTrino(c *Call) (string, error) {
 		switch t := arg.Type; {
 		case t.Kind == catalog.Varchar:
 			parts = append(parts, arg.SQL)
+		case t.Kind == catalog.Decimal && t.Scale == t.Precision: // DuckDB writes .5
+			parts = append(parts, "replace(CAST("+arg.SQL+" AS VARCHAR), '0.', '.')")
 		case t.Integral() || t.Kind == catalog.Decimal || t.Kind == catalog.Date || t.Kind == catalog.Boolean || arg.Null:
 			parts = append(parts, "CAST("+arg.SQL+" AS VARCHAR)")
 		default:
@@ -202,4 +267,97 @@ func concatInTrino(c *Call) (string, error) {
 		}
 	}
 	return "concat_ws(" + strings.Join(parts, ", ") + ")", nil
+}
+
+// offsetInTrino writes lag or lead. Trino takes no negative offset.
+func offsetInTrino(c *Call) (string, error) {
+	name := c.Name
+	if len(c.Args) > 1 && strings.HasPrefix(c.Args[1].Value, "-") {
+		name, c.Args[1].SQL = map[string]string{"lag": "lead", "lead": "lag"}[name], "(-"+c.Args[1].SQL+")"
+	}
+	return c.Expand("@" + name + "($*)")
+}
+
+func stringAggInTrino(c *Call) (string, error) {
+	if c.Args[0].Type.Kind != catalog.Varchar || len(c.Args) > 1 && !c.Args[1].isString() {
+		return "", fmt.Errorf("%s has a translation for Trino only for strings, with a literal between them", c.Name)
+	}
+	return ByArity("", "IF(@count($1) > 0, array_join(@array_agg($1), ','))", "IF(@count($1) > 0, array_join(@array_agg($1), $2))")(c)
+}
+
+// splitPartInTrino gives the empty string past the last part, where Trino gives NULL.
+func splitPartInTrino(c *Call) (string, error) {
+	n, _ := strconv.Atoi(c.Args[2].Value)
+	if !c.Args[1].isString() || c.Args[1].Value == "" || n == 0 {
+		return "", fmt.Errorf("split_part has a translation for Trino only with literals that are neither empty nor zero")
+	}
+	return c.Expand("COALESCE(element_at(split($1, $2), $3), IF($1 IS NOT NULL, ''))")
+}
+
+// patternPart matches an escape, a class, the start of a group, a repetition or a character.
+var patternPart = regexp.MustCompile(`(?s)\\.|\[\^?(?:[^\[\]\\&]|\\[[:punct:]])+\]|\(\?:?|\{(?:0|[1-9]\d*)(?:,(?:[1-9]\d*)?)?\}|.`)
+
+// matchInTrino takes the literal patterns that can be spelt so that Java reads them as RE2 does.
+func matchInTrino(c *Call) (string, error) {
+	_, err := regexp.Compile(c.Args[1].Value)
+	known := err == nil && len(c.Args) == 2 && c.Args[1].isString()
+	pattern := patternPart.ReplaceAllStringFunc(c.Args[1].Value, func(part string) string {
+		if spelt, ok := map[string]string{
+			`$`: `\z`, `\d`: `[0-9]`, `\D`: `[^0-9]`, `\w`: `[0-9A-Za-z_]`, `\W`: `[^0-9A-Za-z_]`, `\s`: `[ \t\n\f\r]`, `\S`: `[^ \t\n\f\r]`,
+		}[part]; ok {
+			return spelt
+		}
+		known = known && part != "[" && part != "{" && part != "(?" && (part[0] != '\\' || strings.Contains(`\.+*?()|[]{}^$-/`, part[1:]))
+		return part
+	})
+	if !known {
+		return "", fmt.Errorf("%s has a translation for Trino only with a plain literal pattern, and no options", c.Name)
+	}
+	if c.Name == "regexp_full_match" {
+		pattern = `\A(?:` + pattern + `)\z`
+	}
+	return "regexp_like(" + c.Args[0].SQL + ", " + c.Quote(pattern) + ")", nil
+}
+
+// unitInTrino returns the literal for a unit of time, or "".
+func unitInTrino(spelling string) string {
+	if strings.EqualFold(spelling, "quarter") {
+		return "'quarter'"
+	}
+	if unit := interval.UnitOf(spelling); unit != "" {
+		return "'" + string(unit) + "'"
+	}
+	return ""
+}
+
+// withClock makes a timestamp of a date, in which Trino finds no hours.
+func withClock(arg Arg, text string) string {
+	if arg.Type.Kind == catalog.Date {
+		return "CAST(" + text + " AS TIMESTAMP)"
+	}
+	return text
+}
+
+// dateDiffInTrino counts the boundaries between two times, where Trino counts whole units.
+func dateDiffInTrino(c *Call) (string, error) {
+	unit := unitInTrino(c.Args[0].Value)
+	if unit == "" || unit == "'week'" || !c.Args[1].Type.HasDate() || !c.Args[2].Type.HasDate() {
+		return "", fmt.Errorf("%s in %s of values of type %s has no translation for Trino", c.Name, c.Args[0].SQL, c.Args[1].Type)
+	}
+	return c.Expand(fmt.Sprintf("date_diff(%s, date_trunc(%[1]s, %s), date_trunc(%[1]s, %[3]s))", unit, withClock(c.Args[1], "$2"), withClock(c.Args[2], "$3")))
+}
+
+var formatCode = regexp.MustCompile(`(?s)%.?`)
+
+// strftimeInTrino takes a literal format of numbers. Trino spells names in the session's language.
+func strftimeInTrino(c *Call) (string, error) {
+	known := c.Args[0].Type.HasDate() && c.Args[1].isString()
+	format := formatCode.ReplaceAllStringFunc(c.Args[1].Value, func(code string) string {
+		known = known && len(code) == 2 && strings.Contains("YymdHIMSj%", code[1:])
+		return strings.Replace(code, "M", "i", 1)
+	})
+	if !known {
+		return "", fmt.Errorf("strftime with the format %s has no translation for Trino", c.Args[1].SQL)
+	}
+	return "date_format(" + withClock(c.Args[0], c.Args[0].SQL) + ", " + c.Quote(format) + ")", nil
 }
