@@ -283,3 +283,33 @@ func TestDuckDBsMeaningOnTrino(t *testing.T) {
 		t.Run(name, func(t *testing.T) { l.check(t, query, false, "", "written") })
 	}
 }
+
+// startEdges has the table edges, with a row for each edge value of each type.
+func startEdges(t *testing.T) live {
+	t.Helper()
+	needTrino(t)
+	rows, err := os.ReadFile("testdata/edges.sql")
+	require.NoError(t, err)
+	db, err := duck.Open(t.Context())
+	require.NoError(t, err)
+	defer db.Close()
+	dir := t.TempDir()
+	_, err = db.Exec("COPY (" + string(rows) + ") TO " + duck.Literal(filepath.Join(dir, "edges.parquet")))
+	require.NoError(t, err)
+	tables, _, err := dataset.Analyze(t.Context(), dir, nil)
+	require.NoError(t, err)
+	return startLive(t, "edges", dir, tables)
+}
+
+func TestEdgeValuesOnTrino(t *testing.T) {
+	l := startEdges(t)
+	text, err := os.ReadFile("testdata/edge_queries.sql")
+	require.NoError(t, err)
+	for part := range strings.SplitSeq(strings.TrimPrefix(string(text), "-- "), "\n-- ") {
+		name, query, _ := strings.Cut(part, "\n")
+		t.Run(name, func(t *testing.T) { l.check(t, query, false, "", "written") })
+	}
+	t.Run("arrays in Trino's dialect", func(t *testing.T) {
+		l.requireKept(t, "SELECT a.id, b.id, a.tags <> ARRAY[1, NULL], a.tags IN (ARRAY[1], ARRAY[1, 2]) FROM edges a LEFT JOIN edges b ON a.tags = b.tags")
+	})
+}

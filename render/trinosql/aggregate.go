@@ -61,9 +61,16 @@ func (s scope) aggregate(step plan.Step, c *plan.AggCall) string {
 	f := c.Function()
 	apply := func(name string, args ...string) string {
 		order := orderBy(c.Order, func(c props.ColID) string { return s.ref(s.b, c) })
-		return name + "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", order) + ")" + s.filter(c.Filter)
+		rest := "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", order) + ")" + s.filter(c.Filter)
+		if name == "any_value" && order != "" { // Trino's takes no notice of the order.
+			v := s.fresh("x", true)
+			return "element_at(filter(array_agg" + rest + ", " + v + " -> " + v + " IS NOT NULL), 1)"
+		}
+		return name + rest
 	}
 	switch {
+	case len(c.Order) > 0 && slices.Contains(strings.Fields("arg_min arg_max argmin argmax min_by max_by"), f.Name):
+		return s.failf("%s with ORDER BY has no translation for Trino", f.Name)
 	case step != plan.Whole && f.Steps.State != function.Result:
 		return s.failf("Trino's SQL cannot compute %s in steps", f.Bare())
 	case step == plan.Whole || step == plan.Partial:
@@ -173,7 +180,11 @@ func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 		if f.Kind == function.Window && !strings.HasSuffix(f.Name, "_value") {
 			c.Frame = nil // It means nothing to these, and Trino refuses one for some.
 		}
-		over := " OVER (" + strings.TrimSpace(sql.Clause("PARTITION BY ", w.refs(b, op.Partition))+sql.Clause(" ORDER BY ", order)+s.frame(c.Frame)) + ")"
+		keys := order
+		if keys == "" && (f.Name == "lag" || f.Name == "lead") {
+			keys = "TRUE" // Trino wants some order for these.
+		}
+		over := " OVER (" + strings.TrimSpace(sql.Clause("PARTITION BY ", w.refs(b, op.Partition))+sql.Clause(" ORDER BY ", keys)+s.frame(c.Frame)) + ")"
 		if c.IgnoreNulls {
 			over = " IGNORE NULLS" + over
 		}

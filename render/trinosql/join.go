@@ -141,14 +141,21 @@ func standInFor(t catalog.Type) string {
 		return "FALSE"
 	case t.HasDate():
 		return "DATE '1970-01-01'"
+	case t.Kind == catalog.Array && !t.Holds(catalog.Real, catalog.Double, catalog.Map):
+		return "ARRAY[]"
 	}
 	return ""
+}
+
+// key writes a side of k for Trino's =.
+func (g *joining) key(side string, k plan.JoinKey) string {
+	return g.withoutNulls(side, g.columns.Get(k.Left).Type)
 }
 
 // condition returns the conjuncts on which two rows match.
 func (g *joining) condition() []string {
 	b := &sql.Block{}
-	keys := sql.Each(g.keys, func(k plan.JoinKey) string { return g.ref(b, k.Left) + " = " + g.ref(b, k.Right) })
+	keys := sql.Each(g.keys, func(k plan.JoinKey) string { return g.key(g.ref(b, k.Left), k) + " = " + g.key(g.ref(b, k.Right), k) })
 	return append(keys, g.in(b).conditions(g.filter)...)
 }
 
@@ -193,7 +200,7 @@ func (g *joining) asIn() bool { return g.byKeys() && len(g.keys) == 1 && !g.spre
 func (g *joining) among(k plan.JoinKey) (*sql.Block, string) {
 	b := g.blocks.Open(g.probe)
 	item, name := g.relation(g.build)
-	return b, g.ref(b, k.Left) + " IN (SELECT " + name + "." + g.name(k.Right) + " FROM " + item + ")"
+	return b, g.key(g.ref(b, k.Left), k) + " IN (SELECT " + g.key(name+"."+g.name(k.Right), k) + " FROM " + item + ")"
 }
 
 // exists returns the probe side, and a test of whether the build side has a row

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
@@ -80,11 +78,7 @@ func (w *writer) literal(e *plan.Scalar) string {
 	case catalog.Time, catalog.Timestamp, catalog.TimestampTZ:
 		return w.clock(value, t)
 	case catalog.Interval:
-		terms := w.interval(value)
-		if len(terms) != 1 {
-			return w.failf("Trino has no literal for the interval %s", Text(value))
-		}
-		return terms[0]
+		return w.interval(value)
 	case catalog.Blob:
 		return w.blob(value)
 	case catalog.Array, catalog.Map, catalog.Row:
@@ -160,26 +154,4 @@ func (*writer) blob(value string) string {
 		}
 		return fmt.Sprintf("%X", part)
 	}) + "'"
-}
-
-// interval writes a literal for each unit of an interval, since Trino keeps months
-// and days apart.
-func (w *writer) interval(value string) []string {
-	terms, ok := interval.Terms(value)
-	if !ok || slices.ContainsFunc(terms, func(t interval.Term) bool { return strings.Contains(t.Count, ".") && t.Unit != interval.Second }) {
-		return []string{w.failf("the interval %s has no translation for Trino", Text(value))}
-	}
-	var literals []string
-	for _, t := range terms {
-		count := strings.TrimPrefix(t.Count, "-")
-		sign := strings.TrimSuffix(t.Count, count)
-		switch n, _ := strconv.Atoi(count); t.Unit {
-		case interval.Week:
-			count, t.Unit = strconv.Itoa(7*n), interval.Day
-		case interval.Millisecond:
-			count, t.Unit = fmt.Sprintf("%d.%03d", n/1000, n%1000), interval.Second
-		}
-		literals = append(literals, "INTERVAL "+sign+Text(count)+" "+strings.ToUpper(string(t.Unit)))
-	}
-	return literals
 }

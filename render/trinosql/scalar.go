@@ -52,6 +52,32 @@ func (s scope) compared(e *plan.Scalar) string {
 	return s.operand(e)
 }
 
+// comparand writes a side of a comparison.
+func (s scope) comparand(e *plan.Scalar) string { return s.withoutNulls(s.compared(e), e.Type) }
+
+// withoutNulls returns a form of the value x that has no NULL member, and that is equal and
+// ordered as x is in a plan: a NULL member equals another, and comes last. In Trino it
+// would make the comparison NULL, or an error.
+func (w *writer) withoutNulls(x string, t catalog.Type) string {
+	member := func(x string, t catalog.Type) string {
+		return "ROW(" + x + " IS NULL, IF(" + x + " IS NULL, ARRAY[], ARRAY[" + w.withoutNulls(x, t) + "]))"
+	}
+	switch t.Kind {
+	case catalog.Array:
+		v := w.fresh("x", true)
+		return "transform(" + x + ", " + v + " -> " + member(v, t.Elem()) + ")"
+	case catalog.Map:
+		return w.withoutNulls("map_entries("+x+")", catalog.ArrayOf(catalog.RowOf(t.Fields()...)))
+	case catalog.Row:
+		var members []string
+		for i, f := range t.Fields() {
+			members = append(members, member(x+"["+strconv.Itoa(i+1)+"]", f.Type))
+		}
+		return "IF(" + x + " IS NOT NULL, ROW(" + sql.List(members) + "))"
+	}
+	return x
+}
+
 // scalar writes an expression, and reports whether it needs parentheses to be an operand.
 func (s scope) scalar(e *plan.Scalar) (text string, loose bool) {
 	switch {
@@ -82,7 +108,7 @@ func (s scope) enclosed(e *plan.Scalar) string {
 		}
 		return "COALESCE(" + sql.List(sql.Each(e.Args, s.top)) + ")"
 	case plan.Case:
-		return s.caseOf(e.Args)
+		return s.caseOf(operandsOf(e))
 	case plan.Try:
 		return "TRY(" + s.top(e.Args[0]) + ")"
 	case plan.Field:
@@ -112,7 +138,12 @@ func (s scope) infix(e *plan.Scalar) string {
 	case plan.IsNull:
 		return s.operand(e.Args[0]) + " IS NULL"
 	case plan.In:
-		return s.operand(e.Args[0]) + " IN (" + sql.List(sql.Each(e.Args[1:], s.compared)) + ")"
+		return s.comparand(e.Args[0]) + " IN (" + sql.List(sql.Each(e.Args[1:], s.comparand)) + ")"
+	case plan.Eq, plan.Ne, plan.Lt, plan.Le, plan.Gt, plan.Ge:
+		if mixesIntervals(e.Args[0], e.Args[1]) || mixesIntervals(e.Args[1], e.Args[0]) {
+			return s.failf("Trino cannot compare an interval of months with one of a fixed length")
+		}
+		return strings.Join(sql.Each(e.Args, s.comparand), word)
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
 		return s.arithmetic(e)
 	case plan.Concat:

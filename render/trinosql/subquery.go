@@ -53,7 +53,7 @@ func (w *writer) quantified(test *plan.Scalar, left props.ColSet, sub *sql.Block
 	s := w.in(b)
 	for i, arg := range test.Args {
 		if other := test.Args[len(test.Args)-1-i]; test.Func == plan.Eq && arg.Cols().SubsetOf(left) && other.Cols().SubsetOf(sub.Cols) {
-			return s.operand(arg) + " IN " + nested(selecting(b, []string{s.top(other)}))
+			return s.comparand(arg) + " IN " + nested(selecting(b, []string{w.withoutNulls(s.operand(other), other.Type)}))
 		}
 	}
 	return anyOf(sql.Each([]*plan.Scalar{test, plan.Test(plan.IsNull, test)}, func(condition *plan.Scalar) string {

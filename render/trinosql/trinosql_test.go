@@ -3,6 +3,9 @@
 package trinosql_test
 
 import (
+	"fmt"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
@@ -51,6 +54,42 @@ func TestScripts(t *testing.T) {
 		}
 		return script.String()
 	})
+}
+
+// TestExpressions shows each expression beside its translation.
+func TestExpressions(t *testing.T) {
+	tables := &catalog.Catalog{Tables: []*catalog.Table{{Name: "t", Columns: []catalog.Column{
+		{Name: "k", Type: catalog.Integer.Type()}, {Name: "s", Type: catalog.Varchar.Type()}, {Name: "d", Type: catalog.Date.Type()},
+		{Name: "ts", Type: catalog.Timestamp.Type()}, {Name: "tags", Type: catalog.ArrayOf(catalog.Integer.Type())},
+	}}}}
+	computed := regexp.MustCompile(`(?m)^ +(?:SELECT )?(.*\(.*|.* [-+] .*) AS \w+$`)
+	datadriven.RunTest(t, "testdata/expressions", func(t *testing.T, d *datadriven.TestData) string {
+		var out strings.Builder
+		for expr := range strings.SplitSeq(d.Input, "\n") {
+			q, err := frontend.Parse("SELECT "+expr+" FROM t", tables)
+			require.NoError(t, err)
+			if script, err := trinosql.Translate(q); err != nil {
+				fmt.Fprintf(&out, "%s\n  error: %v\n", expr, err)
+			} else {
+				require.Regexp(t, computed, script.SQL)
+				fmt.Fprintf(&out, "%s\n  %s\n", expr, computed.FindStringSubmatch(script.SQL)[1])
+			}
+		}
+		return out.String()
+	})
+}
+
+func TestEachDialectKeepsItsEqualityOfArrays(t *testing.T) {
+	const query = "WITH t AS (SELECT ARRAY[k, v] AS pair FROM a) SELECT 1 FROM t x JOIN t y ON x.pair = y.pair"
+	script, err := trinosql.NewScript(planForTrino(t, plantest.Catalog(t), "", query))
+	require.NoError(t, err)
+	assert.Regexp(t, `ON transform\(.* = transform\(`, script.SQL)
+
+	q, err := frontend.Trino.Parse(query, plantest.Catalog(t))
+	require.NoError(t, err)
+	script, err = trinosql.Translate(q)
+	require.NoError(t, err)
+	assert.NotContains(t, script.SQL, "transform")
 }
 
 // TestOnlyGroupByHasPartialSteps checks what the writer relies on.
