@@ -192,7 +192,7 @@ func (m *match) unify(p pattern, t catalog.Type, open bool) bool {
 		m.casts++
 	}
 	wider, ok := Widen(t, want)
-	return ok && wider == want
+	return ok && (wider == want || wider.HasClock() && wider.Kind == want.Kind)
 }
 
 // instance returns the type that a pattern stands for in the call.

@@ -77,6 +77,8 @@ func bySignatures(name, signatures string, refine refinement) func([]Arg) (Signa
 		for i, param := range s.Params {
 			if param.HasClock() && param.Kind == args[i].Type.Kind {
 				s.Params[i] = args[i].Type
+			} else if param.HasClock() && args[i].Type.Digits() > param.Digits() {
+				s.Params[i] = param.WithDigits(args[i].Type.Digits())
 			}
 		}
 		if slices.ContainsFunc(args, Arg.open) || refine != nil && !refine(args, &s) {

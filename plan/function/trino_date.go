@@ -187,15 +187,22 @@ func (t *translator) dateAdd() string {
 // dateDiff counts whole units, in the zone of the earlier argument. DuckDB's counts the boundaries between them.
 func (t *translator) dateDiff() string {
 	typ := t.Args[1].Type
-	return t.let(t.arg(1), func(from string) string {
-		return t.let(t.arg(2), func(to string) string {
+	// Trino drops the microseconds of a timestamp, and keeps those of a time of day.
+	instant := func(i int) string {
+		if own := t.Args[i].Type; own.HasDate() && own.HasClock() && own.Digits() > 3 {
+			return t.sql("date_trunc('millisecond', $1)", t.arg(i))
+		}
+		return t.arg(i)
+	}
+	return t.let(instant(1), func(from string) string {
+		return t.let(instant(2), func(to string) string {
 			return t.byUnit(typ, func(u calendarUnit) string {
 				a, b := from, to
 				if u.ofDates() {
 					a, b = t.local(a, typ), t.local(b, typ)
 				}
 				if u.months == 0 {
-					return t.sql("((epoch_ms($2) - epoch_ms($1)) // $3)", a, b, fmt.Sprint(u.micros/1000))
+					return t.sql("((epoch_us($2) - epoch_us($1)) // $3)", a, b, fmt.Sprint(u.micros))
 				}
 				months := t.sql("CAST(12 * (year($2) - year($1)) + month($2) - month($1) AS INTEGER)", a, b)
 				return t.sql("(CAST(CASE WHEN $1 <= $2 THEN $3 - CAST($1 + to_months($3) > $2 AS INTEGER) ELSE $3 + CAST($2 - to_months($3) > $1 AS INTEGER) END AS BIGINT) // $4)",

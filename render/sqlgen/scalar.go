@@ -1,10 +1,12 @@
 package sqlgen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/render/internal/sql"
 )
 
@@ -60,8 +62,38 @@ func (w *writer) standardCall(s *plan.Scalar, args []string) string {
 		return w.convert("TRY_CAST", args[0], s.Type)
 	case plan.Case:
 		return caseOf(args)
+	case plan.And, plan.Or:
+		if text := inOrder(s, args); text != "" {
+			return text
+		}
 	}
 	return "(" + strings.Join(args, " "+strings.ToUpper(string(s.Func))+" ") + ")"
+}
+
+// inOrder writes an AND or an OR so that, as in Trino, a term which decides it keeps those of
+// Trino's functions after it from failing. It returns "" if there is no need, or the text is too long to repeat.
+func inOrder(s *plan.Scalar, terms []string) string {
+	const longest = 1 << 16
+	var arms []string
+	guarded, all := len(terms)-1, "("+strings.Join(terms, " "+strings.ToUpper(string(s.Func))+" ")+")"
+	for guarded > 0 && !failsInTrino(s.Args[guarded]) {
+		guarded--
+	}
+	if guarded <= 0 || s.Volatile || len(all) > longest {
+		return ""
+	}
+	for _, term := range terms[:guarded] {
+		if s.Func == plan.And {
+			arms = append(arms, "(NOT "+term+")", "FALSE")
+		} else {
+			arms = append(arms, term, "TRUE")
+		}
+	}
+	return caseOf(append(arms, all))
+}
+
+func failsInTrino(s *plan.Scalar) bool {
+	return s.CanFail() && (strings.HasPrefix(string(s.Func), function.TrinoPrefix) || slices.ContainsFunc(s.Args, failsInTrino))
 }
 
 // caseOf writes pairs of condition and result, then the ELSE result.

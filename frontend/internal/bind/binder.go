@@ -53,6 +53,8 @@ type binder struct {
 	literals declared.Literals
 	// padded is set once a table with a char(n) column is read.
 	padded bool
+	// opaque is set once a table, a call or a parameter has values of a type that is not known.
+	opaque bool
 
 	// drafts are the subqueries that have names.
 	drafts []namedDraft

@@ -148,6 +148,9 @@ func (b *binder) aggregate(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error
 	}
 	// Grouping sets and DISTINCT repeat the rows, and with them the arguments.
 	for i, arg := range call.Args {
+		if call.Distinct {
+			arg = b.grouped(arg)
+		}
 		call.Args[i] = b.reusable(&inner, arg, 0)
 	}
 	if call.Filter != nil {

@@ -34,6 +34,9 @@ func (b *binder) expr(sc *scope, n *pg.Node) *plan.Scalar {
 		b.failf(location(n), "%v", err)
 		return placeholder()
 	}
+	if n.GetColumnRef() == nil && n.GetAArrayExpr() == nil && n.GetRowExpr() == nil && !s.Null && s.Type.Holds(catalog.Unknown) {
+		b.opaque = true
+	}
 	return s
 }
 

@@ -114,6 +114,7 @@ func (b *binder) named(env environment, ref *pg.RangeVar) relation {
 	for _, name := range names {
 		if t := b.catalog.Table(name); t != nil {
 			b.padded = b.padded || declared.HasPadded(t)
+			b.opaque = b.opaque || slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Type.Holds(catalog.Unknown) })
 			return scan(t, ref)
 		}
 		if v := b.catalog.View(name); v != nil {
@@ -170,14 +171,14 @@ func (b *binder) renamed(r relation, alias *pg.Alias, n *pg.Node) relation {
 		return r
 	}
 	r.fields = slices.DeleteFunc(r.fields, func(f field) bool { return f.hidden })
+	for i := range r.fields {
+		r.fields[i].table, r.fields[i].joined = alias.Aliasname, false
+	}
 	if len(alias.Colnames) > len(r.fields) {
 		b.failf(location(n), "%q has %d columns, but %d are named", alias.Aliasname, len(r.fields), len(alias.Colnames))
 	}
 	if len(alias.Colnames) > 0 {
 		return r.as(alias.Aliasname, identifiers(alias.Colnames))
-	}
-	for i := range r.fields {
-		r.fields[i].table = alias.Aliasname
 	}
 	return r
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/syntax"
+	"github.com/weir/weir/frontend/internal/trino"
 	"github.com/weir/weir/frontend/internal/typing"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -89,24 +90,30 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 		if b.err != nil {
 			return nil, nil
 		}
-		equal, err := typing.Compare(plan.Eq, b.read(l.source), b.read(r.source))
+		equal, both, err := b.joinColumns(b.read(l.source), b.read(r.source))
 		if err != nil {
 			b.failf(location(j.Rarg), "join column %q: %v", name, err)
 			return nil, nil
 		}
 		terms, r.hidden, l.joined, r.joined = append(terms, equal), true, true, true
-		switch kind {
-		case plan.Right:
-			standIns[l.source] = r.source
-		case plan.Full:
-			either := plan.Call(plan.Coalesce, equal.Args[0].Type, equal.Args...)
-			merged = append(merged, plan.Item{Col: b.columns.New(l.name, either.Type), Expr: either})
+		standIn := func(value *plan.Scalar) props.ColID {
+			merged = append(merged, plan.Item{Col: b.columns.New(l.name, value.Type), Expr: value})
 			standIns[l.source] = &lower.Source{ID: merged[len(merged)-1].Col}
+			return standIns[l.source].ID
+		}
+		switch widened := b.inTrino() && b.read(l.source).Type != b.read(r.source).Type; {
+		case kind == plan.Full:
+			either := plan.Call(plan.Coalesce, both[0].Type, both...)
 			if sc.block.merged == nil {
 				sc.block.merged = map[props.ColID]*plan.Scalar{}
 			}
-			sc.block.merged[standIns[l.source].ID] = either
-		default:
+			sc.block.merged[standIn(either)] = either
+		case kind == plan.Right && widened:
+			standIn(both[1])
+		case kind == plan.Right:
+			standIns[l.source] = r.source
+		case widened:
+			standIn(both[0])
 		}
 	}
 	if len(standIns) > 0 {
@@ -116,6 +123,20 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 		joinColumnsFirst(sc.fields, identifiers(j.UsingClause))
 	}
 	return plan.AllOf(terms...), merged
+}
+
+// joinColumns returns the test of a pair of USING columns, and both in their common type.
+func (b *binder) joinColumns(l, r *plan.Scalar) (equal *plan.Scalar, both []*plan.Scalar, err error) {
+	if !b.inTrino() {
+		if equal, err = typing.Compare(plan.Eq, l, r); err != nil {
+			return nil, nil, err
+		}
+		return equal, equal.Args, nil
+	}
+	if both, _, err = trino.Unify(l, r); err == nil {
+		equal, err = trino.Compare(plan.Eq, l, r)
+	}
+	return equal, both, err
 }
 
 // withStandIns returns the fields, with each that has a stand-in hidden behind that.

@@ -16,7 +16,8 @@ import (
 
 // column resolves a dotted name: a lambda's parameter, or a column with any
 // table before it, and then any fields. Of two readings, that with the longer
-// name for the column wins, and the nearer scope before that.
+// name for the column wins, and the nearer scope before that. But a schema's
+// name, which is not checked, yields to a reading without one.
 func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
 	if nameOf(ref).name == "" {
 		return nil, errors.New("* is not allowed here")
@@ -24,8 +25,15 @@ func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
 	if s := sc.variable(ref.Fields[0].GetString_().GetSval()); s != nil {
 		return fieldsOf(s, ref.Fields[1:])
 	}
+	if s := b.outputField(sc, ref.Fields); s != nil {
+		return s, nil
+	}
+	longest := len(ref.Fields)
+	if longest > 2 && b.namesField(sc, ref.Fields) {
+		longest = 2
+	}
 	for owner := sc; owner != nil; owner = owner.outer {
-		for end := len(ref.Fields); end > 0; end-- {
+		for end := longest; end > 0; end-- {
 			s, err := b.columnIn(owner, nameIn(ref.Fields[:end]), ref.Location)
 			if err != nil {
 				return nil, err
@@ -47,6 +55,21 @@ func (b *binder) column(sc *scope, ref *pg.ColumnRef) (*plan.Scalar, error) {
 		}
 	}
 	return nil, unknownColumn(sc, nameOf(ref))
+}
+
+// namesField reports whether a dotted name is a column of a row type, with or without its table, and then fields.
+func (b *binder) namesField(sc *scope, parts []*pg.Node) bool {
+	for ; sc != nil; sc = sc.outer {
+		for end := 2; end > 0; end-- {
+			c := nameIn(parts[:end])
+			if f, _ := b.find(sc.candidates(c.name), c); f != nil && b.read(f.source).Type.Kind == catalog.Row {
+				if _, err := fieldsOf(b.read(f.source), parts[end:]); err == nil {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func fieldsOf(s *plan.Scalar, names []*pg.Node) (_ *plan.Scalar, err error) {

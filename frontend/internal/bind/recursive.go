@@ -63,9 +63,12 @@ func (b *binder) recursive(c *cte) relation {
 		// The first branch decides the types.
 		value, t := b.read(step.fields[i].source), b.columns.Get(result.fields[i].source.ID).Type
 		value, err := typing.Cast(value, t)
-		if t.Kind == catalog.Unknown && f.source.Null && !b.read(step.fields[i].source).Null {
+		switch next := b.read(step.fields[i].source); {
+		case t.Kind == catalog.Unknown && b.read(f.source).Null && !next.Null:
 			b.failf(c.def.Location, "column %q of the recursive CTE starts as NULL, which needs a cast to its type", f.name)
-		} else if err != nil {
+		case b.inTrino() && t.Kind == catalog.TimestampTZ && next.Type.Kind == t.Kind && next.Type.Zone() != t.Zone():
+			b.failf(c.def.Location, "column %q of the recursive CTE changes its time zone, which is not supported", f.name)
+		case err != nil:
 			b.failf(location(asNode(s.Rarg)), "column %q of the recursive CTE: %v", f.name, err)
 		}
 		if b.err != nil {

@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
@@ -99,7 +100,14 @@ func (sc *scope) inner() environment { return environment{outer: sc, ctes: sc.ct
 
 func (b *binder) id(s *lower.Source) props.ColID { return s.Col(b.columns) }
 
-func (b *binder) read(s *lower.Source) *plan.Scalar { return s.Read(b.columns) }
+// read returns the value of a source. In Trino's dialect, one without a type is NULL, and so takes any.
+func (b *binder) read(s *lower.Source) *plan.Scalar {
+	value := s.Read(b.columns)
+	if b.inTrino() && !b.opaque && value.Type.Kind == catalog.Unknown {
+		return placeholder()
+	}
+	return value
+}
 
 func (r relation) sources() []*lower.Source {
 	sources := make([]*lower.Source, len(r.fields))

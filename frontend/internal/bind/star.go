@@ -11,6 +11,11 @@ import (
 func (b *binder) star(fields []field, n *pg.Node) []*item {
 	c := nameOf(n.GetColumnRef())
 	var items []*item
+	if b.inTrino() && len(n.GetColumnRef().Fields) > 2 {
+		if items = b.rowStar(fields, n.GetColumnRef()); items != nil {
+			return items
+		}
+	}
 	for _, f := range fields {
 		if f.visibleFrom(c.table) && (!f.joined || c.table == "" || !b.inTrino()) {
 			items = append(items, &item{name: f.name, node: n, table: f.table, star: f.source, key: -1})

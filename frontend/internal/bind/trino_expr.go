@@ -114,16 +114,18 @@ func (b *binder) trinoCase(sc *scope, e *pg.CaseExpr) (_ *plan.Scalar, err error
 	if e.Arg != nil {
 		operand = b.compared(sc, e.Arg, len(e.Args))
 	}
-	var args []*plan.Scalar
-	for _, n := range e.Args {
-		when := n.GetCaseWhen()
-		test := b.compared(sc, when.Expr, 0)
-		if operand != nil {
-			if test, err = trino.Compare(plan.Eq, operand, test); err != nil {
-				return nil, err
-			}
+	tests, results := make([]*plan.Scalar, len(e.Args)), make([]*plan.Scalar, len(e.Args))
+	for i, n := range e.Args {
+		tests[i], results[i] = b.compared(sc, n.GetCaseWhen().Expr, 0), b.expr(sc, n.GetCaseWhen().Result)
+	}
+	if operand != nil {
+		if tests, err = trino.EqualEach(operand, tests); err != nil {
+			return nil, err
 		}
-		args = append(args, test, b.expr(sc, when.Result))
+	}
+	var args []*plan.Scalar
+	for i := range tests {
+		args = append(args, tests[i], results[i])
 	}
 	if e.Defresult == nil {
 		return trino.Case(append(args, placeholder())...)

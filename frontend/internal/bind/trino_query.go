@@ -10,6 +10,7 @@ import (
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/trino"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 )
 
@@ -18,6 +19,9 @@ import (
 func trinoHeading(n *pg.Node, position int) string {
 	if ref := n.GetColumnRef(); ref != nil {
 		return nameOf(ref).name
+	}
+	if e := n.GetAIndirection(); e.GetArg().GetColumnRef() != nil && e.Indirection[0].GetString_() != nil {
+		return lastWord(e.Indirection)
 	}
 	return fmt.Sprint("_col", position)
 }
@@ -61,6 +65,21 @@ func (sc *scope) trinoOutput(c columnName) *item {
 	return sc.block.items[at]
 }
 
+// outputField returns the field that a dotted name means in a row of the select list, or nil.
+func (b *binder) outputField(sc *scope, parts []*pg.Node) *plan.Scalar {
+	if !b.inTrino() || len(parts) == 1 {
+		return nil
+	}
+	if it := sc.trinoOutput(nameIn(parts[:1])); it != nil {
+		if row, err := b.aliased(sc, it); err == nil && row.Type.Kind == catalog.Row {
+			if s, err := fieldsOf(row, parts[1:]); err == nil {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
 // joinColumnsFirst puts the columns of USING before the others, in its order.
 func joinColumnsFirst(fields []field, names []string) {
 	rank := func(f field) int {
@@ -77,6 +96,9 @@ func trinoRow(values []*plan.Scalar) []*plan.Scalar {
 	if len(values) != 1 || values[0].Type.Kind != catalog.Row {
 		return values
 	}
+	if values[0].Func == function.TrinoPrefix+"$row" {
+		return values[0].Args
+	}
 	fields := make([]*plan.Scalar, len(values[0].Type.Fields()))
 	for i := range fields {
 		fields[i] = plan.FieldOf(values[0], i)
@@ -91,7 +113,7 @@ func unifyBranches(branches []lower.Branch, compared bool) error {
 		for i, branch := range branches {
 			column[i] = branch.Values[c]
 		}
-		column, _, err := trino.Unify(column...)
+		column, err := trino.UnifyInTurn(column)
 		if err != nil {
 			return fmt.Errorf("column %d of a set operation: %w", c+1, err)
 		}

@@ -53,6 +53,9 @@ func (b *binder) window(sc *scope, n *pg.Node, f callee) (*plan.Scalar, error) {
 	call.Func, call.Declared, call.IgnoreNulls = f.named(call.Func), f.declared, ignoresNulls(c)
 	call.Distinct, call.Filter = c.AggDistinct, inner.lift(b.condition(&inner, c.AggFilter))
 	call.Order = ordering(b.guardTargets(&inner, b.sortTargets(&inner, nil, c.AggOrder), call.Filter))
+	if b.inTrino() && c.Over.Name != "" {
+		inner.clause = "WINDOW" // It reads the columns of FROM, even for a call in ORDER BY.
+	}
 	var partition []props.ColID
 	for _, key := range b.list(def.PartitionClause, "PARTITION BY") {
 		if col, value := b.target(&inner, nil, key); !value.Constant() {
@@ -193,6 +196,8 @@ func typeOffsets(frame *plan.Frame, order []sortTarget) error {
 		case offset == nil:
 		case frame.Unit != plan.Range:
 			_, err = typing.Cast(offset, catalog.BigInt.Type())
+		case offset.Type == catalog.YearToMonth() && order[0].value.Type.Kind == catalog.TimestampTZ && order[0].value.Type.Zone() != "UTC":
+			err = unsupported("a RANGE of months over times in another zone than UTC")
 		case !offset.IsLiteral() || offset.Type.Kind != catalog.Varchar:
 			_, err = typing.Arithmetic(plan.Add, order[0].value, offset)
 		case order[0].value.Type.Numeric():

@@ -117,18 +117,28 @@ func In(value *plan.Scalar, list []*plan.Scalar) (*plan.Scalar, error) {
 		args, err := Comparable(append([]*plan.Scalar{value}, list...)...)
 		return plan.Test(plan.In, args...), err
 	}
-	terms := make([]*plan.Scalar, len(list))
-	for i, candidate := range list {
-		var err error
-		if terms[i], err = Compare(plan.Eq, value, candidate); err != nil {
-			return nil, err
-		}
+	terms, err := EqualEach(value, list)
+	if err != nil {
+		return nil, err
 	}
 	if value.Type.Nested() && !value.Constant() && isLookedUp(list) {
 		same, _ := Compare(plan.Eq, value, value) // It was compared with the list.
 		terms = append(terms, plan.AllOf(plan.Test(plan.IsNull, same), plan.Null(catalog.Boolean.Type())))
 	}
 	return plan.AnyOf(terms...), nil
+}
+
+// EqualEach compares a value with each of a list. Numbers are compared in the one type that holds them all.
+func EqualEach(value *plan.Scalar, list []*plan.Scalar) (terms []*plan.Scalar, err error) {
+	all := append([]*plan.Scalar{value}, list...)
+	if value.Type.Numeric() {
+		all, err = Comparable(all...)
+	}
+	terms = make([]*plan.Scalar, len(list))
+	for i := 0; i < len(terms) && err == nil; i++ {
+		terms[i], err = Compare(plan.Eq, all[0], all[i+1])
+	}
+	return terms, err
 }
 
 // isLookedUp reports whether a list has several constants without a NULL in them, and nothing that

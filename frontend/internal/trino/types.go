@@ -103,6 +103,35 @@ func Unify(values ...*plan.Scalar) ([]*plan.Scalar, catalog.Type, error) {
 	return out, t, nil
 }
 
+// UnifyInTurn is [Unify] for the branches of a set operation, which Trino takes two at a
+// time. That matters where a real comes first, and rounds the numbers before it.
+func UnifyInTurn(values []*plan.Scalar) (_ []*plan.Scalar, err error) {
+	values = slices.Clone(values)
+	if at := slices.IndexFunc(values, func(s *plan.Scalar) bool { return s.Type.Kind == catalog.Double }); at > 1 {
+		before, t, _ := Unify(values[:at]...) // Any error comes up again.
+		if t.Kind == catalog.Real {
+			copy(values, before)
+		}
+	}
+	values, _, err = Unify(values...)
+	return values, err
+}
+
+// inZonesOf returns the type to, with the zone that from has in each place where both have one.
+func inZonesOf(from, to catalog.Type) catalog.Type {
+	switch {
+	case from.Kind == catalog.TimestampTZ && to.Kind == catalog.TimestampTZ:
+		return to.InZone(from.Zone())
+	case from.Kind != to.Kind || !to.Nested() || !to.Holds(catalog.TimestampTZ) || len(from.Fields()) != len(to.Fields()):
+		return to
+	}
+	fields := to.Fields()
+	for i, f := range from.Fields() {
+		fields[i].Type = inZonesOf(f.Type, fields[i].Type)
+	}
+	return to.WithFields(fields...)
+}
+
 // coerce converts a value to a type that holds it, or leaves it if that is Unknown.
 func coerce(s *plan.Scalar, t catalog.Type) *plan.Scalar {
 	switch {
@@ -136,9 +165,7 @@ func Cast(s *plan.Scalar, to Target) (*plan.Scalar, error) {
 	if to.Kind == catalog.Date || to.Kind == catalog.Time || to.Kind == catalog.Timestamp {
 		s = localized(s)
 	}
-	if s.Type.Kind == catalog.TimestampTZ && to.Kind == catalog.TimestampTZ {
-		to.Type = to.InZone(s.Type.Zone())
-	}
+	to.Type = inZonesOf(s.Type, to.Type)
 	casting, args := function.TrinoCasting(s.Type, to.Type), []*plan.Scalar{s}
 	switch {
 	case s.Type.Kind == catalog.Unknown && !untyped(s):

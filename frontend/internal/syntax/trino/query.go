@@ -115,7 +115,7 @@ func (p *parser) queryPrimary() *pg.SelectStmt {
 		s := newSelect()
 		s.ValuesLists = p.list(func() *pg.Node {
 			value := p.expr()
-			if row := value.GetRowExpr(); row != nil {
+			if row := value.GetRowExpr(); len(row.GetArgs()) > 1 { // The binder takes any lone row apart.
 				return pg.MakeListNode(row.Args)
 			}
 			return pg.MakeListNode([]*pg.Node{value})
