@@ -198,7 +198,8 @@ func (t *translator) dateDiff() string {
 		return t.let(instant(2), func(to string) string {
 			return t.byUnit(typ, func(u calendarUnit) string {
 				a, b := from, to
-				if u.ofDates() {
+				// Past milliseconds, it counts in UTC.
+				if u.ofDates() && max(typ.Digits(), t.Args[2].Type.Digits()) <= 3 {
 					a, b = t.local(a, typ), t.local(b, typ)
 				}
 				if u.months == 0 {

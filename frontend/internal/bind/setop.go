@@ -14,9 +14,12 @@ import (
 func (b *binder) setOperation(env environment, s *pg.SelectStmt) relation {
 	operands := []*pg.SelectStmt{s.Larg, s.Rarg}
 	byName := b.isByName(s)
-	if byName {
+	switch {
+	case byName:
 		operands[0] = s.Larg.Larg
-	} else if s.Op == pg.SetOperation_SETOP_UNION {
+	case s.Op == pg.SetOperation_SETOP_UNION && b.inTrino(): // Its types depend on the brackets.
+		operands = append(b.unionOperands(nil, s.Larg, s.All), s.Rarg)
+	case s.Op == pg.SetOperation_SETOP_UNION:
 		operands = b.unionOperands(b.unionOperands(nil, s.Larg, s.All), s.Rarg, s.All)
 	}
 	var names []string
