@@ -24,13 +24,14 @@ func respellInstant(text string, t catalog.Type) (string, bool) {
 	at, err := time.Parse("2006-1-2 15:04:05-0700", m[1]+" "+clock+offset)
 	valid := err == nil && at.UTC().Year() > 0 && at.UTC().Year() <= 9999
 	const layout = time.DateTime + ".999999"
-	switch {
-	case t.Kind == catalog.Date:
+	switch t.Kind {
+	case catalog.Date:
 		return at.Format(time.DateOnly), valid && offset == "+0000"
-	case t.Kind == catalog.Timestamp:
+	case catalog.Timestamp:
 		return at.Format(layout), valid && offset == "+0000"
+	default:
+		return at.UTC().Format(layout) + "+00", valid && zoned && t == catalog.TimestampTZ.Type()
 	}
-	return at.UTC().Format(layout) + "+00", valid && zoned && t == catalog.TimestampTZ.Type()
 }
 
 // numericFormat matches the formats of to_date and to_timestamp that have a whole date and may have a time.
