@@ -104,3 +104,4 @@ select * exclude (ts) from u qualify row_number() over (partition by a order by 
 select qualify, o.id from (select id, a qualify from t) as o cross join (select 1 anti) x join u on u.id = anti join u v on v.id = qualify means select t.a, t.id from t join u on u.id = t.a;
 select id, unnest([a, b]) from t qualify row_number() over (order by id) = 2;
 select a, count(*) n from t group by all qualify rank() over (order by n) = 1 means select 3, 1;
+select n.place.city from n, (select 'x' as city) place;
