@@ -28,9 +28,9 @@ func (o *Optimizer) Greedy(ctx context.Context, q *plan.Query) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, o.Estimator)
-	estimator, omitted := o.affordable(q, hints.Estimator)
-	root, err := o.greedy(ctx, normal, oncePerProducer(estimator))
+	estimator, omitted := o.affordable(q)
+	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, estimator)
+	root, err := o.greedy(ctx, normal, oncePerProducer(hints.Estimator))
 	if err != nil {
 		return nil, err
 	}

@@ -154,6 +154,7 @@ func TestStatisticsThatWouldTakeTooLongAreLeftOut(t *testing.T) {
 		settings, omitted  string
 	}{
 		{10, 10, "", ""},
+		{1, 1500, "", ""},
 		{10, 10, "search_budget=10000", ""},
 		{50, 50, "", "use no samples (search_budget"},
 		{50, 50, "search_budget=10000000", ""},

@@ -27,9 +27,9 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	hints := constraint.Bind(q.Hints, forms, o.Estimator)
-	estimator, omitted := o.affordable(q, hints.Estimator)
-	estimator = oncePerProducer(estimator)
+	estimator, omitted := o.affordable(q)
+	hints := constraint.Bind(q.Hints, forms, estimator)
+	estimator = oncePerProducer(hints.Estimator)
 	root, bound := rules.Prepare(forms[0], o.Settings, o.Rules)
 	config := search.Config{
 		Rules:           bound,

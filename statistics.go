@@ -15,36 +15,20 @@ import (
 // effortPerWork is how much effort on statistics a query gets for each unit of the budget.
 const effortPerWork = 100
 
-// affordable returns e, with those statistics hidden from it that would take too long on q, and
-// a warning if there are any. Deciding this once keeps estimates independent of the search's order.
-// A budget below the default does not change estimates.
-func (o *Optimizer) affordable(q *plan.Query, e search.Estimator) (search.Estimator, []string) {
+// affordable returns the estimator, with those statistics hidden from it that would take too long
+// on q, and a warning if there are any. Deciding this once keeps estimates independent of the search's
+// order. A budget below the default does not change estimates.
+func (o *Optimizer) affordable(q *plan.Query) (search.Estimator, []string) {
 	budget := max(o.Settings.Budget, settings.Default().Budget)
-	tooMuch := func(rows func(*plan.Scan) int) bool { return effort.OfPlan(q.Root, rows)/effortPerWork > budget }
-	plain, hidden := withoutSamples{Estimator: e}, "samples"
-	if tooMuch(listedValues) {
+	onSamples, onLists := effort.OfPlan(q.Root)
+	if max(onSamples, onLists)/effortPerWork <= budget {
+		return o.Estimator, nil
+	}
+	plain, hidden := withoutSamples{Estimator: o.Estimator, tables: map[*catalog.Table]*catalog.Table{}}, "samples"
+	if onLists/effortPerWork > budget {
 		plain.noDistributions, hidden = true, "samples, common values or histograms"
-	} else if !tooMuch(sampledRows) {
-		return e, nil
 	}
-	plain.tables = map[*catalog.Table]*catalog.Table{}
 	return plain, []string{fmt.Sprintf("the query has so many filters and joins that its estimates use no %s (search_budget is %d)", hidden, o.Settings.Budget)}
-}
-
-func sampledRows(s *plan.Scan) int {
-	if s.Table.Sample == nil {
-		return 0
-	}
-	return s.Table.Sample.Len()
-}
-
-// listedValues returns about how often a condition is tried on a column's common values and bounds.
-func listedValues(s *plan.Scan) int {
-	const usual = 400
-	if slices.ContainsFunc(s.Cols, func(c plan.ScanCol) bool { return s.Table.Columns[c.Index].Distribution != nil }) {
-		return usual
-	}
-	return 0
 }
 
 // withoutSamples is an estimator for one query, which sees tables that have no sample.

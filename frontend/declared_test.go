@@ -74,6 +74,7 @@ func TestDeclaredTypesHavePostgresMeaning(t *testing.T) {
 		{"select id from t where j->>'a' = '10'", "2"},
 		{"select id from t where code = 'AB  ' order by 1", "1 2"},
 		{"select count(*) from t where code::text = 'AB  '", "0"},
+		{"select lower(v::text) from (select 'A' v) u group by lower(v) having count(*) < (select count(code) from t) order by lower(v::text)", "a"},
 		{"select count(*) from (select code::varchar c from t) s where c in ('AB ', 'x')", "0"},
 		{"select id from t where code::text = 'AB' and code::bpchar = 'AB ' order by 1", "1 2"},
 		{"select id from t where coalesce(code, 'x') = 'AB ' order by 1", "1 2"},
@@ -159,17 +160,24 @@ func TestAColumnKeepsItsDigitsOfASecond(t *testing.T) {
 }
 
 func TestAnInsertMustListAColumnThatHasADefault(t *testing.T) {
+	const plain, parent = "CREATE TABLE t (a int, c int); ", "CREATE TABLE p (a int, c int DEFAULT 1); "
 	for definition, refused := range map[string]bool{
-		"c int)":                                false,
-		"c text DEFAULT NULL::text)":            false,
-		"c int DEFAULT 1)":                      true,
-		"c bigserial)":                          true,
-		"c int GENERATED ALWAYS AS IDENTITY)":   true,
-		"c int GENERATED ALWAYS AS (a) STORED)": true,
-		"c int); ALTER TABLE ONLY t ALTER COLUMN c SET DEFAULT nextval('s')": true,
-		"c int DEFAULT 1); ALTER TABLE t ALTER c DROP DEFAULT":               false,
+		plain: false,
+		"CREATE TABLE t (a int, c text DEFAULT NULL::text)":                                false,
+		"CREATE TABLE t (a int, c int DEFAULT 1)":                                          true,
+		"CREATE TABLE t (a int, c bigserial)":                                              true,
+		"CREATE TYPE serial_kind AS ENUM ('x'); CREATE TABLE t (a int, c serial_kind)":     false,
+		"CREATE TABLE t (a int, c int GENERATED ALWAYS AS IDENTITY)":                       true,
+		"CREATE TABLE t (a int, c int GENERATED ALWAYS AS (a) STORED)":                     true,
+		"CREATE DOMAIN d AS int DEFAULT 9; CREATE TABLE t (a int, c d)":                    true,
+		plain + "ALTER TABLE ONLY t ALTER COLUMN c SET DEFAULT nextval('s')":               true,
+		parent + "CREATE TABLE t (LIKE p)":                                                 false,
+		parent + "CREATE TABLE t (LIKE p INCLUDING DEFAULTS)":                              true,
+		parent + "CREATE TABLE t (c int DEFAULT NULL) INHERITS (p)":                        false,
+		parent + "CREATE TABLE t () INHERITS (p); ALTER TABLE ONLY p ALTER c DROP DEFAULT": true,
+		parent + "CREATE TABLE t () INHERITS (p); ALTER TABLE p ALTER c DROP DEFAULT":      false,
 	} {
-		cat, err := frontend.ParseSchema("", "CREATE TABLE t (a int, "+definition)
+		cat, err := frontend.ParseSchema("", definition)
 		require.NoError(t, err, definition)
 		saved, err := cat.MarshalJSON()
 		require.NoError(t, err)

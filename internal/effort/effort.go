@@ -3,6 +3,7 @@
 package effort
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/plan"
@@ -36,39 +37,52 @@ func with(s *plan.Scalar, pattern int) int {
 	return total
 }
 
-// OfPlan returns the effort of the filters and joins of a plan, if they are tried on so many
-// rows of each table. It does not depend on the order in which they will be estimated.
-func OfPlan(root *plan.Node, rows func(*plan.Scan) int) int {
-	return extentOf(root, rows).effort
+// OfPlan returns the effort of trying the filters and joins of a plan on its tables' samples, and on
+// their columns' common values and bounds. Neither depends on the order in which they are estimated.
+func OfPlan(root *plan.Node) (onSamples, onLists int) {
+	e := extentOf(root)
+	return e.onSamples, e.onLists
 }
+
+// listed is about how often a condition is tried on a column's common values and bounds.
+const listed = 400
 
 // extent is what the estimates of a subplan read.
 type extent struct {
-	// largest is the most rows of one table, which a join is tried on. A filter is tried on
-	// those of each branch of a union, and so on filtered.
-	largest, filtered int
-	effort            int
+	// largest is the most sampled rows of one table, which a join is tried on, and all those of all tables.
+	largest, all int
+	// filtered and lists are the sampled rows and the listed values that a filter is tried on, in all branches of unions.
+	filtered, lists int
+
+	onSamples, onLists int
 }
 
-func extentOf(n *plan.Node, rows func(*plan.Scan) int) (e extent) {
+func extentOf(n *plan.Node) (e extent) {
 	_, union := n.Op.(*plan.UnionAll)
 	for _, input := range n.Inputs {
-		in := extentOf(input, rows)
-		if e.largest, e.effort = max(e.largest, in.largest), e.effort+in.effort; union {
-			e.filtered += in.filtered
+		in := extentOf(input)
+		e.largest, e.all, e.onSamples, e.onLists = max(e.largest, in.largest), e.all+in.all, e.onSamples+in.onSamples, e.onLists+in.onLists
+		if union {
+			e.filtered, e.lists = e.filtered+in.filtered, e.lists+in.lists
 		} else {
-			e.filtered = max(e.filtered, in.filtered)
+			e.filtered, e.lists = max(e.filtered, in.filtered), max(e.lists, in.lists)
 		}
 	}
 	switch op := n.Op.(type) {
 	case *plan.Scan:
-		e.largest, e.filtered = rows(op), rows(op)
+		if sample := op.Table.Sample; sample != nil {
+			e.largest, e.all, e.filtered = sample.Len(), sample.Len(), sample.Len()
+		}
+		if slices.ContainsFunc(op.Cols, func(c plan.ScanCol) bool { return op.Table.Columns[c.Index].Distribution != nil }) {
+			e.lists = listed
+		}
 	case *plan.Filter:
-		e.effort += ofTried(op.Conjuncts) * e.filtered
+		each := ofTried(op.Conjuncts)
+		e.onSamples, e.onLists = e.onSamples+min(each*e.filtered, Most*e.all), e.onLists+each*e.lists
 	case plan.Joiner:
-		e.effort += (join + ofTried(op.AsJoin().Filter)) * e.largest
+		e.onSamples += (join + min(ofTried(op.AsJoin().Filter), Most)) * e.largest
 	case *plan.Apply:
-		e.effort += join * e.largest
+		e.onSamples += join * e.largest
 	}
 	return e
 }

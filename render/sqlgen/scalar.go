@@ -79,7 +79,7 @@ func inOrder(s *plan.Scalar, terms []string) string {
 	for guarded > 0 && !failsInTrino(s.Args[guarded]) {
 		guarded--
 	}
-	if guarded <= 0 || s.Volatile || len(all) > longest {
+	if guarded <= 0 || plan.AnyVolatile(s.Args[:guarded]...) || len(all) > longest {
 		return ""
 	}
 	for _, term := range terms[:guarded] {

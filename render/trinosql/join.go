@@ -193,8 +193,10 @@ func (g *joining) byKeys() bool { return len(g.keys) > 0 && len(g.filter) == 0 }
 func (g *joining) single(side int) bool { return g.byKeys() || len(g.keys) > 0 && g.unique[side] }
 
 // asIn reports whether the join is Trino's own semi join, which takes one key
-// and follows the session even if the probe side is partitioned.
-func (g *joining) asIn() bool { return g.byKeys() && len(g.keys) == 1 && !g.spread }
+// that is no row, and follows the session even if the probe side is partitioned.
+func (g *joining) asIn() bool {
+	return g.byKeys() && len(g.keys) == 1 && !g.spread && g.columns.Get(g.keys[0].Left).Type.Kind != catalog.Row
+}
 
 // among returns the probe side, and a test of whether its value is among the build side's.
 func (g *joining) among(k plan.JoinKey) (*sql.Block, string) {

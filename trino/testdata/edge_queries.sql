@@ -31,3 +31,5 @@ SELECT id, sign(x / 0), sign(m)::varchar, n // 2, floor(log(10, pow(10, abs(n)))
 -- aggregates
 SELECT b, sum(n > 1), sum(x::real), any_value(n ORDER BY id DESC), string_agg(s, '|' ORDER BY id), arg_max(s, id), arg_min(s, n), list(n ORDER BY id)
 FROM edges GROUP BY b
+-- a row in a subquery
+SELECT id, r IN (SELECT row(n, s) FROM edges WHERE id < 4) FROM (SELECT id, row(n, s) AS r FROM edges) e

@@ -16,6 +16,7 @@ import (
 	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/frontend/internal/syntax/trino"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // The limits on a query, counted after views, CTEs and aliases are expanded.
@@ -51,8 +52,8 @@ type binder struct {
 
 	// literals are those that were cast to a declared type.
 	literals declared.Literals
-	// padded is set once a table with a char(n) column is read.
-	padded bool
+	// padded are the char(n) columns that have been read.
+	padded props.ColSet
 	// opaque is set once a table, a call or a parameter has values of a type that is not known.
 	opaque bool
 

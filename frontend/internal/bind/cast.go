@@ -83,7 +83,7 @@ func (b *binder) cast(sc *scope, c *pg.TypeCast) (*plan.Scalar, error) {
 		return plan.Call(plan.TryCast, typ, s), nil
 	case typ.Kind == catalog.Array && isArrayText(c.Arg):
 		return b.arrayOfText(sc, c.Arg, typ)
-	case b.padded && typ.Kind == catalog.Varchar && !s.Constant() && s.Type == typ && lastWord(c.TypeName.Names) != "bpchar":
+	case typ.Kind == catalog.Varchar && s.Type == typ && s.Cols().Intersects(b.padded) && lastWord(c.TypeName.Names) != "bpchar":
 		// Beside text, unlike char(n), the spaces at the end of a literal count.
 		return plan.Call(plan.Cast, typ, s), nil
 	case typ.Kind == catalog.Interval && !s.Null:

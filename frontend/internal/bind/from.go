@@ -8,7 +8,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/frontend/internal/syntax"
 	"github.com/weir/weir/internal/words"
@@ -113,7 +112,6 @@ func (b *binder) named(env environment, ref *pg.RangeVar) relation {
 	}
 	for _, name := range names {
 		if t := b.catalog.Table(name); t != nil {
-			b.padded = b.padded || declared.HasPadded(t)
 			b.opaque = b.opaque || slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Type.Holds(catalog.Unknown) })
 			return scan(t, ref)
 		}

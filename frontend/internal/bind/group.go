@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -26,6 +27,9 @@ func (b *binder) groupBy(sc *scope, s *pg.SelectStmt) {
 	sets := [][]int{nil}
 	for _, n := range b.list(clause, "GROUP BY") {
 		sets = b.product(n, sets, b.groupingSets(sc, n))
+	}
+	if len(sets) > 1 && len(blk.nullKeys) > 1 {
+		b.failf(location(blk.nullKeys[1]), "grouping sets cannot tell two keys apart that are NULL and have no type; cast them")
 	}
 	if s.GroupDistinct {
 		slices.SortStableFunc(sets, slices.Compare)
@@ -118,6 +122,10 @@ func (b *binder) groupKeys(sc *scope, n *pg.Node) []int {
 		return []int{it.key}
 	default:
 		s = b.entry(sc, it)
+	}
+	if s.Null && s.Type.Kind == catalog.Unknown && len(blk.nullKeys) < 2 && (it == nil || !it.alias) &&
+		(blk.nullKeys == nil || !sameSyntax(n.ProtoReflect(), blk.nullKeys[0].ProtoReflect())) {
+		blk.nullKeys = append(blk.nullKeys, n)
 	}
 	key := blk.keyOf(s)
 	// Two entries that are spelt alike may be in different grouping sets.

@@ -10,6 +10,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/frontend/internal/declared"
 	"github.com/weir/weir/frontend/internal/lower"
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/plan"
@@ -103,6 +104,9 @@ func (b *binder) id(s *lower.Source) props.ColID { return s.Col(b.columns) }
 // read returns the value of a source. In Trino's dialect, one without a type is NULL, and so takes any.
 func (b *binder) read(s *lower.Source) *plan.Scalar {
 	value := s.Read(b.columns)
+	if s.Scan != nil && declared.Padded(&s.Scan.Table.Columns[s.Index]) {
+		b.padded = b.padded.With(value.Col)
+	}
 	if b.inTrino() && !b.opaque && value.Type.Kind == catalog.Unknown {
 		return placeholder()
 	}

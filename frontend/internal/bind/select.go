@@ -31,6 +31,8 @@ type block struct {
 	// grouping is set once the block is known to aggregate.
 	grouping *lower.Grouping
 	keys     []*plan.Scalar
+	// nullKeys are the first two keys that are NULL without a type, which all look alike.
+	nullKeys []*pg.Node
 	// byAll is set under GROUP BY ALL.
 	byAll bool
 	// subqueries are those in the keys, unless they are volatile.

@@ -45,6 +45,8 @@ type reader struct {
 	declared map[string]*catalog.DeclaredType
 	// collations are those of the domains.
 	collations map[string]string
+	// defaulted are the domains that have a default.
+	defaulted []string
 	// text is the statement being read, as typed.
 	text   string
 	parsed *syntax.Statement
@@ -150,6 +152,9 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 		r.declare(s.Domainname, r.declaredType(s.TypeName))
 		r.types[last(s.Domainname)], _ = r.typeOf(s.TypeName)
 		r.collations[last(s.Domainname)] = r.collation(s.CollClause, s.TypeName)
+		if r.hasDefault(s.TypeName, s.Constraints, false) {
+			r.defaulted = append(r.defaulted, last(s.Domainname))
+		}
 	case *pg.Node_CreateEnumStmt:
 		s := v.CreateEnumStmt
 		r.declare(s.TypeName, &catalog.DeclaredType{Name: bind.TypeName(s.TypeName), Labels: identifiers(s.Vals)})

@@ -1,18 +1,30 @@
 package ddl
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/weir/weir/catalog"
 )
 
-// hasDefault reports whether a column has a default other than NULL, or is numbered or generated.
-func hasDefault(def *pg.ColumnDef) bool {
-	return strings.Contains(last(def.GetTypeName().GetNames()), "serial") || slices.ContainsFunc(def.Constraints, func(n *pg.Node) bool {
-		kind := n.GetConstraint().GetContype()
-		return kind == pg.ConstrType_CONSTR_DEFAULT && !isNull(n.GetConstraint().RawExpr) || kind == pg.ConstrType_CONSTR_IDENTITY || kind == pg.ConstrType_CONSTR_GENERATED
-	})
+var serial = regexp.MustCompile(`^(?:(?:small|big)?serial|serial[248])$`)
+
+// hasDefault reports whether a column or a domain gets another value than NULL when it
+// is left out: by its own constraints, or else as inherited or by its type.
+func (r *reader) hasDefault(typ *pg.TypeName, constraints []*pg.Node, inherited bool) bool {
+	for _, n := range constraints {
+		switch c := n.GetConstraint(); c.GetContype() {
+		case pg.ConstrType_CONSTR_DEFAULT:
+			return !isNull(c.RawExpr)
+		case pg.ConstrType_CONSTR_IDENTITY, pg.ConstrType_CONSTR_GENERATED:
+			return true
+		default:
+		}
+	}
+	name := last(typ.GetNames())
+	return inherited || serial.MatchString(name) || slices.Contains(r.defaulted, name)
 }
 
 // isNull reports whether an expression is missing or NULL, which pg_dump casts to the column's type.
@@ -20,12 +32,36 @@ func isNull(n *pg.Node) bool {
 	return n == nil || n.GetAConst().GetIsnull() || n.GetTypeCast() != nil && isNull(n.GetTypeCast().Arg)
 }
 
-// alterDefault applies SET DEFAULT, DROP DEFAULT or ADD GENERATED, if the command is one and names a table's column.
+// dropDefaults applies a LIKE to the columns that it has copied. It takes their defaults only if
+// asked to. Those of domains go with the type, and a column does not say whether it has one.
+func (r *reader) dropDefaults(copied []catalog.Column, like *pg.TableLikeClause) {
+	const defaults, generated, identity = 1 << 3, 1 << 4, 1 << 5
+	if like.Options&(defaults|generated|identity) == 0 && len(r.defaulted) == 0 {
+		for i := range copied {
+			copied[i].HasDefault = false
+		}
+	}
+}
+
+// alterDefault applies a command that sets or drops a column's default, if cmd is one.
+// Without ONLY, it holds for the tables that inherit too.
 func (r *reader) alterDefault(table *pg.RangeVar, cmd *pg.AlterTableCmd) {
-	if cmd.GetSubtype() != pg.AlterTableType_AT_ColumnDefault && cmd.GetSubtype() != pg.AlterTableType_AT_AddIdentity {
+	kinds := []pg.AlterTableType{
+		pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_DropIdentity, pg.AlterTableType_AT_DropExpression,
+	}
+	if !slices.Contains(kinds, cmd.GetSubtype()) {
 		return
 	}
-	if t, err := r.table(table); err == nil && t.ColumnIndex(cmd.Name) >= 0 {
-		t.Columns[t.ColumnIndex(cmd.Name)].HasDefault = !isNull(cmd.Def)
+	for altered := []*object{r.find(table)}; len(altered) > 0; altered = altered[1:] {
+		o := altered[0]
+		if o == nil || o.table == nil || o.table.ColumnIndex(cmd.Name) < 0 {
+			continue
+		}
+		o.table.Columns[o.table.ColumnIndex(cmd.Name)].HasDefault = !isNull(cmd.Def)
+		for i := slices.Index(r.objects, o) + 1; table.Inh && i < len(r.objects); i++ {
+			if slices.Contains(r.objects[i].parents, o) {
+				altered = append(altered, r.objects[i])
+			}
+		}
 	}
 }

@@ -29,7 +29,9 @@ func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
 	for _, n := range s.TableElts {
 		var err *syntax.Error
 		if like := n.GetTableLikeClause(); like != nil {
+			own := len(t.Columns)
 			err = r.copyColumns(t, like.Relation)
+			r.dropDefaults(t.Columns[own:], like)
 		} else if def := n.GetColumnDef(); def != nil {
 			err = r.addColumn(t, def, inherited)
 		}
@@ -78,7 +80,7 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 		notePadding(t, def)
 	}
 	column := &t.Columns[t.ColumnIndex(def.Colname)]
-	column.HasDefault = column.HasDefault || hasDefault(def)
+	column.HasDefault = r.hasDefault(def.TypeName, def.Constraints, column.HasDefault)
 	for _, n := range def.Constraints {
 		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {
 			return err

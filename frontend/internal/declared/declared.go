@@ -66,10 +66,8 @@ func Apply(q *plan.Query, literals Literals) *plan.Query {
 	return q
 }
 
-// HasPadded reports whether a table has a char(n) column.
-func HasPadded(t *catalog.Table) bool {
-	return slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.Declared != nil && kinds[c.Declared.Name] == padded })
-}
+// Padded reports whether a column is a char(n).
+func Padded(c *catalog.Column) bool { return c.Declared != nil && kinds[c.Declared.Name] == padded }
 
 func readsAny(root *plan.Node) bool {
 	for n := range root.All() {
