@@ -75,6 +75,10 @@ func (d spark) literal(w *writer, s *plan.Scalar) string {
 		return s.Value + "L"
 	case kind == catalog.Blob && strings.Contains(s.Value, `\`):
 		return w.failf("Spark cannot read the escapes in the blob %s", s)
+	case s.Type.HasDate() && foreignDate.MatchString(s.Value):
+		return w.failf("Spark cannot read the %s %s", s.Type, d.text(s.Value))
+	case kind == catalog.UUID:
+		return d.uuid(d.text(s.Value), false)
 	}
 	return w.cast(d.text(s.Value), s.Type)
 }
@@ -94,16 +98,21 @@ func (d spark) interval(w *writer, text string) string {
 }
 
 func (d spark) call(w *writer, s *plan.Scalar, args []string) string {
+	if slices.ContainsFunc(s.Args, sql.HasMonths) && slices.ContainsFunc(s.Args, fixedLength) {
+		return w.failf("Spark cannot mix an interval of months with one of days or less in %q", s.Func)
+	}
 	switch s.Func {
 	case plan.Add, plan.Sub, plan.Mul, plan.Div, plan.Mod:
 		return d.arithmetic(w, s, args)
 	case plan.Cast, plan.TryCast:
-		if text, ok := sql.IntervalText(s); ok {
-			return d.interval(w, text)
-		}
-		return w.convert(strings.ToUpper(string(s.Func)), d.castable(w, args[0], s.Args[0].Type, s.Type), s.Type)
-	case plan.Like, "ilike":
-		return "(" + args[0] + " " + strings.ToUpper(string(s.Func)) + " " + d.pattern(s.Args[1], args[1]) + ")"
+		return d.conversion(w, s, args[0])
+	case plan.Like:
+		return "(" + args[0] + " LIKE " + d.pattern(s.Args[1], args[1]) + ")"
+	case "ilike":
+		lower := sparkFunction("lower", 1)
+		return fmt.Sprintf("("+lower+" LIKE "+lower+")", args[0], d.pattern(s.Args[1], args[1]))
+	case plan.Lt, plan.Le, plan.Gt, plan.Ge:
+		d.ordered(w, s.Args[0].Type)
 	case plan.Concat:
 		if s.Type.Kind == catalog.Varchar {
 			return "(" + strings.Join(d.asText(w, s, args), " || ") + ")"
@@ -113,6 +122,22 @@ func (d spark) call(w *writer, s *plan.Scalar, args []string) string {
 		return ""
 	}
 	return w.cast(d.function(w, s, args), s.Type)
+}
+
+// fixedLength reports whether an expression shows that its value is an interval without months.
+func fixedLength(s *plan.Scalar) bool {
+	if _, ok := sql.IntervalText(s); ok {
+		return !sql.HasMonths(s)
+	}
+	return s.Type.Kind == catalog.Interval &&
+		slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Type.HasDate() || fixedLength(arg) })
+}
+
+// ordered refuses an order of arrays or rows, within which Spark puts NULL first and DuckDB last.
+func (spark) ordered(w *writer, t catalog.Type) {
+	if t.Nested() {
+		w.failf("an order of values of type %s has no translation for Spark", t)
+	}
 }
 
 func (d spark) arithmetic(w *writer, s *plan.Scalar, args []string) string {
@@ -157,31 +182,6 @@ func (spark) floating(w *writer, s *plan.Scalar, args []string) string {
 		return w.cast(result, s.Type)
 	}
 	return result
-}
-
-// castable prepares a value so that Spark's cast gives what DuckDB's does.
-func (spark) castable(w *writer, x string, from, to catalog.Type) string {
-	inexact := from.Floating()
-	switch {
-	case to.Integral() && inexact: // Spark truncates.
-		return "rint(" + x + ")"
-	case to.Integral() && from.Kind == catalog.Decimal:
-		return "round(" + x + ")"
-	case to.Integral() && from.Kind == catalog.Varchar:
-		return "COALESCE(TRY_CAST(TRY_CAST(" + x + " AS DECIMAL(38,0)) AS STRING), " + x + ")"
-	case to.Kind == catalog.Varchar && (inexact || from.Kind == catalog.Interval || from.Kind == catalog.TimestampTZ):
-		w.doubt(fmt.Sprintf("Spark spells some values of type %s differently as text", from))
-	}
-	return x
-}
-
-func (d spark) asText(w *writer, s *plan.Scalar, args []string) []string {
-	for i, arg := range s.Args {
-		if text := catalog.Varchar.Type(); arg.Type != text {
-			args[i] = w.cast(d.castable(w, args[i], arg.Type, text), text)
-		}
-	}
-	return args
 }
 
 // pattern doubles each backslash, which Spark takes for an escape.

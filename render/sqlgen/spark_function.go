@@ -48,10 +48,18 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 		if s.Type.Integral() && s.Type.Kind != catalog.HugeInt {
 			return w.cast("("+args[0]+" DIV "+args[1]+")", s.Type)
 		}
+		return w.failf("// of values of type %s has no translation for Spark", s.Type)
+	case "pow", "power":
+		if _, finite := s.Args[1].Type.Ordinal(s.Args[1].Value); finite {
+			return "pow(" + sql.List(args) + ")"
+		}
+		// Spark's is NaN for 1 to a power that is not finite.
+		return fmt.Sprintf("IF(abs(%s) = 1 AND abs(%s) = %s OR %[1]s = 1 AND isnan(%[2]s), 1, pow(%[1]s, %[2]s))", args[0], args[1], infinity)
 	case "date_diff":
 		if text := elapsed(s.Args[0].Value, args[1], args[2]); text != "" {
 			return text
 		}
+		return w.failf("date_diff in %s has no translation for Spark", args[0])
 	case "regexp_matches", "regexp_full_match":
 		if len(args) == 2 {
 			w.doubt("Spark reads regular expressions as Java does, and DuckDB as RE2 does")
@@ -90,6 +98,8 @@ func elapsed(unit, from, to string) string {
 
 // allWhole is a size from which every double is a whole number.
 const allWhole = "4503599627370496e0"
+
+const infinity = "DOUBLE('Infinity')"
 
 // truncated writes date_trunc. Spark gives NULL for a unit that it does not know.
 func (spark) truncated(w *writer, s *plan.Scalar, args []string) string {
@@ -144,10 +154,18 @@ func (spark) round(s *plan.Scalar, args []string) string {
 	case err != nil:
 		return ""
 	case s.Type.Kind == catalog.Double && digits > 0:
-		// Spark rounds the shortest decimal spelling, and DuckDB the scaled number.
-		return fmt.Sprintf("IF(abs(%s) < %[3]s, round(%[1]s * 1e%[2]d) / 1e%[2]d, %[1]s)", args[0], digits, allWhole)
+		return roundScaled(args[0], digits)
 	}
 	return fmt.Sprintf("round(%s, %d)", args[0], digits)
+}
+
+// roundScaled rounds the scaled number, as DuckDB does. Spark would round the shortest decimal spelling.
+func roundScaled(x string, digits int) string {
+	const mostDigits = 308
+	if digits > mostDigits {
+		return x
+	}
+	return fmt.Sprintf("IF(abs(%s * 1e%d) < %s, round(%[1]s * 1e%[2]d) / 1e%[2]d, %[1]s)", x, digits, allWhole)
 }
 
 // sparkDatePart returns the format of a part of a date or time, or "".
@@ -178,7 +196,7 @@ func sparkFunction(name string, arity int) string {
 	case "abs/1", "sqrt/1", "cbrt/1", "exp/1", "sin/1", "cos/1", "tan/1", "atan/1",
 		"length/1", "reverse/1", "md5/1", "last_day/1":
 		return name + "(%s)"
-	case "pow/2", "power/2", "contains/2", "repeat/2", "instr/2", "nullif/2":
+	case "contains/2", "repeat/2", "instr/2", "nullif/2":
 		return name + "(%s, %s)"
 	case "replace/3", "lpad/3", "rpad/3", "make_date/3":
 		return name + "(%s, %s, %s)"
@@ -231,10 +249,27 @@ func sparkFunction(name string, arity int) string {
 	return ""
 }
 
+// lacksAggregate reports whether DuckDB's aggregate takes a type that Spark's does not.
+func lacksAggregate(name string, t catalog.Type) bool {
+	switch name {
+	case "avg", "median":
+		return !t.Numeric() && t.Kind != catalog.Unknown
+	case "bit_and", "bit_or", "bit_xor":
+		return t.Kind == catalog.HugeInt
+	}
+	return false
+}
+
 func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result catalog.Type, apply func(string, ...string) string) string {
 	name, written := string(f), w.scalars(args)
+	if len(args) > 0 && lacksAggregate(name, args[0].Type) {
+		return w.failf("%s of values of type %s has no translation for Spark", name, args[0].Type)
+	}
 	switch name {
-	case "count", "min", "max", "bool_and", "bool_or":
+	case "count", "bool_and", "bool_or":
+		return apply(name, written...)
+	case "min", "max":
+		d.ordered(w, args[0].Type)
 		return apply(name, written...)
 	case "sum":
 		if args[0].Type.Kind == catalog.BigInt {
@@ -254,8 +289,11 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		written = append(written, "TRUE") // It skips NULLs.
 	case "ntile", "lag", "lead", "nth_value":
 		if at := min(1, len(args)-1); at > 0 || name == "ntile" {
-			if !args[at].Constant() {
-				w.failf("Spark needs a constant for the count in %s", name)
+			if !args[at].Constant() || args[at].Null {
+				w.failf("Spark needs a constant other than NULL for the count in %s", name)
+			}
+			if name == "nth_value" && args[at].IsLiteral() && !positive(args[at]) {
+				w.failf("Spark needs a positive count in nth_value")
 			}
 			written[at] = w.cast(written[at], catalog.Integer.Type())
 		}
@@ -265,6 +303,7 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		if len(args) != 2 {
 			return w.failf("Spark has no %s with a count", name)
 		}
+		d.ordered(w, args[1].Type)
 		if strings.Contains(name, "max") {
 			name = "max_by"
 		} else {
@@ -273,7 +312,7 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		written[1] = "IF(" + written[0] + " IS NULL, NULL, " + written[1] + ")" // Spark's does not skip NULLs.
 	case "median":
 		if result.Kind != catalog.Double {
-			w.doubt("Spark takes the median of numbers as doubles, and of nothing else")
+			w.doubt("Spark takes the median of numbers as doubles")
 		}
 	default:
 		name = d.untranslated(w, name)

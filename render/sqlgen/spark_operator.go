@@ -5,14 +5,20 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/interval"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
 
 // windowCall moves a FILTER into the argument, and refuses what else Spark lacks.
-func (spark) windowCall(w *writer, c plan.WindowCall) plan.WindowCall {
+func (d spark) windowCall(w *writer, c plan.WindowCall) plan.WindowCall {
 	if slices.Contains([]plan.Func{"lag", "lead", "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile"}, c.Func) {
 		c.Frame = nil // These ignore a frame, and Spark refuses one.
+	}
+	if c.Frame != nil {
+		frame := *c.Frame
+		frame.Start.Offset, frame.End.Offset = d.offset(w, frame.Unit, frame.Start.Offset), d.offset(w, frame.Unit, frame.End.Offset)
+		c.Frame = &frame
 	}
 	switch {
 	case c.Func == "median":
@@ -32,6 +38,23 @@ func (spark) windowCall(w *writer, c plan.WindowCall) plan.WindowCall {
 		c.Args, c.Filter = []*plan.Scalar{plan.Call(plan.Case, arg.Type, c.Filter, arg, plan.Null(arg.Type))}, nil
 	}
 	return c
+}
+
+// offset returns the offset of a frame's bound as Spark takes it: a literal, and for rows an INT.
+func (spark) offset(w *writer, unit plan.FrameUnit, s *plan.Scalar) *plan.Scalar {
+	if s == nil {
+		return nil
+	}
+	text, _ := sql.IntervalText(s)
+	switch totals, _ := interval.Totals(text); {
+	case !s.Constant():
+		w.failf("Spark needs a constant for the offset of a window frame")
+	case len(totals) > 1:
+		w.failf("Spark cannot mix months with days or less in the offset of a window frame")
+	case unit == plan.Rows && s.Type.Kind != catalog.Integer:
+		return plan.Call(plan.Cast, catalog.Integer.Type(), s)
+	}
+	return s
 }
 
 // anyOrder is a constant, as Spark ranks rows only in a stated order.
