@@ -73,6 +73,14 @@ func (d spark) function(w *writer, s *plan.Scalar, args []string) string {
 			return fmt.Sprintf("IF(abs(%s) < %s, %s(%[1]s), %[1]s)", args[0], allWhole, name)
 		}
 		return name + "(" + sql.List(args) + ")"
+	case "trunc": // Spark's is for dates.
+		if len(args) == 1 && s.Type.Floating() {
+			return fmt.Sprintf("IF(abs(%s) < %s, %[1]s - %[1]s %% 1, %[1]s)", args[0], allWhole)
+		}
+		if len(args) == 1 {
+			return fmt.Sprintf("(%s - %[1]s %% 1)", args[0])
+		}
+		return w.failf("trunc to a number of digits has no translation for Spark")
 	case "date_trunc", "datetrunc":
 		return d.truncated(w, s, args)
 	case "round":
