@@ -173,7 +173,7 @@ func roundScaled(x string, digits int) string {
 	if digits > mostDigits {
 		return x
 	}
-	return fmt.Sprintf("IF(abs(%s * 1e%d) < %s, round(%[1]s * 1e%[2]d) / 1e%[2]d, %[1]s)", x, digits, allWhole)
+	return fmt.Sprintf("IF(abs(%s * 1e%d) < %s, round(%[1]s * 1e%[2]d) / 1e%[2]d, %[1]s)", x, digits, infinity)
 }
 
 // sparkDatePart returns the format of a part of a date or time, or "".
