@@ -10,7 +10,6 @@ import (
 	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
-	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/sqlgen"
 )
 
@@ -47,15 +46,15 @@ func NewScript(p *fragmenter.Plan, locate func(*catalog.Table) (Source, error)) 
 		if !slices.Contains([]plan.RouteKind{plan.Gather, plan.Hash, plan.Broadcast, plan.RoundRobin, plan.Computed}, f.Output.Kind) {
 			return nil, fmt.Errorf("an exchange of the kind %s cannot be written for Spark", f.Output.Kind)
 		}
-		if err := checkOrders(f.Root, p.Columns); err != nil {
-			return nil, err
-		}
 	}
 	views, err := s.declare(tablesOf(p), locate)
 	if err != nil {
 		return nil, err
 	}
 	w := &writer{plan: p, views: views, readsFiles: locate != nil, names: p.Columns.Namer(), stored: map[fragmenter.TableID]placement{}}
+	for _, f := range p.Fragments {
+		w.noteDifferences(f.Root)
+	}
 	for _, id := range p.Order() {
 		section := p.Sections[id]
 		text, err := w.section(section)
@@ -73,29 +72,6 @@ func NewScript(p *fragmenter.Plan, locate func(*catalog.Table) (Source, error)) 
 		return nil, errors.New("the plan has no section that returns rows")
 	}
 	return s, nil
-}
-
-// checkOrders refuses to sort arrays or rows, within which Spark puts NULL first and DuckDB last.
-func checkOrders(root *plan.Node, columns *plan.Columns) error {
-	var keys props.Ordering
-	for n := range root.All() {
-		switch op := n.Op.(type) {
-		case *plan.Output:
-			keys = append(keys, op.Order...)
-		case *plan.Limit:
-			keys = append(keys, op.Order...)
-		case *plan.Window:
-			keys = append(keys, op.Order...)
-		case *plan.GroupLimit:
-			keys = append(keys, slices.Concat(op.Orders()...)...)
-		}
-	}
-	for _, key := range keys {
-		if t := columns.Get(key.Col).Type; t.Nested() {
-			return fmt.Errorf("an order of values of type %s has no translation for Spark", t)
-		}
-	}
-	return nil
 }
 
 // declare adds a temporary view of each table that is located, or whose name has

@@ -191,3 +191,30 @@ func (w *writer) tempScan(n *plan.Node, op *fragmenter.TempScan) rows {
 func over(n *plan.Node, op plan.Operator, inputs ...*plan.Node) *plan.Node {
 	return &plan.Node{Op: op, Inputs: inputs, Logical: n.Logical}
 }
+
+// noteDifferences tells of inputs without rows, which Spark plans anew, and of sorts of arrays
+// or rows, within which it puts NULL first and DuckDB last.
+func (w *writer) noteDifferences(root *plan.Node) {
+	var keys props.Ordering
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.Values:
+			if len(op.Rows) == 0 {
+				w.add("Spark places its own exchanges above an input that has no rows")
+			}
+		case *plan.Output:
+			keys = append(keys, op.Order...)
+		case *plan.Limit:
+			keys = append(keys, op.Order...)
+		case *plan.Window:
+			keys = append(keys, op.Order...)
+		case *plan.GroupLimit:
+			keys = append(keys, slices.Concat(op.Orders()...)...)
+		}
+	}
+	for _, key := range keys {
+		if t := w.plan.Columns.Get(key.Col).Type; t.Nested() {
+			w.add(fmt.Sprintf("Spark orders values of type %s otherwise if they hold a NULL", t))
+		}
+	}
+}

@@ -294,7 +294,7 @@ func (g *joining) mark(j *plan.Join, neverNull bool) *sql.Block {
 	var tests []string
 	key, isIn := j.NullAwareKey(g.probe.Cols)
 	switch {
-	case isIn:
+	case isIn && g.columns.Get(key.Left).Type.Kind != catalog.Row:
 		b, mark = g.among(key)
 	case j.Test == nil && g.asIn():
 		b, mark = g.among(g.keys[0])

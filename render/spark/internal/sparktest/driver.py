@@ -60,6 +60,10 @@ def walk(node, found, seen):
         below = [node.plan()]
     elif name == "ReusedExchangeExec":
         below = [node.child()]
+        if node.child().getClass().getSimpleName() == "ShuffleExchangeExec":
+            # Only the reuse has the keys under this reader's names.
+            found["shuffles"].append(node.outputPartitioning().toString())
+            below = items(node.child().children())
     elif name == "InMemoryTableScanExec":
         table = node.relation().cacheBuilder().cachedName()
         below = [] if table in seen else [node.relation().cachedPlan()]
