@@ -22,12 +22,17 @@ func (c *Context) block(n *plan.Node) (*block, bool) {
 	return b, !n.Logical.Volatile && b.add(c, n) && !slices.ContainsFunc(b.terms, canFail)
 }
 
+// maxBlock is the most scans in a block. Each join of a long chain asks for all that is below it.
+const maxBlock = 64
+
 func (b *block) add(c *Context, n *plan.Node) bool {
 	var terms []*plan.Scalar
 	var items []plan.Item
 	switch op := n.Op.(type) {
 	case *plan.Scan:
-		b.scans = append(b.scans, op)
+		if b.scans = append(b.scans, op); len(b.scans) > maxBlock {
+			return false
+		}
 	case *plan.Filter:
 		terms = op.Conjuncts
 	case *plan.Project:
