@@ -21,8 +21,8 @@ func (s leafSet) has(i int) bool { return s>>i&1 != 0 }
 
 // tree puts the sampled leaves of a summary in an order that depends only on the
 // set: the largest table first, and then always the largest that joins an earlier
-// one, by a key of many values if any does. The size of the join is the product of each leaf's fan-out given those
-// before it, and the samples measure that on a few of its nearest neighbours.
+// one, by a key of many values if any does. The size of the join is the product of each
+// leaf's fan-out given those before it, and the samples measure that on a few of its nearest neighbours.
 type tree struct {
 	n     int
 	nodes [mostSampled]node
