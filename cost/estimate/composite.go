@@ -18,9 +18,8 @@ type link struct {
 // lift returns what the common values of the end in the keyed leaf add to the factor of
 // the link, and what more they add to that of its class. l is the leaf of its own end.
 func (k link) lift(l, keyed *leaf) (pair, further factor) {
-	ends := merged([]member{{k.own, l}}, []member{k.other}, 0, compareMembers)
 	if k.own.shape.uneven() || k.other.shape.uneven() {
-		pair = classOf(ends, false).lift
+		pair = classOf(merged([]member{{k.own, l}}, []member{k.other}, 0, compareMembers), false).lift
 	}
 	if k.class == nil || len(k.class.members) < 3 || !k.class.uneven {
 		return pair, 0

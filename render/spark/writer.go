@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/render/internal/sql"
 	"github.com/weir/weir/render/sqlgen"
 )
 
@@ -192,8 +193,7 @@ func over(n *plan.Node, op plan.Operator, inputs ...*plan.Node) *plan.Node {
 	return &plan.Node{Op: op, Inputs: inputs, Logical: n.Logical}
 }
 
-// noteDifferences tells of inputs without rows, which Spark plans anew, and of sorts of arrays
-// or rows, within which it puts NULL first and DuckDB last.
+// noteDifferences tells of inputs without rows, which Spark plans anew, and of sorts that it has otherwise.
 func (w *writer) noteDifferences(root *plan.Node) {
 	var keys props.Ordering
 	for n := range root.All() {
@@ -213,8 +213,8 @@ func (w *writer) noteDifferences(root *plan.Node) {
 		}
 	}
 	for _, key := range keys {
-		if t := w.plan.Columns.Get(key.Col).Type; t.Nested() {
-			w.add(fmt.Sprintf("Spark orders values of type %s otherwise if they hold a NULL", t))
+		if note, needed := sql.SparkOrderNote(w.plan.Columns.Get(key.Col).Type); needed {
+			w.add(note)
 		}
 	}
 }

@@ -62,25 +62,25 @@ func (w *writer) standardCall(s *plan.Scalar, args []string) string {
 		return w.convert("TRY_CAST", args[0], s.Type)
 	case plan.Case:
 		return caseOf(args)
-	case plan.And, plan.Or:
-		if text := inOrder(s, args); text != "" {
-			return text
-		}
 	}
-	return "(" + strings.Join(args, " "+strings.ToUpper(string(s.Func))+" ") + ")"
+	text := "(" + strings.Join(args, " "+strings.ToUpper(string(s.Func))+" ") + ")"
+	if s.Func == plan.And || s.Func == plan.Or {
+		return inOrder(s, args, text)
+	}
+	return text
 }
 
 // inOrder writes an AND or an OR so that, as in Trino, a term which decides it keeps those of
-// Trino's functions after it from failing. It returns "" if there is no need, or the text is too long to repeat.
-func inOrder(s *plan.Scalar, terms []string) string {
+// Trino's functions after it from failing. It returns all, the plain text, if there is no need or that is too long to repeat.
+func inOrder(s *plan.Scalar, terms []string, all string) string {
 	const longest = 1 << 16
 	var arms []string
-	guarded, all := len(terms)-1, "("+strings.Join(terms, " "+strings.ToUpper(string(s.Func))+" ")+")"
+	guarded := len(terms) - 1
 	for guarded > 0 && !failsInTrino(s.Args[guarded]) {
 		guarded--
 	}
 	if guarded <= 0 || plan.AnyVolatile(s.Args[:guarded]...) || len(all) > longest {
-		return ""
+		return all
 	}
 	for _, term := range terms[:guarded] {
 		if s.Func == plan.And {

@@ -133,10 +133,10 @@ func fixedLength(s *plan.Scalar) bool {
 		slices.ContainsFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Type.HasDate() || fixedLength(arg) })
 }
 
-// ordered notes an order of arrays or rows, within which Spark puts NULL first and DuckDB last.
+// ordered notes an order that Spark has otherwise.
 func (spark) ordered(w *writer, t catalog.Type) {
-	if t.Nested() {
-		w.doubt(fmt.Sprintf("Spark orders values of type %s otherwise if they hold a NULL", t))
+	if note, needed := sql.SparkOrderNote(t); needed {
+		w.doubt(note)
 	}
 }
 

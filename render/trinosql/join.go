@@ -193,10 +193,13 @@ func (g *joining) byKeys() bool { return len(g.keys) > 0 && len(g.filter) == 0 }
 func (g *joining) single(side int) bool { return g.byKeys() || len(g.keys) > 0 && g.unique[side] }
 
 // asIn reports whether the join is Trino's own semi join, which takes one key
-// that is no row, and follows the session even if the probe side is partitioned.
+// and follows the session even if the probe side is partitioned.
 func (g *joining) asIn() bool {
-	return g.byKeys() && len(g.keys) == 1 && !g.spread && g.columns.Get(g.keys[0].Left).Type.Kind != catalog.Row
+	return g.byKeys() && len(g.keys) == 1 && !g.spread && takesIn(g.columns.Get(g.keys[0].Left).Type)
 }
+
+// takesIn reports whether Trino can look for a value of a type IN a subquery. It takes a row for several columns.
+func takesIn(t catalog.Type) bool { return t.Kind != catalog.Row }
 
 // among returns the probe side, and a test of whether its value is among the build side's.
 func (g *joining) among(k plan.JoinKey) (*sql.Block, string) {
@@ -294,7 +297,7 @@ func (g *joining) mark(j *plan.Join, neverNull bool) *sql.Block {
 	var tests []string
 	key, isIn := j.NullAwareKey(g.probe.Cols)
 	switch {
-	case isIn && g.columns.Get(key.Left).Type.Kind != catalog.Row:
+	case isIn && takesIn(g.columns.Get(key.Left).Type):
 		b, mark = g.among(key)
 	case j.Test == nil && g.asIn():
 		b, mark = g.among(g.keys[0])

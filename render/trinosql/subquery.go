@@ -3,7 +3,6 @@ package trinosql
 import (
 	"strings"
 
-	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/render/internal/sql"
@@ -53,7 +52,7 @@ func (w *writer) quantified(test *plan.Scalar, left props.ColSet, sub *sql.Block
 	b := w.over(sub)
 	s := w.in(b)
 	for i, arg := range test.Args {
-		if other := test.Args[len(test.Args)-1-i]; test.Func == plan.Eq && arg.Type.Kind != catalog.Row && arg.Cols().SubsetOf(left) && other.Cols().SubsetOf(sub.Cols) {
+		if other := test.Args[len(test.Args)-1-i]; test.Func == plan.Eq && takesIn(arg.Type) && arg.Cols().SubsetOf(left) && other.Cols().SubsetOf(sub.Cols) {
 			return s.comparand(arg) + " IN " + nested(selecting(b, []string{w.withoutNulls(s.operand(other), other.Type)}))
 		}
 	}

@@ -90,7 +90,8 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 		if b.err != nil {
 			return nil, nil
 		}
-		equal, both, err := b.joinColumns(b.read(l.source), b.read(r.source))
+		x, y := b.read(l.source), b.read(r.source)
+		equal, both, err := b.joinColumns(x, y)
 		if err != nil {
 			b.failf(location(j.Rarg), "join column %q: %v", name, err)
 			return nil, nil
@@ -101,7 +102,7 @@ func (b *binder) using(sc *scope, width int, j *pg.JoinExpr) (condition *plan.Sc
 			standIns[l.source] = &lower.Source{ID: merged[len(merged)-1].Col}
 			return standIns[l.source].ID
 		}
-		switch widened := b.inTrino() && b.read(l.source).Type != b.read(r.source).Type; {
+		switch widened := b.inTrino() && x.Type != y.Type; {
 		case kind == plan.Full:
 			either := plan.Call(plan.Coalesce, both[0].Type, both...)
 			if sc.block.merged == nil {

@@ -62,14 +62,23 @@ func (b *binder) namesField(sc *scope, parts []*pg.Node) bool {
 	for ; sc != nil; sc = sc.outer {
 		for end := 2; end > 0; end-- {
 			c := nameIn(parts[:end])
-			if f, _ := b.find(sc.candidates(c.name), c); f != nil && b.read(f.source).Type.Kind == catalog.Row {
-				if _, err := fieldsOf(b.read(f.source), parts[end:]); err == nil {
-					return true
-				}
+			if f, _ := b.find(sc.candidates(c.name), c); f != nil && rowField(b.read(f.source), parts[end:]) != nil {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+// rowField is fieldsOf for a value of a row type that has those fields, and nil for any other.
+func rowField(s *plan.Scalar, names []*pg.Node) *plan.Scalar {
+	if s.Type.Kind != catalog.Row {
+		return nil
+	}
+	if member, err := fieldsOf(s, names); err == nil {
+		return member
+	}
+	return nil
 }
 
 func fieldsOf(s *plan.Scalar, names []*pg.Node) (_ *plan.Scalar, err error) {

@@ -61,9 +61,9 @@ func (b *binder) recursive(c *cte) relation {
 	result := b.workingTable(self)
 	for i, f := range anchor.fields {
 		// The first branch decides the types.
-		value, t := b.read(step.fields[i].source), b.columns.Get(result.fields[i].source.ID).Type
-		value, err := typing.Cast(value, t)
-		switch next := b.read(step.fields[i].source); {
+		next, t := b.read(step.fields[i].source), b.columns.Get(result.fields[i].source.ID).Type
+		value, err := typing.Cast(next, t)
+		switch {
 		case t.Kind == catalog.Unknown && b.read(f.source).Null && !next.Null:
 			b.failf(c.def.Location, "column %q of the recursive CTE starts as NULL, which needs a cast to its type", f.name)
 		case b.inTrino() && t.Kind == catalog.TimestampTZ && next.Type.Kind == t.Kind && next.Type.Zone() != t.Zone():

@@ -71,10 +71,8 @@ func (b *binder) outputField(sc *scope, parts []*pg.Node) *plan.Scalar {
 		return nil
 	}
 	if it := sc.trinoOutput(nameIn(parts[:1])); it != nil {
-		if row, err := b.aliased(sc, it); err == nil && row.Type.Kind == catalog.Row {
-			if s, err := fieldsOf(row, parts[1:]); err == nil {
-				return s
-			}
+		if row, err := b.aliased(sc, it); err == nil {
+			return rowField(row, parts[1:])
 		}
 	}
 	return nil

@@ -58,9 +58,12 @@ func (r *reader) alterDefault(table *pg.RangeVar, cmd *pg.AlterTableCmd) {
 			continue
 		}
 		o.table.Columns[o.table.ColumnIndex(cmd.Name)].HasDefault = !isNull(cmd.Def)
-		for i := slices.Index(r.objects, o) + 1; table.Inh && i < len(r.objects); i++ {
-			if slices.Contains(r.objects[i].parents, o) {
-				altered = append(altered, r.objects[i])
+		if !table.Inh {
+			return
+		}
+		for _, later := range r.objects[slices.Index(r.objects, o)+1:] {
+			if slices.Contains(later.parents, o) {
+				altered = append(altered, later)
 			}
 		}
 	}
