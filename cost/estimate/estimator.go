@@ -71,7 +71,7 @@ func (e Estimator) summarize(op plan.Operator, out *props.Logical, inputs []*pro
 	case *plan.Unexpanded:
 		return e.unexpanded(op, out, producers{})
 	case *plan.Filter:
-		return summaryOf(inputs[0]).filter(op.Conjuncts)
+		return summaryOf(inputs[0]).filterTwins(op.Conjuncts, inputs[0].Equal)
 	case *plan.Project:
 		return summaryOf(inputs[0]).project(op)
 	case plan.Joiner:
