@@ -27,7 +27,8 @@ type Groups struct {
 // Groups counts the combinations of some columns, with NULL as a value, in the
 // given rows, or in all if rows is nil.
 func (s *Sample) Groups(columns []*Vector, rows []uint16) Groups {
-	var key [mostRemembered]*Vector
+	var key, room [mostRemembered]*Vector
+	columns = withoutRepeats(room[:0], columns)
 	if rows != nil || len(columns) > len(key) || slices.ContainsFunc(columns, func(v *Vector) bool { return !v.stored }) {
 		return s.countGroups(columns, rows)
 	}
@@ -36,6 +37,16 @@ func (s *Sample) Groups(columns []*Vector, rows []uint16) Groups {
 }
 
 const mostRemembered = 16
+
+// withoutRepeats appends each of the columns once. A query may list one many times.
+func withoutRepeats(once, columns []*Vector) []*Vector {
+	for _, v := range columns {
+		if !slices.Contains(once, v) {
+			once = append(once, v)
+		}
+	}
+	return once
+}
 
 func (s *Sample) countGroups(columns []*Vector, rows []uint16) (g Groups) {
 	whole := rows == nil

@@ -15,7 +15,9 @@ import (
 // It would be wrong for an input whose rows count even without a match.
 func inferPredicates(c *Context, n *plan.Node) *plan.Node {
 	op, ok := n.Op.(*plan.Join)
-	if !ok {
+	// In a chain each join's conditions pass all those below, which takes quadratic time.
+	const mostPassed = 50_000
+	if !ok || c.passed > mostPassed {
 		return n
 	}
 	var inferred [2][]*plan.Scalar

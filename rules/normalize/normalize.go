@@ -31,6 +31,8 @@ type Context struct {
 	copied int
 	// grown counts the terms of the large conditions that it has made by inlining.
 	grown int
+	// passed counts the joins, and their terms, that it has pushed conditions through.
+	passed int
 }
 
 // Err returns an error once the caller has cancelled the work.
@@ -184,7 +186,7 @@ func (r Rule) apply(c *Context, root *plan.Node) (*plan.Node, error) {
 	if r.Rewrite == nil {
 		return nil, errors.New("it has no Rewrite function")
 	}
-	c.copied, c.grown = 0, 0
+	c.copied, c.grown, c.passed = 0, 0, 0
 	next, err := r.Rewrite(c, root)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 // the join's own passes to an input whose unmatched rows the join drops.
 func (p pusher) join(n *plan.Node, above []*plan.Scalar, rejected props.ColSet) *plan.Node {
 	j := p.open(n)
+	p.passed += 1 + len(j.on)
 	if terms, changed := mapped(j.on, withoutCase); changed {
 		j.on = conjuncts(terms...)
 	}
