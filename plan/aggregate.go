@@ -50,11 +50,22 @@ type AggCall struct {
 // state is a result of the function itself, or else of kind [catalog.State].
 func (c *AggCall) StateType() (catalog.Type, bool) { return c.stateType(c.Function()) }
 
+// State returns what the call's partial step yields. That is its function's, but for an average
+// of times or intervals, which have no sum.
+func (c *AggCall) State() function.State { return c.state(c.Function()) }
+
+func (c *AggCall) state(f *function.Function) function.State {
+	if f.Steps.State == function.SumAndCount && (c.Type.HasDate() || c.Type.Kind == catalog.Interval || c.Type.Kind == catalog.Time) {
+		return function.Internal
+	}
+	return f.Steps.State
+}
+
 func (c *AggCall) stateType(f *function.Function) (catalog.Type, bool) {
 	if c.Distinct || len(c.Order) > 0 || f.Steps.MaxArgs > 0 && len(c.Args) > f.Steps.MaxArgs {
 		return catalog.Type{}, false
 	}
-	switch f.Steps.State {
+	switch c.state(f) {
 	case function.Result:
 		return c.Type, true
 	case function.SumAndCount:
@@ -159,7 +170,7 @@ func (a *Aggregate) Split(columns *Columns) (first, second *Aggregate, ok bool) 
 		state := columns.Derived(c.Col, 0, typ)
 		first.Calls[i].Col = state
 		second.Calls[i].Args, second.Calls[i].Filter = []*Scalar{Col(state, typ)}, nil
-		if first.Step == Partial && c.Function().Steps.State == function.Internal {
+		if first.Step == Partial && c.State() == function.Internal {
 			second.Calls[i].Takes = Arguments(c.Args)
 		}
 	}

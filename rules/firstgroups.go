@@ -19,6 +19,7 @@ import (
 // A group that is among the first of all is so on each worker, and keeps all its
 // states. A later one may lose some, so both limits have one order, and a projection
 // waits until that group is dropped. With every key in the order, no ties are sent.
+// Calls that have no partial step get the rows of the first groups.
 func limitGroups() Rule {
 	return On("LimitGroups", func(c *Context, l *plan.Limit, in []*memo.Group) {
 		p, groups := underProjection(in[0])
@@ -32,18 +33,53 @@ func limitGroups() Rule {
 		if order == nil {
 			return
 		}
-		partial, final, ok := a.Split(c.Columns)
-		if !ok {
-			return
-		}
-		states := c.Add(&plan.GroupLimit{Order: order, Count: first.Count, Func: "dense_rank"}, c.Add(partial, written(groups).Inputs[0]))
-		top, merged := &plan.Limit{Count: l.Count, Offset: l.Offset, Order: order}, c.Add(final, states)
-		if groups == in[0] {
+		limit, top := &plan.GroupLimit{Order: order, Count: first.Count, Func: "dense_rank"}, &plan.Limit{Count: l.Count, Offset: l.Offset, Order: order}
+		switch merged := inFirstGroups(c, limit, groups); {
+		case merged == nil:
+		case groups == in[0]:
 			emitIfAsStrong(c, top, merged)
-		} else {
+		default:
 			emitIfAsStrong(c, p, c.Add(top, merged))
 		}
 	})
+}
+
+// inFirstGroups returns g, which is [withinGroups], with a limit on its groups before their rows first have
+// to meet: between the steps of the lowest aggregate, or below it if it has none. It returns nil if there is one already.
+func inFirstGroups(c *Context, limit *plan.GroupLimit, g *memo.Group) *memo.Group {
+	op, in := written(g).Op, written(g).Inputs[0]
+	a, aggregates := op.(*plan.Aggregate)
+	// The results of a later group are wrong, so nothing that can fail may read them.
+	if withinGroups(in, limit.Uses()) && (!aggregates || !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.CanFail() })) {
+		if in = inFirstGroups(c, limit, in); in == nil {
+			return nil
+		}
+		return c.Add(op, in)
+	}
+	if _, limited := written(in).Op.(*plan.GroupLimit); limited {
+		return nil
+	}
+	if aggregates {
+		if partial, final, ok := a.Split(c.Columns); ok {
+			return c.Add(final, c.Add(limit, c.Add(partial, in)))
+		}
+	}
+	return c.Add(op, c.Add(limit, in))
+}
+
+// withinGroups reports whether g was made for an operator that brings together rows which agree on
+// keys, and gives some rows for any. A projection may lie above it, unless that can fail.
+func withinGroups(g *memo.Group, keys props.ColSet) bool {
+	e := written(g)
+	switch op := e.Op.(type) {
+	case *plan.Aggregate:
+		return op.Step == plan.Whole && keys.SubsetOf(op.GroupKeys())
+	case *plan.MarkDistinct:
+		return keys.SubsetOf(op.Uses())
+	case *plan.Project:
+		return keys.SubsetOf(op.Pass) && !mayFail(op) && withinGroups(e.Inputs[0], keys)
+	}
+	return false
 }
 
 // orderBelow returns an order on the output of p as one on its input. A key that p computes has column zero.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
@@ -21,16 +22,19 @@ const manyToMany = 2
 //	Aggregate by a.g, sum(b.v), max(c.w) (a ⋈ b ⋈ c on k)
 //	    =>   Aggregate by a.g, sum(s * n), max(m) (a ⋈ Aggregate by k, s := sum(v) (b) ⋈ Aggregate by k, m := max(w), n := count(*) (c))
 //
-// Each call must ignore repeats, or be a sum or a count. AggregateEarly takes any
+// Each call must ignore repeats, or be a sum, a count or an average. AggregateEarly takes any
 // call with a state, but to one place only.
 func aggregateInputs() Rule {
 	return On("AggregateInputs", func(c *Context, a *plan.Aggregate, in []*memo.Group) {
 		rows := in[0].Logical()
-		if a.Step != plan.Whole || a.Early || rows.Volatile || !hasPlaces(in[0]) || joinedRows(in[0]) < manyToMany*largestRelation(in[0]) ||
-			slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !weighable(call) }) {
+		if a.Step != plan.Whole || a.Early || rows.Volatile || !hasPlaces(in[0]) || joinedRows(in[0]) < manyToMany*largestRelation(in[0]) {
 			return
 		}
-		r := &regrouping{Context: c, calls: slices.Clone(a.Calls), owners: make([]props.ColID, len(a.Calls))}
+		calls, averages := withoutAverages(c, a.Calls)
+		if slices.ContainsFunc(calls, func(call plan.AggCall) bool { return !weighable(call) }) {
+			return
+		}
+		r := &regrouping{Context: c, calls: calls, owners: make([]props.ColID, len(calls))}
 		r.counting = slices.ContainsFunc(a.Calls, countsRepeats)
 		keys := props.Cols(a.Keys...)
 		joined := r.below(in[0], keys, false)
@@ -41,7 +45,11 @@ func aggregateInputs() Rule {
 		if r.steps < 2 && !r.byExtremes || slices.ContainsFunc(a.Keys, merges) {
 			return
 		}
-		top, results := r.merged(a.Keys)
+		top, counts := r.merged(a.Keys)
+		results := slices.DeleteFunc(slices.Clone(counts), func(item plan.Item) bool { return !c.Group().Logical().Cols.Has(item.Col) })
+		for _, item := range averages {
+			results = append(results, plan.Item{Col: item.Col, Expr: (&plan.Project{Items: counts}).Inline(item.Expr)})
+		}
 		if len(results) == 0 {
 			emitIfAsStrong(c, top, joined)
 			return
@@ -49,6 +57,25 @@ func aggregateInputs() Rule {
 		groups := c.Add(top, joined)
 		emitIfAsStrong(c, &plan.Project{Pass: groups.Logical().Cols.Intersect(c.Group().Logical().Cols), Items: results}, groups)
 	})
+}
+
+// withoutAverages returns the calls with a sum and a count for each average, and what defines the averages from those.
+func withoutAverages(c *Context, calls []plan.AggCall) (parts []plan.AggCall, averages []plan.Item) {
+	for _, call := range calls {
+		if !average.Is(&call) {
+			parts = append(parts, call)
+			continue
+		}
+		part := func(f plan.Func, t catalog.Type) *plan.Scalar {
+			own := call
+			own.Col, own.Func, own.Type = c.Columns.Keyed(string(f), fmt.Sprint("of the average ", call.Col), t), f, t
+			parts = append(parts, own)
+			return c.Columns.Ref(own.Col)
+		}
+		sum := part("sum", average.SumType(call.Args[0].Type))
+		averages = append(averages, plan.Item{Col: call.Col, Expr: average.Of(sum, part("count", catalog.BigInt.Type()))})
+	}
+	return parts, averages
 }
 
 // joinedRows returns those of the join that g is, or is a selection of.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -13,7 +14,7 @@ import (
 //	TopN n by a.x (a ⟕ b)   =>   TopN n by a.x (TopN n by a.x (a) ⟕ b)
 //
 // Each of those rows yields at least one, so no later row can be among the first.
-// The limit passes as many left and mark joins as it can. It passes an aggregate that
+// The limit enters the branches of a union, and passes as many left and mark joins as it can. It passes an aggregate that
 // sorts on its keys, if those tell the rows of a apart: no group then has two of them.
 //
 // Sort keys after those that tell the rows of a apart may be of any table. Before an
@@ -92,6 +93,10 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 			if next, own := l.within(keys, e.Inputs[0].Logical()); preserves(op, e.Inputs[0].Logical().Cols, own) {
 				return l.over(op, next.below(e.Inputs[0], own, true), e.Inputs[1])
 			}
+		case *plan.UnionAll:
+			if e == written(g) && !passed && !l.ties && l.grouped.Empty() {
+				return l.inBranches(op, e.Inputs, keys)
+			}
 		case *plan.Project:
 			inner := make([]*plan.Scalar, len(keys))
 			for i, key := range keys {
@@ -118,6 +123,26 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 		return nil
 	}
 	return l.first(g, keys)
+}
+
+// inBranches returns a union with the limit in each branch that can take it early, or nil if none can.
+func (l earlyLimit) inBranches(u *plan.UnionAll, branches []*memo.Group, keys []*plan.Scalar) *memo.Group {
+	inputs := slices.Clone(branches)
+	for i, branch := range branches {
+		own, inner := l, []*plan.Scalar{}
+		own.Limit = &plan.Limit{Count: l.Count}
+		for at, key := range keys {
+			key = key.Rename(func(col props.ColID) props.ColID { return u.Down(i, []props.ColID{col})[0] })
+			if !branch.Logical().Constant.Has(key.Col) {
+				own.Order, inner = append(own.Order, l.Order[at]), append(inner, key)
+			}
+		}
+		inputs[i] = cmp.Or(own.below(branch, inner, false), branch)
+	}
+	if slices.Equal(inputs, branches) {
+		return nil
+	}
+	return l.Add(u, inputs...)
 }
 
 // matched returns the inner join that g was made for, with only the first rows of one input that

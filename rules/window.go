@@ -23,7 +23,8 @@ import (
 // The rows that equal their partition's least or greatest value are those of rank 1.
 // A top-N bounds a rank that it sorts by, and that of a single partition whose order it has.
 // One that sorts first on keys of the partition needs only the first partitions.
-// The limit may go on below the left joins that add nothing to its order.
+// A row whose lag or lead is NULL is the first or the last, if no value is.
+// The limit may go on below the left joins that add nothing to its order, or to a [rankedInput].
 func limitRanks() Rule {
 	return Rule{Name: "LimitRanks", Pattern: either[*plan.Filter, *plan.Limit](), Apply: func(c *Context, match search.Binding) {
 		p, rows := &plan.Project{Pass: match.Inputs[0].Logical().Cols}, match.Inputs[0]
@@ -43,7 +44,7 @@ func limitRanks() Rule {
 		if sorts {
 			limit = firstRanks(c, top, p, kept, w)
 		} else if f, ok := match.Op.(*plan.Filter); ok {
-			limit = cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts))
+			limit = cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts), endLimit(w, f.Conjuncts, rows.Logical().NotNull))
 		}
 		in := written(rows).Inputs[0]
 		if limit == nil || hasGroupLimit(in, limit) || limits(written(in).Op, limit.Count) {
@@ -60,6 +61,9 @@ func limitRanks() Rule {
 			emit(c.Add(&plan.Limit{Count: limit.Count, Order: limit.Order}, in))
 		} else if early := ranksEarly(c, limit, in); early != nil {
 			emit(c.Add(limit, early))
+		}
+		if ranked := rankedInput(c, limit, in); ranked != nil {
+			emit(c.Add(limit, ranked))
 		}
 	}}
 }
@@ -173,4 +177,23 @@ func extremeLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
 		return nil
 	}
 	return &plan.GroupLimit{Partition: w.Partition, Order: props.Ordering{{Col: value.Col, Descending: call.Func == "max"}}, Count: 1, Func: "rank"}
+}
+
+// endLimit returns the limit to each partition's first or last row, if w computes only the lag or the
+// lead of a value that is never NULL, and conjuncts keep only the rows that have none. Else it is nil.
+func endLimit(w *plan.Window, conjuncts []*plan.Scalar, notNull props.ColSet) *plan.GroupLimit {
+	if len(w.Calls) != 1 {
+		return nil
+	}
+	call := &w.Calls[0]
+	isNull := func(s *plan.Scalar) bool { return s.Func == plan.IsNull && s.Args[0].Col == call.Col }
+	if call.Func != "lag" && call.Func != "lead" || call.Declared != nil || len(call.Args) != 1 || len(call.Order) > 0 ||
+		!call.Args[0].NeverNull(notNull) || !slices.ContainsFunc(conjuncts, isNull) {
+		return nil
+	}
+	order := slices.Clone(w.Order)
+	for i := 0; call.Func == "lead" && i < len(order); i++ {
+		order[i].Descending, order[i].NullsFirst = !order[i].Descending, !order[i].NullsFirst
+	}
+	return &plan.GroupLimit{Partition: w.Partition, Order: order, Count: 1, Func: "row_number"}
 }

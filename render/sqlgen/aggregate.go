@@ -38,9 +38,9 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 		return w.failf("the %s step of %s has no argument", step, c.Func)
 	case !ok:
 		return w.failf("this call of %s cannot be done in steps", c.Func)
-	case f.Steps.State == function.SumAndCount:
+	case c.State() == function.SumAndCount:
 		return w.average(step, c.Args[0], apply)
-	case f.Steps.State == function.Internal:
+	case c.State() == function.Internal:
 		return w.internalStep(step, f, c, apply)
 	case step == plan.Partial:
 		return w.manyRows(f, c.Args, c.Type, apply)

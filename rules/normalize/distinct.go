@@ -1,10 +1,10 @@
 package normalize
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -67,11 +67,23 @@ func splitDistinct(c *Context, n *plan.Node) *plan.Node {
 func hasNoRepeats(call *plan.AggCall, keys []props.ColID, in *plan.Node) bool {
 	cols := props.Cols(keys...)
 	for _, arg := range call.Args {
-		if arg.Col != 0 {
-			cols = cols.With(arg.Col)
+		if col := source(arg, len(call.Args) == 1 && call.Function().SkipsNulls); col != 0 {
+			cols = cols.With(col)
 		}
 	}
+	if e, ok := in.Op.(*plan.Expand); ok && cols.Has(e.SetID) {
+		// A set has each row once, and no call counts those that are made up.
+		return in.Inputs[0].Logical.Unique(cols.Intersect(e.Pass))
+	}
 	return in.Logical.Unique(cols)
+}
+
+// source returns the column that s is, or zero. If orNull is set, s may also be a CASE of that column and NULL.
+func source(s *plan.Scalar, orNull bool) props.ColID {
+	if orNull && s.Func == plan.Case && len(s.Args) == 3 && s.Args[1].Null != s.Args[2].Null {
+		return max(source(s.Args[1], true), source(s.Args[2], true))
+	}
+	return s.Col
 }
 
 // onColumns makes a DISTINCT call read its arguments and filter from columns,
@@ -105,7 +117,7 @@ func restacks(call *plan.AggCall) bool {
 	case function.Result:
 		return f.OnEmpty != function.EmptyUnknown
 	case function.SumAndCount:
-		return isExact(call.Args[0].Type) && call.Type.Kind == catalog.Double && !call.Volatile()
+		return average.Is(call)
 	}
 	return false
 }
@@ -148,31 +160,10 @@ func (c *Context) restack(call plan.AggCall, lower, upper *plan.Aggregate) []pla
 	case f.OnEmpty == function.EmptyZero:
 		return []plan.Item{{Col: call.Col, Expr: plan.Call(plan.Cast, call.Type, c.orZero(count(call.Func).Col))}}
 	case f.Steps.State == function.SumAndCount:
-		t := sumType(call.Args[0].Type)
+		t := average.SumType(call.Args[0].Type)
 		sum := twice("sum", "sum", t, c.Columns.New("sum", t))
-		return []plan.Item{{Col: call.Col, Expr: mean(sum, count("count"))}}
+		return []plan.Item{{Col: call.Col, Expr: average.Of(sum, count("count"))}}
 	}
 	twice(call.Func, plan.Func(f.Steps.Merge), call.Type, call.Col)
 	return nil
-}
-
-// mean divides an exact sum by a count. As in the steps of an average, a decimal with few
-// places is first made whole, so that the quotient is rounded once.
-func mean(sum, count *plan.Scalar) *plan.Scalar {
-	const mostPlaces = 6
-	double := catalog.Double.Type()
-	if places := int(sum.Type.Scale); places > 0 && places <= mostPlaces {
-		unit := math.Pow10(places)
-		sum = plan.Call(plan.Cast, double, plan.Call(plan.Mul, sum.Type, sum, plan.Int(int64(unit))))
-		count = plan.Call(plan.Mul, double, plan.Call(plan.Cast, double, count), doubleLiteral(unit))
-	}
-	return plan.Call(plan.Div, double, sum, count)
-}
-
-// sumType returns the type of the sum of an exact type.
-func sumType(t catalog.Type) catalog.Type {
-	if t.Integral() {
-		return catalog.HugeInt.Type()
-	}
-	return catalog.DecimalType(catalog.MaxPrecision, int(t.Scale))
 }

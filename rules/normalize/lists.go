@@ -18,9 +18,7 @@ func limitLists(c *Context, root *plan.Node) *plan.Node {
 	read := lengthsRead(root)
 	return bottomUp(root, func(n *plan.Node) *plan.Node {
 		a, ok := n.Op.(*plan.Aggregate)
-		if !ok || len(a.Calls) == 0 || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool {
-			return read[call.Col] == 0 && bestOf(call) == 0 || call.Distinct || call.Volatile()
-		}) {
+		if !ok || len(a.Calls) == 0 || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return !listsFirst(call, read) }) {
 			return n
 		}
 		in, calls, limit := n.Inputs[0], slices.Clone(a.Calls), &plan.GroupLimit{Partition: a.Keys, Func: "row_number"}
@@ -43,6 +41,11 @@ func limitLists(c *Context, root *plan.Node) *plan.Node {
 		}
 		return plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: calls}, plan.NewNode(limit, in))
 	})
+}
+
+// listsFirst reports whether only the first rows in some order count for a call, given the lengths that are read.
+func listsFirst(call plan.AggCall, read map[props.ColID]int64) bool {
+	return (read[call.Col] > 0 || bestOf(call) > 0) && !call.Distinct && !call.Volatile()
 }
 
 // wantsGreatest has the functions that can list the best n.

@@ -155,7 +155,7 @@ func addConjuncts(terms []*plan.Scalar, s *plan.Scalar) []*plan.Scalar {
 }
 
 // partition returns the conditions that pass a test, and the others.
-func partition(list []*plan.Scalar, test func(*plan.Scalar) bool) (yes, no []*plan.Scalar) {
+func partition[T any](list []T, test func(T) bool) (yes, no []T) {
 	for _, s := range list {
 		if test(s) {
 			yes = append(yes, s)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -37,7 +38,7 @@ func (c *Context) factored(apply *plan.Node) *plan.Node {
 			continue
 		}
 		product, inner := call.Args[0], call
-		inner.Args, inner.Type = product.Args[at:at+1], sumType(product.Args[at].Type)
+		inner.Args, inner.Type = product.Args[at:at+1], average.SumType(product.Args[at].Type)
 		inner.Col = c.Columns.New("sum", inner.Type)
 		plain.Calls = append(plain.Calls, inner)
 		sum := plan.Call(plan.Mul, call.Type, c.Columns.Ref(inner.Col), product.Args[1-at])

@@ -13,7 +13,7 @@ import (
 //	Project a.x (a LEFT JOIN b on a.y = b.id)   =>   Scan a.x,   if b.id is unique
 //
 // Where repeats make no difference, as below DISTINCT, b.id need not be unique.
-// An aggregate whose groups are single rows goes too, if it only picks their values.
+// An aggregate whose groups are single rows goes too, if it only picks, counts or sums their values.
 // A producer keeps the columns that any of its consumers reads.
 func pruneColumns(c *Context, root *plan.Node) *plan.Node {
 	p := pruner{Context: c, shared: map[props.SharedID]props.ColSet{}}
@@ -90,7 +90,7 @@ func (p pruner) operator(op plan.Pruner, n *plan.Node, need props.ColSet) *plan.
 	}
 	p.asSet, p.inSubquery = groups && readsSet(a), false
 	inputs, changed := mapped(n.Inputs, func(in *plan.Node) *plan.Node { return p.exactly(in, reads) })
-	if p.asSet {
+	if groups && a.Step == plan.Whole {
 		if rows := ungrouped(a, inputs[0]); rows != nil {
 			return rows
 		}

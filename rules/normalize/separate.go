@@ -17,21 +17,31 @@ const maxSeparate, maxSeparated = 6, 32
 //	    =>   Aggregate by k, count(DISTINCT b.x) (a ⋈ b ⋈ c)  ⋈  Aggregate by k, count(DISTINCT c.y) (a ⋈ b ⋈ c) on k
 //
 // Each copy can then drop a join that it does not read, or the repeats of its input,
-// and so need not pair every row of b with every row of c. Without such a join it parts them from a
-// median, which can then be tallied by itself.
-func separateCalls(c *Context, n *plan.Node) *plan.Node {
-	a, ok := n.Op.(*plan.Aggregate)
-	if !ok || len(a.Calls) < 2 || !slices.ContainsFunc(a.Calls, isDistinct) || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
+// and so need not pair every row of b with every row of c. Over any input it parts a median, or a list
+// of a group's first rows, from the calls that would keep it from being tallied or limited.
+func separateCalls(c *Context, root *plan.Node) *plan.Node {
+	read := lengthsRead(root)
+	limited := func(call plan.AggCall) bool { return listsFirst(call, read) }
+	return bottomUp(root, func(n *plan.Node) *plan.Node {
+		a, ok := n.Op.(*plan.Aggregate)
+		if !ok || len(a.Calls) < 2 || slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return call.Volatile() }) {
+			return n
+		}
+		in := n.Inputs[0]
+		apart := slices.ContainsFunc(a.Calls, needsAllValues) || slices.ContainsFunc(a.Calls, limited) || slices.ContainsFunc(a.Calls, isDistinct) && multiplies(in)
+		if !apart || !mayCopy(in) {
+			return n
+		}
+		return c.separated(n, a, familiesOf(a.Calls, in, limited))
+	})
+}
+
+// separated returns a join of one aggregate for each family of a's calls, or n.
+func (c *Context) separated(n *plan.Node, a *plan.Aggregate, families [][]plan.AggCall) *plan.Node {
+	if len(families) < 2 || len(families) > maxSeparate {
 		return n
 	}
 	in := n.Inputs[0]
-	if !mayCopy(in) {
-		return n
-	}
-	families := bySource(a.Calls, in)
-	if len(families) < 2 || len(families) > maxSeparate || !multiplies(in) && !slices.ContainsFunc(a.Calls, needsAllValues) {
-		return n
-	}
 	out := plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: families[0]}, in)
 	for _, calls := range families[1:] {
 		other, names, err := c.duplicate(plan.NewNode(&plan.Aggregate{Keys: a.Keys, Calls: calls}, in))
@@ -44,7 +54,7 @@ func separateCalls(c *Context, n *plan.Node) *plan.Node {
 		})
 		out = join{kind: plan.Inner, left: out, right: project(other, props.Cols(names.list(a.Keys)...), results), on: sameGroup}.node()
 	}
-	return keep(out, n.Logical.Cols)
+	return out
 }
 
 // mayCopy reports whether n is small, and its copies would have the same rows.
@@ -55,19 +65,39 @@ func mayCopy(n *plan.Node) bool {
 
 func isDistinct(call plan.AggCall) bool { return call.Distinct && !ignoresRepeats(&call) }
 
-// bySource divides calls by the relations of in that they read. Those that count repeats stay together.
-func bySource(calls []plan.AggCall, in *plan.Node) (families [][]plan.AggCall) {
-	var seen [][]*plan.Node
+// familiesOf divides calls: the limited lists, which come first; those that ignore repeats, by the relations
+// of in that they read; and those that need all values, by those values. A sum and its like goes with
+// the first of the last kind, since it can be tallied too. The others stay together.
+func familiesOf(calls []plan.AggCall, in *plan.Node, limited func(plan.AggCall) bool) (families [][]plan.AggCall) {
+	type trait struct {
+		sources []*plan.Node
+		values  props.ColSet
+	}
+	lists, calls := partition(calls, limited)
+	var tallied props.ColSet
+	if at := slices.IndexFunc(calls, needsAllValues); at >= 0 {
+		tallied = plan.ColsOf(calls[at].Args)
+	}
+	bySources := slices.ContainsFunc(calls, isDistinct)
+	var seen []trait
 	for _, call := range calls {
-		var own []*plan.Node
-		if call.Distinct || ignoresRepeats(&call) {
-			own = sources(in, call.Uses())
+		var own trait
+		switch {
+		case bySources && (call.Distinct || ignoresRepeats(&call)):
+			own.sources = sources(in, call.Uses())
+		case needsAllValues(call):
+			own.values = plan.ColsOf(call.Args)
+		case restacks(&call):
+			own.values = tallied
 		}
-		at := slices.IndexFunc(seen, func(other []*plan.Node) bool { return slices.Equal(own, other) })
+		at := slices.IndexFunc(seen, func(other trait) bool { return slices.Equal(own.sources, other.sources) && own.values == other.values })
 		if at < 0 {
 			at, seen, families = len(seen), append(seen, own), append(families, nil)
 		}
 		families[at] = append(families[at], call)
+	}
+	if len(lists) > 0 {
+		families = slices.Insert(families, 0, lists)
 	}
 	return families
 }

@@ -34,7 +34,7 @@ func readsSet(a *plan.Aggregate) bool {
 }
 
 // ungrouped returns the rows of a over in as a projection, if each group has one row and
-// each call returns that row's value. Otherwise it returns nil.
+// each call returns that row's value or counts it. Otherwise it returns nil.
 func ungrouped(a *plan.Aggregate, in *plan.Node) *plan.Node {
 	keys := props.Cols(a.Keys...)
 	if keys.Empty() || !in.Logical.Unique(keys) {
@@ -42,10 +42,16 @@ func ungrouped(a *plan.Aggregate, in *plan.Node) *plan.Node {
 	}
 	var items []plan.Item
 	for _, call := range a.Calls {
-		if !call.Function().Selects || call.Filter != nil || call.Args[0].Type != call.Type {
+		switch {
+		case call.Volatile():
+			return nil
+		case call.Function().Selects && call.Filter == nil && call.Args[0].Type == call.Type:
+			items = append(items, plan.Item{Col: call.Col, Expr: call.Args[0]})
+		case mergeOf(&call) == "sum" && isExact(call.Type):
+			items = append(items, plan.Item{Col: call.Col, Expr: ofOneRow(&call)})
+		default:
 			return nil
 		}
-		items = append(items, plan.Item{Col: call.Col, Expr: call.Args[0]})
 	}
 	return project(in, keys, items)
 }

@@ -2,7 +2,6 @@ package normalize
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -145,7 +144,6 @@ func (c *Context) siblingAt(n *plan.Node, foot bool) *sibling {
 	if s.block, ok = c.block(top.Inputs[0]); !ok {
 		return nil
 	}
-	slices.SortStableFunc(s.scans, func(a, b *plan.Scan) int { return cmp.Compare(a.Table.Name, b.Table.Name) })
 	if !foot {
 		s.on = c.open(n).on
 	}
@@ -179,47 +177,20 @@ func (s *sibling) takeEquality(key *siblingKey, own props.ColSet) bool {
 // shape spells what siblings must agree on: tables, join keys and grouping keys.
 // It puts the keys in the order of that spelling.
 func (s *sibling) shape() string {
-	var tables, equalities []string
-	places := map[props.ColID][2]int{}
-	for i, scan := range s.scans {
-		tables = append(tables, scan.Table.Name)
-		for _, col := range scan.Cols {
-			places[col.Col] = [2]int{i, col.Index}
-		}
-	}
-	names := props.Namer(func(col props.ColID) string { return fmt.Sprint(places[col]) })
-	for _, term := range s.terms {
-		if a, b, ok := term.Equates(); ok && places[a][0] != places[b][0] {
-			equalities = append(equalities, min(names(a), names(b))+max(names(a), names(b)))
-		}
-	}
-	slices.Sort(equalities)
+	joins, names := s.block.shape()
 	spell := func(k siblingKey) string { return k.inner.Format(names) + " = " + k.outer.String() }
 	slices.SortFunc(s.keys, func(a, b siblingKey) int { return cmp.Compare(spell(a), spell(b)) })
-	return strings.Join(slices.Concat(tables, equalities, each(s.keys, spell)), "\x00")
+	return joins + "\x00" + strings.Join(each(s.keys, spell), "\x00")
 }
 
 // merge builds the one aggregation of a family, and gives it to the lowest member.
 func (c *Context) merge(family []*sibling) bool {
 	first, names := family[0], renaming{}
-	var in *plan.Node
-	for i, scan := range first.scans {
-		scan = new(*scan)
-		scan.Cols = nil
-		for _, s := range family {
-			if !sameRows(*scan, *s.scans[i]) {
-				return false
-			}
-			scan = c.adopt(scan, s.scans[i], names)
-		}
-		if in == nil {
-			in = plan.NewNode(scan)
-		} else {
-			in = join{kind: plan.Inner, left: in, right: plan.NewNode(scan)}.node()
-		}
+	in := c.joinedScans(each(family, func(s *sibling) *block { return s.block }), names)
+	if in == nil {
+		return false
 	}
-	common, own := splitCommon(each(family, func(s *sibling) []*plan.Scalar { return s.conditions(names) }))
-	in = filter(in, append(common, connect(plan.Or, each(own, func(terms []*plan.Scalar) *plan.Scalar { return plan.AllOf(terms...) })))...)
+	in, own := filterByAny(in, each(family, func(s *sibling) []*plan.Scalar { return s.conditions(names) }))
 
 	merged := &plan.Aggregate{}
 	var keys []*plan.Scalar
@@ -230,7 +201,7 @@ func (c *Context) merge(family []*sibling) bool {
 		first.mergedOn = append(first.mergedOn, plan.Test(plan.NotDistinct, key.outer, c.Columns.Ref(col)))
 	}
 	for i, s := range family {
-		results, ok := s.addCalls(c, merged, keys, allOf(own[i]...), names)
+		results, ok := s.addCalls(c, merged, keys, own[i], names)
 		if !ok {
 			return false
 		}
@@ -249,17 +220,6 @@ func (s *sibling) conditions(names renaming) []*plan.Scalar {
 		}
 	}
 	return terms
-}
-
-// splitCommon returns the terms that all the lists have, and the rest of each.
-func splitCommon(lists [][]*plan.Scalar) (common []*plan.Scalar, own [][]*plan.Scalar) {
-	common = slices.Clone(lists[0])
-	for _, list := range lists[1:] {
-		common = slices.DeleteFunc(common, func(s *plan.Scalar) bool { return !has(list, s) })
-	}
-	return common, each(lists, func(list []*plan.Scalar) []*plan.Scalar {
-		return slices.DeleteFunc(list, func(s *plan.Scalar) bool { return has(common, s) })
-	})
 }
 
 // addCalls adds the calls of s to merged, for the rows that pass a filter. It returns

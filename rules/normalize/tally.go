@@ -94,7 +94,8 @@ func (c *Context) blankSkipped(call *plan.AggCall, in *plan.Node) *plan.Node {
 // takesTallies reports whether a call gives a result of its own from its rows in another order,
 // with one of some equal values in place of each. Which zero a median has depends on the order anyway.
 func (c *Context) takesTallies(call plan.AggCall) bool {
-	if call.Declared != nil || len(call.Args) == 0 {
+	// A run of one value is the worst input for the sketch of approx_top_k.
+	if call.Declared != nil || len(call.Args) == 0 || call.Func == "approx_top_k" {
 		return false
 	}
 	if isOrdered(call) {

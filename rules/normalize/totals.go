@@ -3,6 +3,7 @@ package normalize
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -127,7 +128,7 @@ func (c *Context) merging(call *plan.AggCall) (merge plan.AggCall, result *plan.
 		merge.Col = c.Columns.New(call.Function().Bare(), merge.Type)
 		return merge, c.Columns.Ref(merge.Col)
 	}
-	merge.Func, merge.Type = "sum", sumType(call.Type)
+	merge.Func, merge.Type = "sum", average.SumType(call.Type)
 	merge.Col = c.Columns.New("sum", merge.Type)
 	return merge, plan.Call(plan.Cast, call.Type, c.orZero(merge.Col))
 }

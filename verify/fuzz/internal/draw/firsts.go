@@ -5,7 +5,8 @@ package draw
 
 // firsts draws one of them.
 func (g *generator) firsts() relation {
-	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried, g.ends, g.regrouped, g.someMatches)(g.flatTable())
+	return pick(g.dice, g.firstGroups, g.firstGroups, g.pivot, g.rankBesideTotals, g.atExtreme, g.distinctTotals, g.carried, g.ends, g.regrouped, g.someMatches,
+		g.breakdowns, g.breakdowns, g.countsKeys, g.pageOfUnion, g.firstPairs, g.atEnd)(g.flatTable())
 }
 
 func (g *generator) numericColumn(s scope) *text { return s.columns[g.IntN(numeric)].text }

@@ -10,7 +10,7 @@ func (g *generator) shaped() relation {
 	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
 		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling, g.pipeline, g.lookedUpAgain, g.lookedUpAgain,
-		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts, g.nearEachOther, g.nearEachOther,
+		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts, g.firsts, g.firsts, g.nearEachOther, g.nearEachOther,
 		g.withoutKey, g.withoutKey, g.withoutKey, g.pageOfJoin, g.cutWindow, g.cutWindow, g.witnessed, g.distinctRunning,
 		g.comparedPairs, g.comparedPairs, g.lastOfWindow)()
 }
