@@ -2,6 +2,7 @@ package substrait
 
 import (
 	"slices"
+	"strings"
 
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
@@ -126,7 +127,9 @@ func (r *reader) aggregateCall(sc *scope, m *pb.AggregateRel_Measure) (call plan
 		inv.args, present = r.unpacked(record)
 	}
 	name, zero := inv.aggregateName()
-	if name == "count" && takesState(f.Phase) {
+	if name == "first_value" || name == "last_value" { // DuckDB keeps these names for windows.
+		name = strings.TrimSuffix(name, "_value")
+	} else if name == "count" && takesState(f.Phase) {
 		name, zero = "sum", true
 	} else if (name == "count_if" || name == "countif") && takesState(f.Phase) && len(inv.args) == 1 && inv.args[0].Type.Numeric() {
 		name = "sum" // The states are the results of a whole aggregate below.
@@ -148,6 +151,9 @@ func (r *reader) aggregateCall(sc *scope, m *pb.AggregateRel_Measure) (call plan
 
 // measure adds a measure to a grouping, and returns its value.
 func (r *reader) measure(sc *scope, g *lower.Grouping, m *pb.AggregateRel_Measure) *plan.Scalar {
+	if r.functions[m.GetMeasure().GetFunctionReference()].name == "grouping" {
+		return r.grouping(sc, g, m.GetMeasure())
+	}
 	call, inv, zero := r.aggregateCall(sc, m)
 	if yieldsState(m.Measure.GetPhase()) {
 		r.failf("the measures must all yield results, or all yield states")
@@ -160,15 +166,20 @@ func (r *reader) measure(sc *scope, g *lower.Grouping, m *pb.AggregateRel_Measur
 			return r.columns.Ref(g.Add(r.columns, name, part))
 		})
 	}
-	value := r.columns.Ref(g.Add(r.columns, string(call.Func), call))
-	if zero {
-		value = r.cast(r.orZero(value), typeOf(m.Measure.GetOutputType()))
-	}
-	return value
+	return r.finished(inv, r.columns.Ref(g.Add(r.columns, string(call.Func), call)), zero)
 }
 
-func (r *reader) orZero(s *plan.Scalar) *plan.Scalar {
-	return r.checked(typing.Choose(plan.Coalesce, s, typing.Integer(0)))
+// grouping reads SQL's GROUPING, which is a measure in a plan that DataFusion has not optimized.
+func (r *reader) grouping(sc *scope, g *lower.Grouping, f *pb.AggregateFunction) *plan.Scalar {
+	var keys []int
+	for _, arg := range f.GetArguments() {
+		col := r.key(sc, arg.GetValue())
+		keys = append(keys, slices.IndexFunc(g.Keys, func(k plan.Mapping) bool { return k.In == col }))
+	}
+	if slices.Contains(keys, -1) {
+		r.failf("an argument of grouping is not a grouping expression")
+	}
+	return g.Mask(keys)
 }
 
 // states undoes a partial aggregation. It may take the rows in any shares, and

@@ -42,12 +42,9 @@ func anchorIn(message proto.Message) (anchor uint64, known bool) {
 }
 
 func anchorOf(rel *pb.Rel) uint64 {
-	m := rel.ProtoReflect()
-	if kind := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); kind != nil {
-		if b, ok := m.Get(kind).Message().Interface().(body); ok {
-			anchor, _ := anchorIn(b.GetCommon())
-			return anchor
-		}
+	if b, ok := alternative(rel).(body); ok {
+		anchor, _ := anchorIn(b.GetCommon())
+		return anchor
 	}
 	return 0
 }

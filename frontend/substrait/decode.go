@@ -34,18 +34,25 @@ func decode(data []byte) (*pb.Plan, error) {
 	// A binary plan may start with a newline and a brace too, but JSON is never a whole binary plan.
 	binaryErr := proto.Unmarshal(data, p)
 	if binaryErr == nil && len(p.Relations) > 0 {
-		for _, rel := range p.Relations {
-			if err := checkBinary(rel.ProtoReflect()); err != nil {
-				return nil, err
-			}
-		}
-		return p, nil
+		return p, checkRelations(p)
 	}
 	text, err := textfile.Decode(data)
 	if err != nil || !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return nil, errors.New("not a Substrait plan, in JSON or in binary")
 	}
-	return p, decodeJSON(text, p)
+	if err := decodeJSON(text, p); err != nil {
+		return nil, err
+	}
+	return p, checkRelations(p) // JSON too may give an enum value by number.
+}
+
+func checkRelations(p *pb.Plan) error {
+	for _, rel := range p.Relations {
+		if err := checkBinary(rel.ProtoReflect()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // renamed matches the types of join that older releases had only for the left side.
@@ -140,6 +147,8 @@ func checkBinary(m protoreflect.Message) (err error) {
 	}
 	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 		switch {
+		case field.Enum() != nil && !field.IsList() && field.Enum().Values().ByNumber(v.Enum()) == nil:
+			err = fmt.Errorf("%d is not a known %s", v.Enum(), field.Enum().Name())
 		case field.Message() == nil:
 		case field.IsList():
 			for i := 0; i < v.List().Len() && err == nil; i++ {
@@ -151,6 +160,15 @@ func checkBinary(m protoreflect.Message) (err error) {
 		return err == nil
 	})
 	return err
+}
+
+// alternative returns the message that is set in a message's first oneof, or nil.
+func alternative(message proto.Message) proto.Message {
+	m := message.ProtoReflect()
+	if field := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); field != nil && field.Message() != nil {
+		return m.Get(field).Message().Interface()
+	}
+	return nil
 }
 
 // chosen returns the name of the alternative that is set in a message's first oneof.

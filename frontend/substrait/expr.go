@@ -40,6 +40,11 @@ func (r *reader) checked(s *plan.Scalar, err error) *plan.Scalar {
 	return s
 }
 
+// call returns a call of one of DuckDB's functions.
+func (r *reader) call(name string, args ...*plan.Scalar) *plan.Scalar {
+	return r.checked(typing.Call(name, args...))
+}
+
 func (r *reader) expr(sc *scope, e *pb.Expression) *plan.Scalar {
 	if e.GetRexType() == nil {
 		r.failf("an expression is missing")
@@ -52,7 +57,7 @@ func (r *reader) expr(sc *scope, e *pb.Expression) *plan.Scalar {
 	case *pb.Expression_Selection:
 		return r.selection(sc, v.Selection)
 	case *pb.Expression_Literal_:
-		s := r.checked(literal(v.Literal))
+		s := r.literal(v.Literal)
 		r.terms += len(s.Value) / 64
 		return s
 	case *pb.Expression_ScalarFunction_:
@@ -62,11 +67,7 @@ func (r *reader) expr(sc *scope, e *pb.Expression) *plan.Scalar {
 	case *pb.Expression_Cast_:
 		return r.explicitCast(sc, v.Cast)
 	case *pb.Expression_IfThen_:
-		var args []*plan.Scalar
-		for _, clause := range v.IfThen.Ifs {
-			args = append(args, r.expr(sc, clause.If), r.expr(sc, clause.Then))
-		}
-		return r.choice(sc, args, v.IfThen.Else)
+		return r.ifThen(sc, v.IfThen)
 	case *pb.Expression_SwitchExpression_:
 		return r.switchOn(sc, v.SwitchExpression)
 	case *pb.Expression_SingularOrList_:
@@ -80,7 +81,7 @@ func (r *reader) expr(sc *scope, e *pb.Expression) *plan.Scalar {
 		return r.subquery(sc, v.Subquery)
 	}
 	if list := e.GetNested().GetList(); list != nil {
-		return r.checked(typing.Call("list_value", r.exprs(sc, list.Values)...))
+		return r.call("list_value", r.exprs(sc, list.Values)...)
 	}
 	r.failf("an expression of kind %s is not supported", chosen(e))
 	return placeholder()
@@ -170,26 +171,6 @@ func (r *reader) reusable(sc *scope, s *plan.Scalar, times int) *plan.Scalar {
 	return s
 }
 
-// cast returns s as a value of type t, if that is known.
-func (r *reader) cast(s *plan.Scalar, t catalog.Type) *plan.Scalar {
-	if t.Kind == catalog.Unknown {
-		return s
-	}
-	return r.checked(typing.Cast(s, t))
-}
-
-func (r *reader) explicitCast(sc *scope, c *pb.Expression_Cast) *plan.Scalar {
-	t := typeOf(c.Type)
-	s := r.beforeCast(r.expr(sc, c.Input), t)
-	switch {
-	case t.Kind == catalog.Unknown && !s.Null:
-		r.failf("a cast to the type %s is not supported", chosen(c.Type))
-	case c.FailureBehavior == pb.Expression_Cast_FAILURE_BEHAVIOR_RETURN_NULL && s.Type != t && !s.Null:
-		return plan.Call(plan.TryCast, t, s)
-	}
-	return r.cast(s, t)
-}
-
 // choice returns a CASE from pairs of condition and result. otherwise may be nil.
 func (r *reader) choice(sc *scope, args []*plan.Scalar, otherwise *pb.Expression) *plan.Scalar {
 	last := placeholder()
@@ -199,11 +180,28 @@ func (r *reader) choice(sc *scope, args []*plan.Scalar, otherwise *pb.Expression
 	return r.checked(typing.Case(append(args, last)...))
 }
 
+func (r *reader) ifThen(sc *scope, e *pb.Expression_IfThen) *plan.Scalar {
+	var match *plan.Scalar
+	var args []*plan.Scalar
+	for i, clause := range e.Ifs {
+		test := r.expr(sc, clause.If)
+		if r.byDataFusion && i == 0 && clause.Then == nil { // It is the x of CASE x WHEN.
+			match = r.reusable(sc, test, len(e.Ifs))
+			continue
+		}
+		if match != nil {
+			test = r.checked(typing.Compare(plan.Eq, match, test))
+		}
+		args = append(args, test, r.expr(sc, clause.Then))
+	}
+	return r.choice(sc, args, e.Else)
+}
+
 func (r *reader) switchOn(sc *scope, s *pb.Expression_SwitchExpression) *plan.Scalar {
 	match := r.reusable(sc, r.expr(sc, s.Match), len(s.Ifs))
 	var args []*plan.Scalar
 	for _, clause := range s.Ifs {
-		args = append(args, r.checked(typing.Compare(plan.Eq, match, r.checked(literal(clause.If)))), r.expr(sc, clause.Then))
+		args = append(args, r.checked(typing.Compare(plan.Eq, match, r.literal(clause.If))), r.expr(sc, clause.Then))
 	}
 	return r.choice(sc, args, s.Else)
 }

@@ -21,19 +21,22 @@ type function struct {
 	native bool
 }
 
-func declaredFunctions(p *pb.Plan) map[uint32]function {
+// declare notes the functions and types of a plan's extensions.
+func (r *reader) declare() {
 	native := map[uint32]bool{}
-	for _, urn := range p.ExtensionUrns {
+	for _, urn := range r.plan.ExtensionUrns {
 		native[urn.ExtensionUrnAnchor] = urn.Urn == DuckDBExtension
 	}
-	functions := map[uint32]function{}
-	for _, e := range p.Extensions {
+	r.functions, r.types = map[uint32]function{}, map[uint32]catalog.Type{}
+	for _, e := range r.plan.Extensions {
 		if f := e.GetExtensionFunction(); f != nil {
 			name, _, _ := strings.Cut(f.Name, ":")
-			functions[f.FunctionAnchor] = function{name: strings.ToLower(name), native: native[f.ExtensionUrnReference]}
+			r.functions[f.FunctionAnchor] = function{name: strings.ToLower(name), native: native[f.ExtensionUrnReference]}
+		}
+		if t := e.GetExtensionType(); t.GetName() == "json" && native[t.ExtensionUrnReference] {
+			r.types[t.TypeAnchor] = catalog.JSON.Type()
 		}
 	}
-	return functions
 }
 
 // invoker is a call of a scalar, aggregate or window function.
@@ -56,7 +59,7 @@ type invocation struct {
 }
 
 func (r *reader) invocation(sc *scope, call invoker) invocation {
-	inv := invocation{function: r.functions[call.GetFunctionReference()], result: typeOf(call.GetOutputType())}
+	inv := invocation{function: r.functions[call.GetFunctionReference()], result: r.typeOf(call.GetOutputType())}
 	if inv.name == "" {
 		r.failf("no extension declares function %d", call.GetFunctionReference())
 	}
@@ -108,25 +111,36 @@ func (r *reader) scalarCall(sc *scope, call *pb.Expression_ScalarFunction) *plan
 	if r.err != nil {
 		return placeholder()
 	}
-	s := r.checked(inv.scalar())
-	// Types follow DuckDB, but for a date that Substrait keeps a date.
+	s := r.scalar(inv)
+	// Types follow DuckDB, but for a date that stays a date and a power that stays whole.
 	if s.Type.Kind == catalog.Unknown || s.Type.Kind == catalog.Timestamp && inv.result.Kind == catalog.Date {
 		return r.cast(s, inv.result)
+	}
+	if inv.name == "power" && inv.result.Integral() {
+		return r.truncated(s, inv.result)
 	}
 	return s
 }
 
-func (inv invocation) scalar() (*plan.Scalar, error) {
-	for _, group := range []func() (*plan.Scalar, error){inv.logic, inv.comparison, inv.arithmetic, inv.standard, inv.text} {
+func (r *reader) scalar(inv invocation) *plan.Scalar {
+	if r.byDataFusion {
+		if s := r.dataFusionCall(inv); s != nil {
+			return s
+		}
+	}
+	if s := r.standard(inv); s != nil {
+		return s
+	}
+	for _, group := range []func() (*plan.Scalar, error){inv.logic, inv.comparison, inv.arithmetic, inv.text} {
 		if s, err := group(); s != nil || err != nil {
-			return s, err
+			return r.checked(s, err)
 		}
 	}
 	name := cmp.Or(duckDBName(inv.name), inv.name)
 	if typing.IsAggregate(name) || typing.ReturnsSet(name) || typing.Reserved(name) && !typing.Listed(name) {
-		return nil, fmt.Errorf("%.80q is not a supported scalar function of %d arguments", inv.name, len(inv.args))
+		r.failf("%.80q is not a supported scalar function of %d arguments", inv.name, len(inv.args))
 	}
-	return typing.Call(name, inv.args...)
+	return r.call(name, inv.args...)
 }
 
 // duckDBName returns DuckDB's name for a function, if it has another.
@@ -281,7 +295,7 @@ func (inv invocation) extract() (*plan.Scalar, error) {
 	case inv.says("zero"):
 		shift--
 	case inv.says("one"):
-	case inv.native:
+	case inv.native || part == "quarter" || part == "month" || part == "day": // Older releases have no indexing for these.
 		shift = 0
 	case indexed:
 		return nil, fmt.Errorf("extracting %s needs the indexing ONE or ZERO", strings.ToUpper(inv.words[0]))

@@ -81,6 +81,9 @@ func (r *reader) join(j pair, t pb.JoinRel_JoinType, match matcher) relation {
 		out.node = lower.Draft(&plan.Apply{Kind: kind}, left.node, lower.Trim(matches, nil, right.fields))
 	case plan.Mark:
 		filter, test := markCondition(condition)
+		if r.byDataFusion { // Its mark is never NULL.
+			filter, test = condition, nil
+		}
 		mark := &plan.Apply{Kind: kind, Mark: r.columns.New("mark", catalog.Boolean.Type()), Test: test}
 		out.node = lower.Draft(mark, left.node, lower.Filter(sc.stage.Over(right.node), filter))
 		out.fields = append(out.fields, &lower.Source{ID: mark.Mark})
@@ -113,7 +116,7 @@ func markCondition(condition *plan.Scalar) (filter, test *plan.Scalar) {
 }
 
 func (r *reader) logicalJoin(j *pb.JoinRel) relation {
-	if j.Expression == nil {
+	if j.Expression == nil && !r.byDataFusion {
 		r.failf("the join has no expression")
 	}
 	return r.afterJoin(r.join(j, j.Type, r.on(j.Expression)), j.PostJoinFilter)

@@ -16,56 +16,36 @@ import (
 	"github.com/weir/weir/plan"
 )
 
-// typeOf returns the planner's type for t, which may be nil.
-func typeOf(t *pb.Type) catalog.Type {
-	if d := t.GetDecimal(); d != nil {
-		return catalog.DecimalType(int(d.Precision), int(d.Scale))
-	}
-	return map[string]catalog.TypeKind{
-		"bool": catalog.Boolean, "i8": catalog.TinyInt, "i16": catalog.SmallInt, "i32": catalog.Integer, "i64": catalog.BigInt,
-		"fp32": catalog.Real, "fp64": catalog.Double, "string": catalog.Varchar, "varchar": catalog.Varchar, "fixedChar": catalog.Varchar,
-		"binary": catalog.Blob, "fixedBinary": catalog.Blob, "date": catalog.Date, "time": catalog.Time, "precisionTime": catalog.Time,
-		"timestamp": catalog.Timestamp, "precisionTimestamp": catalog.Timestamp, "timestampTz": catalog.TimestampTZ, "precisionTimestampTz": catalog.TimestampTZ,
-		"intervalYear": catalog.Interval, "intervalDay": catalog.Interval, "intervalCompound": catalog.Interval, "uuid": catalog.UUID,
-	}[chosen(t)].Type()
-}
-
-// required reports whether a type excludes NULL.
-func required(t *pb.Type) bool {
-	m := t.ProtoReflect()
-	kind := m.WhichOneof(m.Descriptor().Oneofs().Get(0))
-	if kind == nil || kind.Message() == nil {
-		return false
-	}
-	typ, ok := m.Get(kind).Message().Interface().(interface{ GetNullability() pb.Type_Nullability })
-	return ok && typ.GetNullability() == pb.Type_NULLABILITY_REQUIRED
-}
-
-func literal(l *pb.Expression_Literal) (*plan.Scalar, error) {
-	spelt := func(text string, kind catalog.TypeKind) (*plan.Scalar, error) {
-		return typing.Cast(typing.String(text), kind.Type())
+func (r *reader) literal(l *pb.Expression_Literal) *plan.Scalar {
+	spelt := func(text string, kind catalog.TypeKind) *plan.Scalar { return r.cast(typing.String(text), kind.Type()) }
+	integer := func(n int64, kind catalog.TypeKind) *plan.Scalar {
+		if r.byDataFusion && l.TypeVariationReference == unsigned {
+			spare := 64 - 8*int(kind.Type().Width())
+			return spelt(fmt.Sprint(uint64(n)<<spare>>spare), kind+1)
+		}
+		return spelt(fmt.Sprint(n), kind)
 	}
 	switch v := l.GetLiteralType().(type) {
 	case *pb.Expression_Literal_Null:
-		return plan.Null(typeOf(v.Null)), nil
+		return plan.Null(r.typeOf(v.Null))
 	case *pb.Expression_Literal_Boolean:
-		return plan.Bool(v.Boolean), nil
+		return plan.Bool(v.Boolean)
 	case *pb.Expression_Literal_I8:
-		return spelt(fmt.Sprint(v.I8), catalog.TinyInt)
+		return integer(int64(v.I8), catalog.TinyInt)
 	case *pb.Expression_Literal_I16:
-		return spelt(fmt.Sprint(v.I16), catalog.SmallInt)
+		return integer(int64(v.I16), catalog.SmallInt)
 	case *pb.Expression_Literal_I32:
-		return typing.Integer(int64(v.I32)), nil
+		return integer(int64(v.I32), catalog.Integer)
 	case *pb.Expression_Literal_I64:
-		return plan.Int(v.I64), nil
+		return integer(v.I64, catalog.BigInt)
 	case *pb.Expression_Literal_Fp32:
 		return spelt(fmt.Sprint(v.Fp32), catalog.Real)
 	case *pb.Expression_Literal_Fp64:
 		return spelt(fmt.Sprint(v.Fp64), catalog.Double)
 	case *pb.Expression_Literal_Decimal_:
-		return decimal(v.Decimal)
+		return r.checked(decimal(v.Decimal))
 	case *pb.Expression_Literal_String_, *pb.Expression_Literal_FixedChar, *pb.Expression_Literal_VarChar_:
-		return typing.String(l.GetString_() + l.GetFixedChar() + l.GetVarChar().GetValue()), nil
+		return typing.String(l.GetString_() + l.GetFixedChar() + l.GetVarChar().GetValue())
 	case *pb.Expression_Literal_Binary, *pb.Expression_Literal_FixedBinary:
 		var text strings.Builder
 		for _, b := range slices.Concat(l.GetBinary(), l.GetFixedBinary()) {
@@ -74,12 +54,22 @@ func literal(l *pb.Expression_Literal) (*plan.Scalar, error) {
 		return spelt(text.String(), catalog.Blob)
 	case *pb.Expression_Literal_Uuid:
 		return spelt(fmt.Sprintf("%x", v.Uuid), catalog.UUID)
+	case *pb.Expression_Literal_List_:
+		return r.call("list_value", r.literals(v.List.Values)...)
 	}
-	text, kind := temporal(l)
+	text, kind := r.temporal(l)
 	if text == "" {
-		return nil, fmt.Errorf("a literal of kind %s is not supported, is out of range, or is finer than a microsecond", chosen(l))
+		r.failf("a literal of kind %s is not supported, is out of range, or is finer than a microsecond", chosen(l))
 	}
 	return spelt(text, kind)
+}
+
+func (r *reader) literals(list []*pb.Expression_Literal) []*plan.Scalar {
+	wrapped := make([]*pb.Expression, len(list))
+	for i, l := range list {
+		wrapped[i] = &pb.Expression{RexType: &pb.Expression_Literal_{Literal: l}}
+	}
+	return r.exprs(nil, wrapped)
 }
 
 func decimal(d *pb.Expression_Literal_Decimal) (*plan.Scalar, error) {
@@ -100,8 +90,8 @@ func decimal(d *pb.Expression_Literal_Decimal) (*plan.Scalar, error) {
 // temporal spells a date, a time or an interval, or returns nothing.
 //
 //nolint:staticcheck // Older plans have times with no precision.
-func temporal(l *pb.Expression_Literal) (string, catalog.TypeKind) {
-	const micros, fraction = 6, ".999999"
+func (r *reader) temporal(l *pb.Expression_Literal) (string, catalog.TypeKind) {
+	const fraction = ".999999"
 	switch v := l.GetLiteralType().(type) {
 	case *pb.Expression_Literal_Date:
 		return instant(int64(v.Date)*24*60*60, 0, time.DateOnly), catalog.Date
@@ -110,7 +100,7 @@ func temporal(l *pb.Expression_Literal) (string, catalog.TypeKind) {
 	case *pb.Expression_Literal_PrecisionTime_:
 		return instant(v.PrecisionTime.Value, v.PrecisionTime.Precision, time.TimeOnly+fraction), catalog.Time
 	case *pb.Expression_Literal_Timestamp:
-		return instant(v.Timestamp, micros, time.DateTime+fraction), catalog.Timestamp
+		return instant(v.Timestamp, r.olderDigits(l.TypeVariationReference), time.DateTime+fraction), catalog.Timestamp
 	case *pb.Expression_Literal_PrecisionTimestamp_:
 		return instant(v.PrecisionTimestamp.Value, v.PrecisionTimestamp.Precision, time.DateTime+fraction), catalog.Timestamp
 	case *pb.Expression_Literal_TimestampTz:

@@ -70,22 +70,10 @@ func (r *reader) schema(s *pb.NamedStruct) []catalog.Column {
 			r.failf("the schema lacks a name for field %d", i)
 			return nil
 		}
-		columns[i] = catalog.Column{Name: names[0], Type: typeOf(t), NotNull: required(t)}
+		columns[i] = catalog.Column{Name: names[0], Type: r.typeOf(t), NotNull: detailsOf(t).GetNullability() == pb.Type_NULLABILITY_REQUIRED}
 		names = names[1+nestedNames(t):]
 	}
 	return columns
-}
-
-// nestedNames counts the names that a schema gives to the fields inside a type.
-func nestedNames(t *pb.Type) int {
-	if t == nil {
-		return 0
-	}
-	n := nestedNames(t.GetList().GetType()) + nestedNames(t.GetMap().GetKey()) + nestedNames(t.GetMap().GetValue())
-	for _, field := range t.GetStruct().GetTypes() {
-		n += 1 + nestedNames(field)
-	}
-	return n
 }
 
 // fileTable returns the name of the table that a file stands for, or the folder of several.
@@ -161,7 +149,7 @@ func (r *reader) scan(t *catalog.Table, schema []catalog.Column) relation {
 		}
 		field := &stored[index]
 		field.Scan, field.Index = op, index
-		if have := t.Columns[index].Type; !serves(have, c.Type) {
+		if have := t.Columns[index].Type; !r.serves(have, c.Type) {
 			value, err := typing.Cast(field.Read(r.columns), c.Type)
 			if err != nil {
 				r.failf("column %q of table %q is %s in the catalog and %s in the plan", c.Name, t.Name, have, c.Type)
@@ -174,7 +162,10 @@ func (r *reader) scan(t *catalog.Table, schema []catalog.Column) relation {
 	return relation{node: casts.Over(lower.Draft(op)), fields: fields}
 }
 
-func serves(have, want catalog.Type) bool {
+func (r *reader) serves(have, want catalog.Type) bool {
+	if r.byDataFusion && have.Integral() && want.Numeric() { // Only the operands say how it divides.
+		return want.Integral()
+	}
 	return have == want || have.Numeric() && want.Numeric() || have.Kind == catalog.Unknown || want.Kind == catalog.Unknown
 }
 
@@ -189,11 +180,7 @@ func columnNames(t *catalog.Table) []string {
 func (r *reader) values(table *pb.ReadRel_VirtualTable, schema []catalog.Column) relation {
 	values, sc := &plan.Values{}, newScope(nil)
 	for _, row := range table.Values { //nolint:staticcheck // Older plans have only these.
-		literals := make([]*pb.Expression, len(row.Fields))
-		for i, l := range row.Fields {
-			literals[i] = &pb.Expression{RexType: &pb.Expression_Literal_{Literal: l}}
-		}
-		values.Rows = append(values.Rows, r.exprs(sc, literals))
+		values.Rows = append(values.Rows, r.literals(row.Fields))
 	}
 	for _, row := range table.Expressions {
 		values.Rows = append(values.Rows, r.exprs(sc, row.Fields))

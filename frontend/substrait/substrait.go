@@ -22,7 +22,7 @@ import (
 )
 
 // DuckDBExtension is the URN of the extension whose functions are DuckDB's of the
-// same name, and whose one type, "unknown", is any that the planner does not model.
+// same name, and whose types are "json" and "unknown", which stands for any other.
 const DuckDBExtension = "extension:com.github.weir.weir:duckdb"
 
 // The limits on a plan, counted after its references are expanded.
@@ -57,7 +57,9 @@ func Parse(data []byte, cat *catalog.Catalog) (*plan.Query, error) {
 type reader struct {
 	plan      *pb.Plan
 	functions map[uint32]function
-	catalog   *catalog.Catalog
+	// types are the user-defined types that the planner models.
+	types   map[uint32]catalog.Type
+	catalog *catalog.Catalog
 	// ownSchemas is set if the catalog is made of the plan's schemas.
 	ownSchemas bool
 	columns    *plan.Columns
@@ -87,12 +89,13 @@ type reader struct {
 }
 
 func newReader(p *pb.Plan, cat *catalog.Catalog) *reader {
-	r := &reader{plan: p, functions: declaredFunctions(p), catalog: cat, columns: &plan.Columns{}, subtrees: map[int32]*subtree{}, constants: map[string]*plan.Scalar{}}
+	r := &reader{plan: p, catalog: cat, columns: &plan.Columns{}, subtrees: map[int32]*subtree{}, constants: map[string]*plan.Scalar{}}
 	if r.ownSchemas = cat == nil; r.ownSchemas {
 		r.catalog = &catalog.Catalog{}
 	}
 	r.producer, r.anchored = producerOf(p), map[uint64][]*lower.Source{}
 	r.projectReplaces = r.byDataFusion
+	r.declare()
 	return r
 }
 
@@ -121,13 +124,14 @@ func (r *reader) query() (*plan.Query, error) {
 	if len(top.Names) == len(result.fields)-1 {
 		result = result.withoutSetIndex()
 	}
-	if len(result.fields) == 0 || len(top.Names) > 0 && len(top.Names) != len(result.fields) {
+	names := r.outerNames(top.Names, result.fields)
+	if len(result.fields) == 0 || len(names) > 0 && len(names) != len(result.fields) {
 		r.failf("the root has %d names for %d fields", len(top.Names), len(result.fields))
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	output := &plan.Output{Order: result.order, Names: slices.Clone(top.Names)}
+	output := &plan.Output{Order: result.order, Names: names}
 	for _, f := range result.fields {
 		if output.Cols = append(output.Cols, f.Col(r.columns)); len(top.Names) == 0 {
 			output.Names = append(output.Names, r.columns.Get(f.ID).Name)
@@ -138,6 +142,20 @@ func (r *reader) query() (*plan.Query, error) {
 		return nil, r.err
 	}
 	return declared.Apply(&plan.Query{Root: plan.NewNode(output, node), Columns: r.columns}, nil), nil
+}
+
+// outerNames leaves out the names of the fields inside structs, if the root gives them.
+func (r *reader) outerNames(names []string, fields []*lower.Source) []string {
+	if len(names) <= len(fields) || r.err != nil {
+		return slices.Clone(names)
+	}
+	var outer []string
+	for _, f := range fields {
+		if len(names) > 0 {
+			outer, names = append(outer, names[0]), names[min(len(names), 1+namedMembers(f.Read(r.columns).Type)):]
+		}
+	}
+	return append(outer, names...)
 }
 
 func (r *reader) failf(format string, args ...any) {

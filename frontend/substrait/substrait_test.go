@@ -22,7 +22,10 @@ import (
 	"github.com/weir/weir/verify/sim"
 )
 
-const byDuckDB = `"version": {"minorNumber": 53, "producer": "DuckDB"},`
+const (
+	byDuckDB     = `"version": {"minorNumber": 53, "producer": "DuckDB"},`
+	byDataFusion = `"version": {"minorNumber": 39, "producer": "datafusion"},`
+)
 
 func tables(tb testing.TB) *catalog.Catalog {
 	tb.Helper()
@@ -53,6 +56,8 @@ func answers(t *testing.T, db *sql.DB, cat *catalog.Catalog, data []byte, query 
 	require.NoError(t, sim.Compare(got.Answer, want))
 }
 
+const toSeconds = `{"cast": {"type": {"precisionTimestamp": {}}, "input": '2020-01-01 00:00:01.75'}}`
+
 // example is a plan and a query with the same answer.
 type example struct{ plan, sql string }
 
@@ -80,6 +85,10 @@ func examples() []example {
 		example{spellOut(rooted(ofT(call("concat", "$2", "'!'"), call("||", "$2", "'!'"), call("least", "$0", "$1"), call("//", "$1", "#2"), call("~~*", "$2", "'b%'"),
 			call("extract", `{"cast": {"type": {"timestamp": {}}, "input": $3}}`, "MONTH"), `{"cast": {"type": {"i32": {}}, "input": `+literal(`"null": {}`)+`}}`)), byDuckDB),
 			"select concat(s, '!'), s || '!', least(id, a), a // 2, s ilike 'b%', month(d), null from t"},
+		example{spellOut(rooted(ofT(call("octet_length", "$2"), toSeconds)), byDuckDB), "select strlen(s), timestamp '2020-01-01 00:00:02' from t"},
+		// Older DataFusion gives the unit of a timestamp as its variation.
+		example{spellOut(rooted(project("U", 2, literal(`"timestamp": "1500", "typeVariationReference": 1`))), byDataFusion), "select timestamp '1970-01-01 00:00:01.5' from u"},
+		example{spellOut(rooted(project(strings.ReplaceAll(readU, "i64", "fp64"), 2, call("divide", "$0", "$1"))), byDataFusion), "select id / a from u"},
 	)
 }
 
@@ -199,6 +208,8 @@ func expressions() []example {
 			call("like", "$2", "'b%'", option("case_sensitivity", "CASE_INSENSITIVE")), call("like", "$2", "'a%'", literal(`"null": {"string": {}}`)),
 			call("substring", "$2", "#-1", "#4", option("negative_start", "LEFT_OF_BEGINNING")), call("octet_length", "$2"), call("log1p", "$0")),
 			`select regexp_replace(s, '(p|n)', '<\1>', 'g'), regexp_replace(s, '[aA]', 'x'), s ilike 'b%', s like 'a%', left(s, 2), strlen(s), ln(1 + id) from t`},
+		{ofT(call("divide", call("power", "$0", "#2", integer), "#3", integer), call("extract", "MONTH", "$3"), toSeconds, literal(`"list": {"values": [{"i32": 1}]}`)),
+			"select id * id // 3, month(d), timestamp '2020-01-01 00:00:01', [1] from t"},
 		{ofT(call("nullif", "$1", "#1"), call("coalesce", "$1", "$0"), call("least", "$0", "$1"), call("greatest_skip_null", "$0", "$1")),
 			"select nullif(a, 1), coalesce(a, id), if(a is null, null, least(id, a)), greatest(id, a) from t"},
 		{ofT(call("concat", "$2", "'-'", "$2"), call("concat", "$2", "'!'", option("null_handling", "IGNORE_NULLS")), call("like", "$2", "'a%'"), call("like", "$2", "'a!_b'", "'!'"),
@@ -264,6 +275,15 @@ func TestOwnSchemasServeWithoutACatalog(t *testing.T) {
 	assert.Equal(t, catalog.Column{Name: "X", Type: catalog.DecimalType(10, 2)}, scanned[0].Columns[4])
 }
 
+func TestTheRootMayNameTheFieldsOfAStruct(t *testing.T) {
+	cat, err := frontend.ParseSchema("", "CREATE TABLE u (id struct(x integer, y struct(z integer)), a bigint)")
+	require.NoError(t, err)
+	const read = `{"read": {"namedTable": {"names": ["u"]}, "baseSchema": {"names": ["id", "a"]}}}`
+	q, err := substrait.Parse([]byte(spellOut(`{"root": {"names": ["r", "x", "y", "z", "n"], "input": `+read+`}}`, "")), cat)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"r", "n"}, q.Root.Op.(*plan.Output).Names)
+}
+
 func refused() map[string]string {
 	alone := func(rel string) string { return spellOut(rooted(rel), "") }
 	doubling := []string{`{"rel": U}`}
@@ -282,6 +302,12 @@ func refused() map[string]string {
 		"the root has 1 names for 2 fields":                        spellOut(`{"root": {"input": U, "names": ["a"]}}`, ""),
 		`FilterRel has no field "conditon"; did you mean "condit`:  alone(`{"filter": {"input": T, "conditon": $0}}`),
 		`"JOIN_TYPE_SIDEWAYS" is not a known JoinType`:             alone(join("SIDEWAYS", "T", "U", "$0")),
+		"9 is not a known FailureBehavior":                         alone(ofT(`{"cast": {"type": {"i64": {}}, "input": $0, "failureBehavior": 9}}`)),
+		"the join has no expression":                               alone(`{"join": {"type": "JOIN_TYPE_INNER", "left": T, "right": U}}`),
+		"with 2 digits of a second":                                alone(ofT(`{"cast": {"type": {"precisionTimestamp": {"precision": 2}}, "input": $2}}`)),
+		"nth_value is supported only from position 1":              alone(ofT(over("nth_value", "$0", "#-1"))),
+		"DataFusion's function sha256 is not supported":            spellOut(rooted(ofT(call("sha256", "$2"))), byDataFusion),
+		"only for a literal of months and days":                    spellOut(rooted(ofT(call("add", "$3", literal(`"intervalDayToSecond": {"seconds": 60}`)))), byDataFusion),
 		"in filter: an expression is missing":                      alone(`{"filter": {"input": T}}`),
 		"in filter > project: there is no field 5 in a row of 5":   alone(filter(ofT("$5"), "$0")),
 		"steps out of 1 subqueries, but is inside 0":               alone(ofT("^0")),

@@ -60,11 +60,7 @@ func (r *reader) windowCall(sc *scope, f windowFunction, partitions []*pb.Expres
 			return r.columns.Ref(sc.windows.Add(r.columns, name, partition, order, part))
 		})
 	}
-	value := r.columns.Ref(sc.windows.Add(r.columns, string(call.Func), partition, order, call))
-	if zero {
-		return r.orZero(value)
-	}
-	return value
+	return r.finished(inv, r.columns.Ref(sc.windows.Add(r.columns, string(call.Func), partition, order, call)), zero)
 }
 
 // frame returns the frame of a function, or nil if it is SQL's default.

@@ -33,6 +33,19 @@ select id from t where a in (select a from u)
 select id from t where not exists (select 1 from u where u.a = t.a)
 select a from t union select id from u
 select case when a > 1 then 'x' else s end, a between 1 and 2, a in (1, 2), a is distinct from id, coalesce(a, 0), nullif(a, 1) from t
+select t.id, u.id as j, (select max(a) from u) from t, u where u.id > 8
+select t.id, u.id as j from t left join u on false
+select id from t where not exists (select 1 from u where u.a = t.a) or id = 1
+select case a when 1 then 'one' when id then 'id' else s end, s like '%' from t
+select distinct on (a) a, id from t order by a, id desc
+select last_value(s order by id), var(a), median(id) / 2, round(avg(x), 1), corr(a, id) from t group by a
+select a, s, grouping(a), grouping(s) from t group by rollup (a, s)
+select round(x, 1), power(id, 2) / 3, signum(a) / 2, id << 2, (a > 1) is unknown, nvl2(a, s, 'none'), to_hex(a) from t
+select cast(d + interval '1 month' as varchar), to_unixtime(d), to_date(cast(d as varchar)), coalesce(to_char(d, '%d/%m'), '') from t
+select cast(ts as varchar), cast(cast(ts as timestamp(0)) as varchar) as whole, concat(s, cast(ts as timestamptz)) from (select s, cast(d as timestamp) + interval '1.5 seconds' as ts from t)
+select s ~ 'p+l', s !~* 'B.n', regexp_replace(s, '(a)', '${1}$$'), try_cast(cast(x as varchar) as int), try_cast(cast(a as varchar) as int) as i from t
+select array_has([1, 2], a), make_array(a, id)[-1], cast(id as tinyint unsigned) < 200, cast(12345678901234567890 as bigint unsigned) > cast(id as bigint unsigned) from t
+unoptimized: select s, grouping(s), round(sum(id)) / 2 from t group by rollup (s)
 """.strip().splitlines()
 
 context = SessionContext()
@@ -52,7 +65,9 @@ def plain(value):
 
 
 for query in QUERIES:
-    batches = context.sql(query).collect()
+    frame = context.sql(query.removeprefix("unoptimized: "))
+    batches = frame.collect()
     rows = [[plain(v) for v in row] for b in batches for row in zip(*(c.to_pylist() for c in b.columns))]
-    plan = base64.b64encode(substrait.Serde.serialize_bytes(query, context)).decode()
+    logical = frame.logical_plan() if query.startswith("unoptimized: ") else frame.optimized_logical_plan()
+    plan = base64.b64encode(substrait.Producer.to_substrait_plan(logical, context).encode()).decode()
     print(json.dumps({"sql": query, "rows": rows, "plan": plan}))
