@@ -18,6 +18,9 @@ import (
 // exchange returns a fragment's rows, routed as its output says.
 func (w *writer) exchange(f *fragmenter.Fragment) relation {
 	in, route := w.node(f.Root), f.Output.Routing
+	if w.source.Workers == 1 {
+		return w.sorted(in, route.Order)
+	}
 	e := &pb.ExchangeRel{Common: direct(), Input: in.rel, PartitionCount: int32(w.source.Workers)}
 	if estimate := f.Root.Logical.Estimate; estimate.Rows > 0 {
 		e.Common.Hint = &pb.RelCommon_Hint{Stats: &pb.RelCommon_Hint_Stats{RowCount: estimate.Rows, RecordSize: estimate.Width}}

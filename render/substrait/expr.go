@@ -51,7 +51,7 @@ func (w *writer) expr(cols []props.ColID, s *plan.Scalar) *pb.Expression {
 		// Such a cast only keeps the planner from relying on the type.
 		return w.expr(cols, s.Args[0])
 	case s.Func == plan.Cast || s.Func == plan.TryCast:
-		cast := &pb.Expression_Cast{Type: w.typeWith(s.Type, nullability(w.isRequired(s))), Input: w.expr(cols, s.Args[0]), FailureBehavior: pb.Expression_Cast_FAILURE_BEHAVIOR_THROW_EXCEPTION}
+		cast := &pb.Expression_Cast{Type: w.typeWith(s.Type, nullability(w.isRequired(s))), Input: w.expr(cols, roundedFor(s.Type, s.Args[0])), FailureBehavior: pb.Expression_Cast_FAILURE_BEHAVIOR_THROW_EXCEPTION}
 		if s.Func == plan.TryCast {
 			cast.FailureBehavior = pb.Expression_Cast_FAILURE_BEHAVIOR_RETURN_NULL
 		}
@@ -72,6 +72,9 @@ func (w *writer) expr(cols []props.ColID, s *plan.Scalar) *pb.Expression {
 	if function == extractYear() {
 		call.Arguments = slices.Insert(call.Arguments, 0, &pb.FunctionArgument{ArgType: &pb.FunctionArgument_Enum{Enum: "YEAR"}})
 	}
+	if function == concat() {
+		call.Options = []*pb.FunctionOption{{Name: "null_handling", Preference: []string{"ACCEPT_NULLS"}}}
+	}
 	out := &pb.Expression{RexType: &pb.Expression_ScalarFunction_{ScalarFunction: call}}
 	if result == s.Type || result == asDecimal(s.Type) {
 		return out
@@ -79,6 +82,22 @@ func (w *writer) expr(cols []props.ColID, s *plan.Scalar) *pb.Expression {
 	return &pb.Expression{RexType: &pb.Expression_Cast_{Cast: &pb.Expression_Cast{
 		Type: w.typeWith(s.Type, nulls), Input: out, FailureBehavior: pb.Expression_Cast_FAILURE_BEHAVIOR_THROW_EXCEPTION,
 	}}}
+}
+
+// roundedFor rounds a fraction that is cast to an integer, as Substrait leaves a consumer free to truncate.
+func roundedFor(t catalog.Type, s *plan.Scalar) *plan.Scalar {
+	switch {
+	case !t.Integral():
+	case s.Type.Floating():
+		return plan.Call("round_even", s.Type, s, plan.Literal("0", catalog.Integer.Type()))
+	case s.Type.Scale > 0 && s.Type.Kind == catalog.Decimal:
+		return plan.Call("round", catalog.DecimalType(int(s.Type.Precision), 0), s)
+	}
+	return s
+}
+
+func positive(s *plan.Scalar) bool {
+	return s.IsLiteral() && !s.Null && s.Value != "0" && !strings.HasPrefix(s.Value, "-")
 }
 
 // known refuses a function that has neither Substrait's meaning nor DuckDB's.
@@ -122,6 +141,8 @@ func native(name string, args []catalog.Type) declaration {
 }
 
 func extractYear() declaration { return standard("datetime", "extract", "req", "date") }
+
+func concat() declaration { return standard("string", "concat", "str") }
 
 func typesOf(args []*plan.Scalar) []catalog.Type {
 	return each(args, func(s *plan.Scalar) catalog.Type { return s.Type })
@@ -170,8 +191,8 @@ func otherFunction(s *plan.Scalar) (declaration, []*plan.Scalar) {
 	case call == "year:date" || call == "date_part:str_date" && strings.EqualFold(args[0].Value, "year"):
 		return extractYear(), args[len(args)-1:]
 	case call == "||:str_str":
-		return standard("string", "concat", "str"), args
-	case call == "substr:str_i32_i32" || call == "substring:str_i32_i32":
+		return concat(), args
+	case (call == "substr:str_i32_i32" || call == "substring:str_i32_i32") && positive(args[1]) && positive(args[2]): // Engines differ on other positions.
 		return standard("string", "substring", signature), args
 	case slices.Contains([]string{"like:str_str", "starts_with:str_str", "ends_with:str_str", "contains:str_str", "lower:str", "upper:str"}, call):
 		return standard("string", string(s.Func), signature), args

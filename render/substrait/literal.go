@@ -78,16 +78,19 @@ func (w *writer) typeWith(t catalog.Type, n pb.Type_Nullability) *pb.Type {
 	case catalog.UUID:
 		out.Kind = &pb.Type_Uuid{Uuid: &pb.Type_UUID{Nullability: n}}
 	default:
-		out.Kind = &pb.Type_UserDefined_{UserDefined: &pb.Type_UserDefined{TypeReference: w.unknownType(), Nullability: n}}
+		out.Kind = &pb.Type_UserDefined_{UserDefined: &pb.Type_UserDefined{TypeReference: w.ownType(t), Nullability: n}}
 	}
 	return out
 }
 
-// unknownType returns the anchor of the type that stands for any other.
-func (w *writer) unknownType() uint32 {
-	const anchor = 1
-	if !slices.ContainsFunc(w.plan.Extensions, func(e *extensions.SimpleExtensionDeclaration) bool { return e.GetExtensionType() != nil }) {
-		t := &extensions.SimpleExtensionDeclaration_ExtensionType{ExtensionUrnReference: w.extension(reader.DuckDBExtension), TypeAnchor: anchor, Name: "unknown"}
+// ownType returns the anchor of a type that Substrait lacks: json, or the one that stands for any other.
+func (w *writer) ownType(of catalog.Type) uint32 {
+	name, anchor := "unknown", uint32(1)
+	if of.Kind == catalog.JSON {
+		name, anchor = "json", 2
+	}
+	if !slices.ContainsFunc(w.plan.Extensions, func(e *extensions.SimpleExtensionDeclaration) bool { return e.GetExtensionType().GetName() == name }) {
+		t := &extensions.SimpleExtensionDeclaration_ExtensionType{ExtensionUrnReference: w.extension(reader.DuckDBExtension), TypeAnchor: anchor, Name: name}
 		w.plan.Extensions = append(w.plan.Extensions, &extensions.SimpleExtensionDeclaration{
 			MappingType: &extensions.SimpleExtensionDeclaration_ExtensionType_{ExtensionType: t},
 		})

@@ -69,7 +69,7 @@ func (w *writer) isRequired(s *plan.Scalar) bool {
 		return !s.Null
 	case s.Func == plan.IsNull || s.Func == plan.NotDistinct:
 		return true
-	case s.Func == plan.TryCast:
+	case s.Func == plan.TryCast || s.Func == plan.Cast && roundedFor(s.Type, s.Args[0]) != s.Args[0]:
 		return false
 	case s.Func == plan.Case:
 		for i, arg := range s.Args {

@@ -1,6 +1,6 @@
 // Package substrait writes distributed plans as Substrait.
 //
-// Each remote exchange becomes an ExchangeRel, and each step of an aggregation
+// Each remote exchange between several workers becomes an ExchangeRel, and each step of an aggregation
 // has its phase. A temporary table becomes a relation of the plan, which a
 // ReferenceRel reads. Local exchanges are left to the consumer. Package
 // frontend/substrait reads the result back; docs/substrait.md has the details.

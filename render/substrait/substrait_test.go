@@ -130,6 +130,7 @@ func TestTrapsReadBack(t *testing.T) {
 	db := database(t, "SELECT 1")
 	require.NoError(t, dataset.Load(t.Context(), db, traps+"data", cat.Tables...))
 	readBackEach(t, db, cat, 3, statements(t, traps+"cases/*.sql"))
+	readsBack(t, db, cat, "SELECT (v / 2)::int, (v * 0.5)::int, s || '!', substr(s, -1, 1), sum(v) OVER (), json_type(v::varchar::json) FROM a")
 	// The later steps merge the results of a whole aggregate below the join.
 	readsBack(t, db, cat, "SELECT a.s, count_if(b.v > 50) FROM a JOIN b ON a.j = b.j GROUP BY 1")
 	readsBack(t, db, cat, "SELECT j, length(string_agg(s, ', ')), length(string_agg(s, '''') FILTER (WHERE v > 9)) FROM a GROUP BY 1")
@@ -208,6 +209,31 @@ func TestExchangesAreWritten(t *testing.T) {
 			"a SingleTarget/1 ReferenceRel SingleTarget/1 ReferenceRel"},
 	} {
 		assert.Equal(t, c.want, outline(t, plantest.Plan(t, "greedy", c.pairs, c.sql)), c.sql)
+	}
+}
+
+func TestAPlanForOneWorkerHasNoExchangesOrPhases(t *testing.T) {
+	q, err := frontend.Parse("with w as (select j, avg(v) from a group by j) select * from w union all select * from w", plantest.Catalog(t))
+	require.NoError(t, err)
+	s := settings.Default()
+	s.Workers = 1
+	o := weir.New(s)
+	substrait.Target(o)
+	planned, err := o.Optimize(t.Context(), q)
+	require.NoError(t, err)
+	assert.Equal(t, "INITIAL_TO_RESULT a INITIAL_TO_RESULT a", outline(t, planned.Plan))
+}
+
+func TestWhatSubstraitLeavesOpenIsSaid(t *testing.T) {
+	for sql, want := range map[string]string{
+		"select s || '!' from a":         "ACCEPT_NULLS",
+		"select (v / 2)::int from a":     "round_even:fp64_i32",
+		"select substr(s, -1, 1) from a": reader.DuckDBExtension,
+		"select sum(v) over () from a":   "BOUNDS_TYPE_ROWS",
+	} {
+		data, err := substrait.JSON(plantest.Plan(t, "greedy", "", sql))
+		require.NoError(t, err)
+		assert.Contains(t, string(data), want, sql)
 	}
 }
 

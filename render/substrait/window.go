@@ -18,15 +18,17 @@ func (w *writer) window(op *plan.Window, in relation) relation {
 	}
 	out := relation{rel: &pb.Rel{RelType: &pb.Rel_Window{Window: rel}}, cols: slices.Clone(in.cols)}
 	for i := range op.Calls {
-		rel.WindowFunctions, out.cols = append(rel.WindowFunctions, w.windowCall(&op.Calls[i], in.cols)), append(out.cols, op.Calls[i].Col)
+		rel.WindowFunctions, out.cols = append(rel.WindowFunctions, w.windowCall(&op.Calls[i], in.cols, len(op.Order) > 0)), append(out.cols, op.Calls[i].Col)
 	}
 	return out
 }
 
-func (w *writer) windowCall(c *plan.WindowCall, cols []props.ColID) *pb.ConsistentPartitionWindowRel_WindowRelFunction {
+func (w *writer) windowCall(c *plan.WindowCall, cols []props.ColID, ordered bool) *pb.ConsistentPartitionWindowRel_WindowRelFunction {
 	frame := plan.Frame{Unit: plan.Range, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.CurrentRow}}
 	if c.Frame != nil {
 		frame = *c.Frame
+	} else if !ordered { // A range needs an order.
+		frame.Unit, frame.End.Side = plan.Rows, plan.Following
 	}
 	if frame.Unit == plan.Groups || frame.Exclude != "" {
 		w.failf("Substrait has no window frame with GROUPS or EXCLUDE")
