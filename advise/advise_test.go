@@ -206,3 +206,31 @@ CREATE TABLE iceberg.web.log (id bigint, at timestamp) WITH (partitioning = ARRA
 		}
 	}
 }
+
+func TestDDLKeepsEachTablesFormat(t *testing.T) {
+	cat, err := frontend.ParseSchema("", `
+		CREATE TABLE lake.s.events (id bigint, k bigint) WITH (partitioning = ARRAY['bucket(k, 3)']);
+		CREATE TABLE lake.s.users (id bigint, region varchar) WITH (partitioning = ARRAY['region']);
+		CREATE TABLE hive.s.visits (id bigint);
+		CREATE TABLE hive.s.visits_advised (id bigint);
+		CREATE TABLE hive.s.tokens (token uuid)`)
+	require.NoError(t, err)
+	a := advised(t, cat, bind(t, cat,
+		"select count(*) from events join users using (id) join visits using (id)", "select token, count(*) from tokens group by 1"), advise.Options{})
+	script, err := a.DDL(advise.Trino)
+	require.NoError(t, err)
+	assert.Contains(t, script, `"users_advised"`+"\nWITH (partitioning")
+	assert.Contains(t, script, `"visits_advised2"`+"\nWITH (bucketed_by")
+	assert.Contains(t, script, `"tokens" stays as it is: this engine cannot bucket a Hive table on the type uuid`)
+
+	cat.Table("events").Layout = catalog.Layout{}
+	scattered := advise.Advice{Catalog: cat, Changes: []advise.Change{{Table: "events", From: catalog.Layout{Function: catalog.IcebergHash}}}}
+	script, err = scattered.DDL(advise.Spark)
+	require.NoError(t, err)
+	assert.Contains(t, script, "USING iceberg\nAS")
+}
+
+func TestTheLeastEffortStillHasABudget(t *testing.T) {
+	cat := shop(t)
+	advised(t, cat, bind(t, cat, "select * from "+cat.Tables[0].Name), advise.Options{Effort: 1e-9, Progress: func(_, total int) { assert.Positive(t, total) }})
+}

@@ -90,17 +90,40 @@ func (w *workload) findCandidates(opts Options) {
 }
 
 func (c *chooser) addBucketed(t *table, k key, l catalog.Layout) {
-	if inIceberg(t.Table) {
+	if inIceberg(c.catalog, t.Table) {
 		l.Function = catalog.IcebergHash
+	} else if l.Function == catalog.IcebergHash && (t.Layout.Kind == catalog.Bucketed || engineCatalog(t.Table) != "") {
+		l.Function = "" // The table is known to be of another format.
 	}
 	if l.Columns = t.names(k.columns); l.Function != catalog.IcebergHash || len(l.Columns) == 1 {
 		t.add(l)
 	}
 }
 
-// inIceberg reports whether a table has what only Iceberg has.
-func inIceberg(t *catalog.Table) bool {
-	return t.Layout.Function == catalog.IcebergHash || len(t.TimePartitions) > 0
+// inIceberg reports whether a table has what only Iceberg has, or is in an engine's
+// catalog that holds such a table or is named for Iceberg.
+func inIceberg(cat *catalog.Catalog, t *catalog.Table) bool {
+	shows := func(t *catalog.Table) bool {
+		return t.Layout.Function == catalog.IcebergHash || len(t.TimePartitions) > 0
+	}
+	name := engineCatalog(t)
+	if shows(t) || name == "" || t.Layout.Kind == catalog.Bucketed {
+		return shows(t)
+	}
+	return strings.Contains(name, "iceberg") || slices.ContainsFunc(cat.Tables, func(other *catalog.Table) bool { return engineCatalog(other) == name && shows(other) })
+}
+
+// engineCatalog returns the catalog in a table's schema, if it has one whose tables are all of one format.
+func engineCatalog(t *catalog.Table) string {
+	if name, _, found := strings.Cut(t.Schema, "."); found && name != "spark_catalog" && name != "awsdatacatalog" {
+		return name
+	}
+	return ""
+}
+
+// hiveHashes reports whether Trino can bucket a Hive table on a type.
+func hiveHashes(t catalog.Type) bool {
+	return t.Integral() || t.Kind == catalog.Varchar || t.Kind == catalog.Date || t.Kind == catalog.Boolean
 }
 
 func (t *table) names(columns []int) []string {
@@ -223,8 +246,7 @@ func (c *chooser) usable(k key, buckets int) bool {
 	t := c.tables[k.table]
 	for _, i := range k.columns {
 		typ := t.Columns[i].Type
-		hiveHashes := typ.Integral() || typ.Kind == catalog.Varchar || typ.Kind == catalog.Date || typ.Kind == catalog.Boolean
-		if !plan.Interchangeable(typ) || c.engine == Trino && !hiveHashes && !inIceberg(t.Table) ||
+		if !plan.Interchangeable(typ) || c.engine == Trino && !hiveHashes(typ) && !inIceberg(c.catalog, t.Table) ||
 			slices.ContainsFunc(t.PartitionedBy, func(name string) bool { return t.ColumnIndex(name) == i }) {
 			return false
 		}

@@ -13,7 +13,7 @@ import (
 const copySuffix = "_advised"
 
 // DDL returns a script for Trino or Spark that copies each changed table to one
-// in the advised layout, whose name ends in _advised. It changes no table.
+// in the advised layout, whose name ends in _advised, and in a number if that is taken. It changes no table.
 func (a *Advice) DDL(engine Engine) (string, error) {
 	if engine != Trino && engine != Spark {
 		return "", fmt.Errorf("there is DDL for %q and %q, not for %q", Trino, Spark, engine)
@@ -21,20 +21,38 @@ func (a *Advice) DDL(engine Engine) (string, error) {
 	var script strings.Builder
 	for _, c := range a.Changes {
 		t := a.Catalog.Table(c.Table)
-		if t.Layout.Kind == catalog.Replicated {
-			fmt.Fprintf(&script, "-- %q stays as it is: this engine has no replicated tables.\n", t.Name)
+		iceberg := c.From.Function == catalog.IcebergHash || inIceberg(a.Catalog, t)
+		if reason := engine.lacks(t, iceberg); reason != "" {
+			fmt.Fprintf(&script, "-- %q stays as it is: this engine %s.\n", t.Name, reason)
 			continue
 		}
 		if function := t.Layout.Function; function != "" && function != catalog.IcebergHash && !engine.writes(function) {
 			fmt.Fprintf(&script, "-- This engine cannot bucket by the function %q, so the copy lines up only with the other copies.\n", function)
 		}
-		options := engine.sparkOptions(t)
+		options := engine.sparkOptions(t, iceberg)
 		if engine == Trino {
-			options = engine.trinoOptions(t)
+			options = engine.trinoOptions(t, iceberg)
 		}
-		fmt.Fprintf(&script, "CREATE TABLE %s%s\nAS SELECT %s FROM %s;\n", engine.tableName(t, copySuffix), options, engine.selectList(t), engine.tableName(t, ""))
+		suffix := copySuffix
+		for n := 2; a.Catalog.Table(t.Name+suffix) != nil; n++ {
+			suffix = fmt.Sprint(copySuffix, n)
+		}
+		fmt.Fprintf(&script, "CREATE TABLE %s%s\nAS SELECT %s FROM %s;\n", engine.tableName(t, suffix), options, engine.selectList(t, iceberg), engine.tableName(t, ""))
 	}
 	return script.String(), nil
+}
+
+// lacks says why the engine cannot give a table its layout, or returns nothing.
+func (e Engine) lacks(t *catalog.Table, iceberg bool) string {
+	if t.Layout.Kind == catalog.Replicated {
+		return "has no replicated tables"
+	}
+	for _, name := range t.Layout.Columns {
+		if typ := t.Columns[t.ColumnIndex(name)].Type; e == Trino && !iceberg && !hiveHashes(typ) {
+			return "cannot bucket a Hive table on the type " + typ.String()
+		}
+	}
+	return ""
 }
 
 func (e Engine) quote(name string) string {
@@ -71,14 +89,14 @@ func (e Engine) tableName(t *catalog.Table, suffix string) string {
 }
 
 // selectList puts the partition columns last, where Hive keeps them.
-func (e Engine) selectList(t *catalog.Table) string {
+func (e Engine) selectList(t *catalog.Table, iceberg bool) string {
 	var all, names []string
 	for i, c := range t.Columns {
 		if all = append(all, c.Name); !slices.ContainsFunc(t.PartitionedBy, func(name string) bool { return t.ColumnIndex(name) == i }) {
 			names = append(names, c.Name)
 		}
 	}
-	if names = append(names, t.PartitionedBy...); inIceberg(t) || slices.Equal(all, names) {
+	if names = append(names, t.PartitionedBy...); iceberg || slices.Equal(all, names) {
 		return "*"
 	}
 	return e.quoteAll(names)
@@ -102,7 +120,7 @@ func (e Engine) transforms(t *catalog.Table) (list []string) {
 	return list
 }
 
-func (e Engine) trinoOptions(t *catalog.Table) string {
+func (e Engine) trinoOptions(t *catalog.Table, iceberg bool) string {
 	var properties, order []string
 	array := func(property string, items []string) {
 		if len(items) > 0 {
@@ -111,7 +129,7 @@ func (e Engine) trinoOptions(t *catalog.Table) string {
 		}
 	}
 	for _, k := range t.FileOrder {
-		if inIceberg(t) {
+		if iceberg {
 			k.Column = e.quote(k.Column)
 		}
 		if k.Descending {
@@ -120,7 +138,7 @@ func (e Engine) trinoOptions(t *catalog.Table) string {
 		order = append(order, k.Column)
 	}
 	switch l := t.Layout; {
-	case inIceberg(t):
+	case iceberg:
 		array("partitioning", e.transforms(t))
 		array("sorted_by", order)
 	case l.Kind == catalog.Bucketed:
@@ -138,9 +156,11 @@ func (e Engine) trinoOptions(t *catalog.Table) string {
 	return "\nWITH (" + strings.Join(properties, ", ") + ")"
 }
 
-func (e Engine) sparkOptions(t *catalog.Table) string {
-	if inIceberg(t) {
-		return "\nUSING iceberg PARTITIONED BY (" + strings.Join(e.transforms(t), ", ") + ")"
+func (e Engine) sparkOptions(t *catalog.Table, iceberg bool) string {
+	if transforms := e.transforms(t); iceberg && len(transforms) > 0 {
+		return "\nUSING iceberg PARTITIONED BY (" + strings.Join(transforms, ", ") + ")"
+	} else if iceberg {
+		return "\nUSING iceberg"
 	}
 	options := "\nUSING parquet"
 	if len(t.PartitionedBy) > 0 {

@@ -56,7 +56,7 @@ func newSearch(w *workload, opts Options) *searcher {
 		workload:      w,
 		maxChanges:    *cmp.Or(opts.MaxChanges, new(len(w.tables))),
 		maxReplicated: max(float64(opts.ReplicateUpTo), w.replicatedBytes(w.start())),
-		budget:        int(min(cmp.Or(opts.Effort, 1)*float64(max(leastWork, min(passes*w.work, mostWork))), math.MaxInt/2)),
+		budget:        int(min(math.Ceil(cmp.Or(opts.Effort, 1)*float64(max(leastWork, min(passes*w.work, mostWork)))), math.MaxInt/2)),
 		progress:      opts.Progress,
 		open:          btree.NewG(8, func(a, b node) bool { return cmp.Or(cmp.Compare(a.floor, b.floor), b.serial-a.serial) < 0 }),
 		bestCost:      math.Inf(1),
