@@ -18,10 +18,10 @@ import (
 
 // sharedWithDataFusion are the scalar functions of DuckDB's that DataFusion has with the same meaning.
 const sharedWithDataFusion = ` abs acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot degrees exp factorial floor gcd isnan lcm
-	ln log log10 log2 pi radians random sin sinh sqrt tan tanh coalesce greatest least
+	ln log log10 log2 pi power radians random sin sinh sqrt tan tanh coalesce greatest least
 	ascii bit_length character_length chr concat concat_ws contains ends_with initcap left lower lpad ltrim md5 octet_length regexp_like
 	repeat replace reverse right rpad rtrim split_part starts_with strpos substr substring translate trim upper
-	current_date date_part date_trunc make_date now
+	current_date date_bin date_part date_trunc make_date now
 	array_extract array_has array_length generate_series list_value range string_to_array struct_extract
 	add and divide ilike is_nan modulus multiply not nullif or subtract xor || `
 
@@ -52,12 +52,13 @@ var plainFormat = regexp.MustCompile(`^([^%]|%[YymdjHIMSpaAbB%])*$`)
 // another meaning. It returns nil for any other.
 func (r *reader) dataFusionCall(inv invocation) *plan.Scalar {
 	name, args, double := inv.name, inv.args, catalog.Double.Type()
+	// Among the kinds of arguments, whole stands for any integer, and instant for any type with a date.
+	const text, whole, instant = catalog.Varchar, catalog.Integer, catalog.Timestamp
 	is := func(kinds ...catalog.TypeKind) bool {
 		return slices.EqualFunc(args, kinds, func(s *plan.Scalar, k catalog.TypeKind) bool {
-			return s.Type.Kind == k || k == catalog.Integer && s.Type.Integral() || k == catalog.Timestamp && s.Type.HasDate()
+			return s.Type.Kind == k || k == whole && s.Type.Integral() || k == instant && s.Type.HasDate()
 		})
 	}
-	const text, whole, instant = catalog.Varchar, catalog.Integer, catalog.Timestamp
 	switch {
 	case (name == "add" || name == "subtract") && (is(catalog.Date, catalog.Interval) || is(catalog.Interval, catalog.Date)):
 		if slices.ContainsFunc(args, func(s *plan.Scalar) bool {
@@ -68,8 +69,6 @@ func (r *reader) dataFusionCall(inv invocation) *plan.Scalar {
 		return r.cast(r.checked(inv.arithmetic()), catalog.Date.Type())
 	case name == "power" && is(whole, whole):
 		return r.cast(r.call(name, args...), catalog.BigInt.Type())
-	case name == "power":
-		return r.call(name, args...)
 	case (name == "round" || name == "trunc") && len(args) > 0:
 		if args[0].Type.Integral() {
 			args[0] = r.cast(args[0], double)
@@ -106,8 +105,6 @@ func (r *reader) dataFusionCall(inv invocation) *plan.Scalar {
 		return r.truncated(r.call("epoch", args...), catalog.BigInt.Type())
 	case name == "date_bin" && len(args) == 2:
 		return r.call(name, append(args, r.cast(typing.String("1970-01-01"), instant.Type()))...)
-	case name == "date_bin":
-		return r.call(name, args...)
 	case (name == "replace" || name == "split_part" || name == "string_to_array") && len(args) > 1 && args[1].Equal(typing.String("")),
 		name == "to_date" || typing.Listed(name) && !slices.Contains(strings.Fields(sharedWithDataFusion), name):
 		r.failf("this call of DataFusion's function %s is not supported", name)

@@ -15,7 +15,7 @@ func Target(o *weir.Optimizer) {
 	for _, means := range []*settings.Switch{&s.RuntimeFilters, &s.SkewPartitioning, &s.RangePartitioning} {
 		*means = cmp.Or(*means, settings.Off)
 	}
-	if s.Workers == 1 { // An engine for one node may ignore phases, and has no references.
+	if s.Workers == 1 { // An engine for one node may ignore phases and lack references.
 		s.PartialAggregation = cmp.Or(s.PartialAggregation, settings.SplitNever)
 		s.CTEMaterialization = cmp.Or(s.CTEMaterialization, settings.MaterializeNone)
 	}
