@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -16,7 +17,8 @@ import (
 // The scan has a plan only below a With that computes the producer.
 func readShared() Rule {
 	return essential(On("ReadShared", func(c *Context, r *plan.Ref, _ []*memo.Group) {
-		c.Emit(&plan.SharedScan{SharedRead: r.SharedRead})
+		known := c.Group().Logical()
+		c.Emit(&plan.SharedScan{SharedRead: r.SharedRead, Claims: fmt.Sprint(known.Constant, known.NotNull, known.Equal)})
 	}))
 }
 
