@@ -102,6 +102,7 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 	quoted := strings.HasPrefix(strings.TrimPrefix(string(start), "\ufeff"), `"`)
 	r := csv.NewReader(f)
 	r.LazyQuotes = true // A byte-order mark may come before a quote.
+	var numeric []int // the places of columns of numbers
 	for first := true; ; first = false {
 		fields, err := r.Read()
 		switch line := strings.Join(fields, ""); {
@@ -119,13 +120,22 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 			return errors.New("has NA, which may be R's NULL")
 		case len(fields) == 1 && strings.HasPrefix(line, "(") && (strings.HasSuffix(line, " rows)") || line == "(1 row)"):
 			return errors.New("has psql's footer")
+		case strings.Contains(line, `\"`):
+			return errors.New(`has \", which may be an escape`)
+		case line == `\.` || line == "\x1a":
+			return errors.New("has a mark at its end")
+		case slices.ContainsFunc(numeric, func(at int) bool { return strings.Contains(fields[at], ",") }):
+			return errors.New("has a comma in a number")
 		case !first:
 			continue
 		}
 		fields[0] = strings.Trim(fields[0], "\ufeff\"")
 		for _, c := range t.Columns {
-			if !slices.ContainsFunc(fields, func(name string) bool { return strings.EqualFold(name, c.Name) }) && !strings.Contains(path, c.Name+"=") {
+			at := slices.IndexFunc(fields, func(name string) bool { return strings.EqualFold(name, c.Name) })
+			if at < 0 && !strings.Contains(path, c.Name+"=") {
 				return fmt.Errorf("has no heading %q between commas", c.Name)
+			} else if at >= 0 && c.Type.Numeric() {
+				numeric = append(numeric, at)
 			}
 		}
 	}

@@ -26,6 +26,11 @@ func (a *app) protectData(dir string) error {
 		return nil
 	}
 	files, _ := dataset.Files(dir) // reading the folder reports its faults
+	return a.protectFiles(files)
+}
+
+// protectFiles fails if -o names one of the files.
+func (a *app) protectFiles(files []string) error {
 	for _, file := range files {
 		if info, err := os.Stat(file); err == nil && a.isOutput(info) {
 			return inFile(file, "", errIsOutput)

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -37,15 +38,19 @@ func Analyze(ctx context.Context, dir string, progress Progress) (cat *catalog.C
 // The warnings tell of CSV that may not have been read as it was meant, such as
 // a column of numbers that one stray word has turned into text.
 func AnalyzeWith(ctx context.Context, dir string, level Statistics, progress Progress) (cat *catalog.Catalog, warnings []string, err error) {
-	all, others, err := sortOut(dir)
+	all, others, err := discover(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(all) == 0 {
-		return nil, nil, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
+	var leftOut []string
+	for _, s := range others {
+		leftOut = append(leftOut, filepath.Base(s.path))
 	}
-	if len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: left out, as neither CSV nor Parquet: %s", dir, strings.Join(others, ", ")))
+	if leftOut != nil {
+		warnings = append(warnings, fmt.Sprintf("%s: left out, as neither Parquet nor named .csv: %s", dir, strings.Join(leftOut, ", ")))
+	}
+	if len(all) == 0 {
+		return nil, warnings, fmt.Errorf("%s holds no tables: expected TABLE.csv, TABLE.parquet or TABLE/*.parquet", dir)
 	}
 	// DuckDB would run an IN list as a join, which loses the order of rows that samples go by.
 	db, err := duck.Open(ctx, memoryLimit, duck.Option{Name: "disabled_optimizers", Value: "in_clause"})
@@ -55,7 +60,7 @@ func AnalyzeWith(ctx context.Context, dir string, level Statistics, progress Pro
 	defer db.Close()
 	a := newAnalysis(level, len(all), progress)
 	for _, files := range all {
-		if _, err := find(all, dir, files.table); err != nil {
+		if _, err := find(dir, files.table, all); err != nil {
 			return nil, nil, err
 		}
 		doubts, err := files.open(ctx, db, func(s *source) error {
@@ -147,8 +152,8 @@ func (s *source) typed(ctx context.Context, m measured) error {
 	for i, c := range s.columns {
 		typ, err := s.infer(ctx, c)
 		if err == nil && c.inNanoseconds() {
-			s.columns[i].stored = typ.DuckDB() // It is then cast, and no value is lost as NULL.
-			err = s.warnOfNanoseconds(ctx, c)
+			typ, err = s.nanosecondType(ctx, c)
+			s.columns[i].stored = c.typ.DuckDB() // It is then cast with no second check.
 		}
 		if err != nil {
 			return err
@@ -165,12 +170,13 @@ func (s *source) typed(ctx context.Context, m measured) error {
 	return s.warnOfNullWords(ctx, m.relation, m.Columns)
 }
 
-// warnOfNanoseconds warns of times that no type of a catalog holds exactly.
-func (s *source) warnOfNanoseconds(ctx context.Context, c sourceColumn) error {
+// nanosecondType returns c's type if that holds its values, and otherwise Unknown, whose values stay as they are.
+func (s *source) nanosecondType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
 	var finer int
 	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) - count(%s) FROM %s", c.sql, s.convert(c, c.typ), s.relation)).Scan(&finer)
-	if finer > 0 {
-		s.warnf("column %q has nanoseconds in %d rows: its statistics are in microseconds, and no plan can be run on this table", c.name, finer)
+	if finer == 0 {
+		return c.typ, err
 	}
-	return err
+	s.warnf("column %q has nanoseconds in %d rows, which a %s cannot hold, so its type is unknown, and has few uses", c.name, finer, c.typ)
+	return catalog.Type{}, err
 }

@@ -10,11 +10,14 @@ import (
 	"github.com/weir/weir/internal/duck"
 )
 
+// noValue lists what databases, R, Excel and pandas write for NULL.
+const noValue = `'', '\N', 'NULL', 'null', 'NA', 'N/A', '#N/A', '<NA>', 'NaT'`
+
 // value returns SQL for c that is NULL where a value of type t is absent.
 func (s *source) value(c sourceColumn, t catalog.Type) string {
 	switch {
 	case (s.text || c.key) && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
-		return fmt.Sprintf(`CASE WHEN trim(%s) NOT IN ('', '\N', 'NULL', 'null', 'NA') THEN trim(%[1]s) END`, c.sql)
+		return fmt.Sprintf("CASE WHEN trim(%s) NOT IN (%s) THEN trim(%[1]s) END", c.sql, noValue)
 	case s.padded && t.Kind == catalog.Varchar: // Only quotes leave a field empty, and not a space.
 		return fmt.Sprintf("CASE WHEN %s = '' THEN '' ELSE nullif(ltrim(%[1]s, ' '), '') END", c.sql)
 	case s.padded:
@@ -45,10 +48,10 @@ func (s *source) convert(c sourceColumn, t catalog.Type) string {
 		return nestedFromText(v, t)
 	case s.text && t.Kind == catalog.Interval: // A cast refuses PostgreSQL's -1 days +02:00:00, and the P0M-1DT7200S of an answer.
 		v = fmt.Sprintf(`regexp_replace(regexp_replace(%s, '([a-z]) \+(\d)', '\1 \2', 'g'), '^P(-?\d+)M(-?\d+)DT(-?[\d.]+)S$', '\1 months \2 days \3 seconds')`, v)
-	case s.decimalComma && t.Numeric():
-		v = "replace(" + v + ", ',', '.')"
-	case s.text && t.Kind == catalog.TimestampTZ: // Rails and git write 10:00:00 -0800, which a cast refuses.
-		v = fmt.Sprintf(`regexp_replace(%s, '(:\d\d:[\d.]+) ([-+])', '\1\2')`, v)
+	case t.Numeric():
+		v = c.marks.plain(v)
+	case s.text && t.Kind == catalog.TimestampTZ: // Rails and git write 10:00:00 -0800, and Snowflake 10:00:00 Z, which a cast refuses.
+		v = fmt.Sprintf(`regexp_replace(%s, '(:\d\d:[\d.]+) ([-+]|Z$)', '\1\2')`, v)
 	}
 	cast := fmt.Sprintf("TRY_CAST(%s AS %s)", v, t.DuckDB())
 	exact := fmt.Sprintf("TRY_CAST(%s AS %s) = %s", cast, c.stored, v)
@@ -89,7 +92,10 @@ func spelledExactly(v, cast string, t catalog.Type) string {
 		return matches(clock + utc)
 	case catalog.Interval:
 		return "NOT " + matches(tooFine)
-	case catalog.Real, catalog.Double:
+	case catalog.Real: // A fraction is rounded, as it must be, but not a whole number such as an id.
+		return fmt.Sprintf("CASE WHEN %s THEN TRY_CAST(%s AS double) IN (%s::double, %[3]s::varchar::double) ELSE %s END",
+			matches(`-?\d{8,}`), v, cast, spelledExactly(v, cast, catalog.Double.Type()))
+	case catalog.Double:
 		return fmt.Sprintf("isfinite(%s) OR %s", cast, matches(`\D+`))
 	}
 	if t.Numeric() {
@@ -106,6 +112,8 @@ func (s *source) convertOrFail(c sourceColumn, t catalog.Type, label string) str
 		return s.convert(c, t)
 	}
 	hint := map[catalog.TypeKind]string{
+		catalog.Real:        " (about 7 digits; a double has 15)",
+		catalog.Decimal:     fmt.Sprintf(" (at most %d digits before the point, and %d after it)", t.Precision-t.Scale, t.Scale),
 		catalog.Date:        " (YYYY-MM-DD, with no time of day)",
 		catalog.Timestamp:   " (YYYY-MM-DD HH:MM:SS, to the microsecond; a UTC offset needs timestamptz, and nanoseconds varchar)",
 		catalog.TimestampTZ: " (YYYY-MM-DD HH:MM:SS+HH:MM, to the microsecond; a zone may be Europe/London or CET, but not one with several meanings, such as BST)",

@@ -1,26 +1,17 @@
 package dataset
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/weir/weir/internal/textfile"
 )
 
 // csvOptions are what DuckDB's reader is not to guess.
-const csvOptions = `quote = '"', escape = '"', comment = '', compression = 'none'`
+const csvOptions = `comment = '', compression = 'none', new_line = '\n'`
 
 // csvPart is one of a table's files.
 type csvPart struct {
@@ -47,6 +38,12 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 			return p.fault(err)
 		}
 	}
+	if parts = slices.DeleteFunc(parts, func(p csvPart) bool { return p.empty }); len(parts) == 0 {
+		if from.want == nil || from.path == from.files[0] {
+			return errors.New("is empty: a CSV file needs a header line")
+		}
+		return nil
+	}
 	widest := slices.MaxFunc(parts, func(a, b csvPart) int { return len(a.names()) - len(b.names()) })
 	if !widest.blank && !widest.headerless {
 		parts = slices.DeleteFunc(parts, func(p csvPart) bool { return p.blank })
@@ -62,7 +59,11 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 		s.warnf("lines with only empty fields count as rows; it has %d", s.emptyRows)
 	}
 	s.padded = widest.padded()
-	s.decimalComma = widest.separator == ";" && !slices.ContainsFunc(parts, func(p csvPart) bool { return p.separator != ";" && len(p.fields) > 1 })
+	if slices.ContainsFunc(parts, func(p csvPart) bool { return p.quoting == backslashes }) { // A part may have \\ and no \".
+		for i := range parts {
+			parts[i].quoting = backslashes
+		}
+	}
 	s.parts = parts
 	quotedNulls, err := s.emptyIsNull(ctx)
 	if err != nil {
@@ -71,13 +72,13 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 	if err := s.read(ctx, from, func(options string) string { return readCSV(parts, options, quotedNulls) }); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(parts, func(p csvPart) bool { return p.separator == ";" }) {
-		if err := s.findThousands(ctx); err != nil {
+	if widest.headerless {
+		if err := s.nameByPosition(ctx, from.want); err != nil {
 			return err
 		}
 	}
-	if widest.headerless {
-		return s.nameByPosition(ctx, from.want)
+	if s.commas || slices.ContainsFunc(parts, csvPart.hasSemicolons) {
+		return s.findMarks(ctx, from.want)
 	}
 	return nil
 }
@@ -98,18 +99,21 @@ func readCSV(parts []csvPart, options string, quotedNulls bool) string {
 	var queries []string
 	paths := map[string][]string{} // by the query that reads them, with %s in their place
 	for _, p := range parts {
-		cells, header, nulls := "*", "true", `'', '\N'`
+		cells, header, nulls := "COLUMNS(*)", "true", p.quoting.nulls()
+		if p.quoting == backslashes {
+			cells = `nullif(COLUMNS(*), '\N')`
+		}
 		if p.quotesText {
 			nulls += ", 'NA'"
 		}
 		if quotedNulls && p.mayQuoteNull() {
-			cells = "nullif(COLUMNS(*), '')"
+			cells = "nullif(" + cells + ", '')"
 		}
 		if p.headerless {
 			header = "false, skip = 0"
 		}
-		query := fmt.Sprintf("SELECT %s FROM read_csv([%%s], %s%s, header = %s, nullstr = [%s], all_varchar = true, allow_quoted_nulls = false, union_by_name = %t, %s)",
-			cells, csvOptions, delimOption(p.separator), header, nulls, len(parts) > 1, options)
+		query := fmt.Sprintf("SELECT %s FROM read_csv([%%s], %s, header = %s, nullstr = [%s], all_varchar = true, allow_quoted_nulls = false, union_by_name = %t, %s)",
+			cells, p.options(), header, nulls, len(parts) > 1, options)
 		if paths[query] == nil {
 			queries = append(queries, query)
 		}
@@ -129,15 +133,17 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 		return d, err
 	}
 	if info, err := os.Stat(to); err == nil && info.Size() == 0 {
-		return d, errors.New("is empty: a CSV file needs a header line")
+		return dialect{empty: true}, nil
 	}
-	if d, err = s.sniff(ctx, to, seen.separator, from.wantedOf(file)); err != nil {
+	if d, err = s.sniff(ctx, to, seen, from.wantedOf(file)); err != nil {
 		return d, err
 	}
 	if len(d.fields) > 1 {
 		s.emptyRows += seen.emptyRows
+	} else if seen.endsBlank && !d.blank {
+		s.warnf("has one column, so the blank lines at its end count as NULL")
 	}
-	s.exponents = s.exponents || seen.exponent
+	s.exponents, s.commas = s.exponents || seen.exponent, s.commas || seen.comma
 	d.headerless = from.want != nil && namesNone(d.fields, from.want)
 	if seen.dumpNull || d.mayBeDump && (seen.backslash || seen.joinedLines) {
 		if err := s.checkDump(to, d); err != nil {
@@ -147,113 +153,11 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 	if d.headerless {
 		return d, nil
 	}
+	if seen.repeat > 0 && d.title == "" && len(d.names()) > 1 {
+		return d, fmt.Errorf("line %d is the same as the first, which is taken as the header: if files were joined, remove it or keep them apart in a folder", seen.repeat)
+	}
 	if d.title != "" {
 		s.warnf("the header is taken to be line %d, %q, since the lines above it have other numbers of fields", d.skipped+1, d.header)
 	}
 	return d, s.checkHeader(ctx, to, d, from.want)
-}
-
-// sepLine is how a file tells Excel its separator.
-var sepLine = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators + `]*\r?\n`)
-
-var emptyRow = regexp.MustCompile(`^("")?([` + separators + `]("")?)+\n?$`)
-
-// longestLine is the most bytes that DuckDB reads as one line, which a lone CR ends too.
-const longestLine = 2_000_000
-
-// sighted is what copying a file has shown.
-type sighted struct {
-	// separator is the one that a first line states.
-	separator string
-	// joinedLines is set if a line has an odd number of quotes, backslash if one has
-	// that, and dumpNull if one has \N.
-	joinedLines, backslash, dumpNull bool
-	// exponent is set if a line has text such as 2E3 or 2E+.
-	exponent bool
-	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
-	// a blank row, and a database writes for a row of NULLs.
-	emptyRows int
-}
-
-// copyText copies a file as DuckDB reads it best: in UTF-8, with one kind of
-// line end, and with no line of nothing but spaces. A first line that states the
-// separator is left blank, and a last one that counts the rows is left out.
-func copyText(from, to string) (seen sighted, err error) {
-	in, err := os.Open(from)
-	if err != nil {
-		return seen, err
-	}
-	defer in.Close()
-	var text io.Reader = in
-	if strings.EqualFold(filepath.Ext(from), ".gz") {
-		if text, err = gzip.NewReader(in); err != nil {
-			return seen, err
-		}
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return seen, err
-	}
-	out, err := os.Create(to)
-	if err != nil {
-		return seen, err
-	}
-	r := bufio.NewReader(textfile.NewReader(text))
-	start, err := r.Peek(64)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return seen, errors.Join(err, out.Close())
-	}
-	if stated := sepLine.FindSubmatch(start); stated != nil {
-		seen.separator = string(stated[1])
-		_, _ = r.Discard(len(stated[0]) - 1)
-	}
-	err = copyLines(r, bufio.NewWriter(out), &seen)
-	return seen, errors.Join(err, out.Close())
-}
-
-// rowCount is the last line of what psql prints.
-var rowCount = regexp.MustCompile(`^\((\d+) rows?(?: affected)?\)\n?$`)
-
-func atEnd(r *bufio.Reader) bool {
-	rest, err := r.Peek(8)
-	return errors.Is(err, io.EOF) && len(bytes.TrimSpace(rest)) == 0
-}
-
-func copyLines(r *bufio.Reader, w *bufio.Writer, seen *sighted) error {
-	for number, quotes := 1, 0; ; number++ {
-		line, err := r.ReadBytes('\n')
-		if !utf8.Valid(line) {
-			return fmt.Errorf("line %d is not valid UTF-8: save the file in that encoding", number)
-		}
-		if len(line) > longestLine && bytes.IndexByte(line[:longestLine], '\r') < 0 {
-			return fmt.Errorf("line %d is longer than 2 MB", number)
-		}
-		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
-			line = append(text, '\n')
-		}
-		if rest := bytes.TrimLeft(line, " "); quotes%2 == 0 && string(rest) == "\n" {
-			line = rest
-		}
-		if footer := rowCount.FindSubmatch(line); footer != nil && atEnd(r) {
-			if string(footer[1]) != strconv.Itoa(number-2) {
-				return fmt.Errorf("line %d, %q, is a footer that does not count the lines below a header: save the file as CSV, as psql --csv does", number, bytes.TrimSpace(line))
-			}
-			return w.Flush()
-		}
-		for row := range bytes.SplitSeq(line, []byte("\r")) {
-			if quotes%2 == 0 && len(bytes.TrimLeft(row, separators+"\"\n")) == 0 && emptyRow.Match(row) {
-				seen.emptyRows++
-			}
-		}
-		quotes += bytes.Count(line, []byte(`"`))
-		seen.joinedLines = seen.joinedLines || quotes%2 == 1
-		seen.backslash = seen.backslash || bytes.Contains(line, []byte(`\`))
-		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
-		seen.exponent = seen.exponent || hasExponent(line)
-		_, _ = w.Write(line) // Flush reports a failure
-		if errors.Is(err, io.EOF) {
-			return w.Flush()
-		} else if err != nil {
-			return err
-		}
-	}
 }

@@ -132,7 +132,7 @@ func TestHeaderOnlyIsAnEmptyTable(t *testing.T) {
 func TestLoadRefuses(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"\n3,", "\n3.5,", `column "id" holds "3.5", which is not of type integer`},
-		{"2.5", `"2,5"`, `column "price" holds "2,5", which is not of type decimal(5,2)`},
+		{"2.5", `2.555`, `column "price" holds "2.555", which is not of type decimal(5,2)`},
 		{"2024-01-31", "01/02/24", `column "day" holds "01/02/24", which is not of type date`},
 		{"\n3,", "\n2,", "primary key (id) is not unique: several rows have 2"},
 		{"\n3,", "\n,", `column "id" holds NULL`},

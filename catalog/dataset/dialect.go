@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,11 +15,32 @@ import (
 	"github.com/weir/weir/internal/duck"
 )
 
-const separators = ",;\t|"
+// separators ends with Hive's Ctrl-A.
+const separators = ",;\t|\x01"
+
+// quoting is DuckDB's options for the way that a file quotes text.
+type quoting string
+
+const (
+	doubled     quoting = `quote = '"', escape = '"'`
+	backslashes quoting = `quote = '"', escape = '\'` // as Spark writes
+	unquoted    quoting = `quote = '', escape = ''`   // as Hive does
+	// anyEscape leaves the choice between the first two to DuckDB, which must then see every line.
+	anyEscape quoting = `quote = '"', sample_size = -1`
+)
+
+// nulls lists the fields that DuckDB's reader is to take as NULL. It allows none with its escape.
+func (q quoting) nulls() string {
+	if q == backslashes {
+		return "''"
+	}
+	return `'', '\N'`
+}
 
 // dialect is how a CSV file is written, as its start shows.
 type dialect struct {
 	separator string
+	quoting   quoting
 	// skipped counts the lines above the header, and title is their text.
 	skipped       int
 	title, header string
@@ -34,6 +54,8 @@ type dialect struct {
 	quotesText bool
 	// blank is set for a file with no text or only "", as pandas writes a table with no columns.
 	blank bool
+	// empty is set if it has not even a line end.
+	empty bool
 }
 
 // padded reports whether the header has a space after each separator.
@@ -59,12 +81,13 @@ func (d dialect) quotesFreely() bool {
 	}) && !slices.ContainsFunc(d.names(), func(f string) bool { return !quoted(f) })
 }
 
-// delimOption is DuckDB's option for a separator, which may not be known.
-func delimOption(separator string) string {
-	if separator == "" {
-		return ""
+// options are those of DuckDB's reader. The separator may not be known yet.
+func (d dialect) options() string {
+	options := csvOptions + ", " + string(d.quoting)
+	if d.separator != "" {
+		options += ", delim = " + duck.Literal(d.separator)
 	}
-	return ", delim = " + duck.Literal(separator)
+	return options
 }
 
 func records(text io.Reader, separator string) *stdcsv.Reader {
@@ -77,7 +100,8 @@ func records(text io.Reader, separator string) *stdcsv.Reader {
 var quotedWords = regexp.MustCompile(`^("[^"]*".)*"[\w.]+"(."[^"]*")*$`)
 
 // sniff finds the dialect of a file, whose separator may have been stated.
-func (s *source) sniff(ctx context.Context, file, separator string, names []string) (d dialect, err error) {
+func (s *source) sniff(ctx context.Context, file string, seen sighted, names []string) (d dialect, err error) {
+	separator := seen.separator
 	start, err := startOf(file)
 	if err == nil && separator == "" {
 		separator, err = s.chooseSeparator(file, start, names)
@@ -85,9 +109,21 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 	if err != nil {
 		return d, err
 	}
-	query := fmt.Sprintf("SELECT Delimiter, SkipRows FROM sniff_csv(%s, %s%s, header = true, all_varchar = true)", pathList([]string{file}), csvOptions, delimOption(separator))
-	if err := s.db.QueryRowContext(ctx, query).Scan(&d.separator, &d.skipped); err != nil {
+	d = dialect{separator: separator, quoting: doubled}
+	if first, _, _ := strings.Cut(start, "\n"); strings.Contains(first, "\x01") {
+		d.separator, d.quoting = "\x01", unquoted
+	} else if seen.escapedQuote {
+		d.quoting = anyEscape
+	}
+	var escape string
+	query := fmt.Sprintf("SELECT Delimiter, Escape, SkipRows FROM sniff_csv(%s, %s, header = true, all_varchar = true)", pathList([]string{file}), d.options())
+	if err := s.db.QueryRowContext(ctx, query).Scan(&d.separator, &escape, &d.skipped); err != nil {
 		return d, orMalformed(file, separator, err)
+	}
+	if escape == `\` {
+		d.quoting = backslashes
+	} else if d.quoting == anyEscape {
+		d.quoting = doubled
 	}
 	lines := make([]string, d.skipped+1)
 	copy(lines, strings.SplitN(start, "\n", len(lines)))
@@ -102,10 +138,12 @@ func (s *source) sniff(ctx context.Context, file, separator string, names []stri
 		if names == nil {
 			s.warnf("line 1, %q, is taken as the header of one column: if it is a title, put a blank line below it", lines[0])
 		}
-		return s.sniff(ctx, file, ",", names)
+		seen.separator = ","
+		return s.sniff(ctx, file, seen, names)
 	}
-	if strings.Contains(d.header, "\x01") {
-		return d, errors.New("has Hive's Ctrl-A between its fields: save it as CSV with commas")
+	// Where every row is longer than the header, DuckDB takes that for a title.
+	if d.skipped == 1 && names == nil && strings.Contains(d.title, d.separator) && !hasNumbers(rest[r.InputOffset():], d.separator) {
+		return d, orMalformed(file, d.separator, errors.New("line 2 has more fields than the header"))
 	}
 	if len(d.fields) == 1 && d.fields[0] == d.header && strings.ContainsAny(d.header, separators) {
 		// DuckDB settles for one column if no separator fits every line.
@@ -126,8 +164,12 @@ func (d dialect) titleIsHeader(start string, names []string) bool {
 	} else if names != nil {
 		return hasName(names, first)
 	}
-	cells := strings.FieldsFunc(start, func(r rune) bool { return r == '\n' || string(r) == d.separator })
-	return !strings.HasPrefix(start, first+"\n\n") && (slices.ContainsFunc(d.fields, numberOrDate.MatchString) || !slices.ContainsFunc(cells, numberOrDate.MatchString))
+	return !strings.HasPrefix(start, first+"\n\n") && (slices.ContainsFunc(d.fields, numberOrDate.MatchString) || !hasNumbers(start, d.separator))
+}
+
+// hasNumbers reports whether some field of the lines is a number or a date.
+func hasNumbers(lines, separator string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(lines, func(r rune) bool { return r == '\n' || string(r) == separator }), numberOrDate.MatchString)
 }
 
 var commaOutsideNumber = regexp.MustCompile(`\D,|,\D`)
@@ -193,12 +235,13 @@ func evenFields(start, separator string) []string {
 }
 
 func separatorByName(file string) string {
-	return map[string]string{".tsv": "\t", ".psv": "|", ".tbl": "|"}[filepath.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz"))]
+	_, ext := splitExtension(file)
+	return map[string]string{".tsv": "\t", ".tab": "\t", ".psv": "|", ".tbl": "|"}[ext]
 }
 
 const startBytes = 1 << 20
 
-// startOf returns the start of a file, with LF for a lone CR.
+// startOf returns the start of a file.
 func startOf(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -206,7 +249,7 @@ func startOf(path string) (string, error) {
 	}
 	defer f.Close()
 	start, err := io.ReadAll(io.LimitReader(f, startBytes))
-	return strings.ReplaceAll(string(start), "\r", "\n"), err
+	return string(start), err
 }
 
 // orMalformed returns the place of the first fault in a file that DuckDB could
@@ -237,7 +280,7 @@ func orMalformed(path, separator string, err error) error {
 		text, _ := io.ReadAll(io.NewSectionReader(f, from, r.InputOffset()-from))
 		switch {
 		case strings.Contains(string(text), `\"`):
-			return fmt.Errorf(`line %d has \" for a quote, as Spark and MySQL write it: write "" instead, as Spark does with the option escape='"'`, fault.StartLine)
+			return fmt.Errorf(`line %d has \" for a quote, but the file does not keep to Spark's escapes, \" and \\: write "" instead`, fault.StartLine)
 		case errors.Is(readErr, stdcsv.ErrFieldCount):
 			return fmt.Errorf("line %d does not have the header's %d fields, but %d", fault.StartLine, r.FieldsPerRecord, len(record))
 		}

@@ -18,7 +18,7 @@ import (
 
 // This file finds well-formed CSV that different writers mean differently.
 
-var dumpEscape = regexp.MustCompile(`\\[\\bfnrtv0]`)
+var dumpEscape = regexp.MustCompile(`\\[\\bfnrtv0\n]`)
 
 // checkDump looks for signs that a file is a database's text dump, in which a quote
 // is text and every backslash starts an escape. Strong signs are an error.
@@ -54,7 +54,7 @@ func (s *source) checkDump(path string, d dialect) error {
 			case literal || strings.Contains(dumpEscape.ReplaceAllString(field, ""), `\`):
 				literal = true
 			case escape == "":
-				escape = fmt.Sprintf("line %d has %s, which may be an escape of a database's text dump", line, dumpEscape.FindString(field))
+				escape = fmt.Sprintf("line %d has %s, which may be an escape of a database's text dump", line, strings.Replace(dumpEscape.FindString(field), "\n", " at its end", 1))
 			}
 		}
 	}
@@ -185,28 +185,6 @@ func (s *source) warnOfExponents(ctx context.Context, have []sourceColumn, want 
 		code, rounded, strings.Join(names, ", "), strings.Join(cells, ", "), s.relation, whole))
 	for _, row := range rows {
 		s.warnf("column %q is taken as numbers, though %q may be a code, or an id that a spreadsheet has rounded", row[0], row[1])
-	}
-	return err
-}
-
-// findThousands marks the columns with a number such as 1.000, unless their other
-// values show that the point is the decimal mark.
-func (s *source) findThousands(ctx context.Context) error {
-	var cells []string
-	for _, c := range s.columns {
-		cells = append(cells, c.sql)
-	}
-	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT place::varchar, min(v) FILTER (grouped) AS example, bool_or(contains(v, ',')) AS commas
-		FROM (SELECT *, regexp_full_match(v, '[-+]?[1-9]\d?\d?\.\d{3}') AS grouped
-			FROM (SELECT unnest(range(%d)) AS place, trim(unnest([%s])) AS v FROM %s) WHERE contains(v, '.') OR contains(v, ','))
-		GROUP BY place HAVING example IS NOT NULL AND (commas OR bool_and(grouped))`,
-		len(cells), strings.Join(cells, ", "), s.relation))
-	for _, row := range rows {
-		place, _ := strconv.Atoi(row[0])
-		if c := &s.columns[place]; !c.key {
-			c.doubt = fmt.Sprintf("the point in %q may mark thousands in a file with semicolons: write numbers as 1234,5", row[1])
-			c.commas = row[2] == "true"
-		}
 	}
 	return err
 }

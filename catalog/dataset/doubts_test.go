@@ -41,6 +41,7 @@ func TestTimesAreReadOrWarnedOf(t *testing.T) {
 		columns, want string
 	}{
 		{[]string{"2024-01-02 23:00:00 -0800", "2024-01-03 01:00:00.5 +05:30"}, "", "2024-01-02 19:30:00.5+00; 2024-01-03 07:00:00+00"},
+		{[]string{"2024-01-02 23:00:00.000 Z"}, "", "2024-01-02 23:00:00+00"},
 		{[]string{"2024-01-02 23:00:00 -0800"}, "v timestamptz", "2024-01-03 07:00:00+00"},
 		{[]string{"2024-01-02 23:00:00 -0800"}, "v timestamp", "error: …not of type timestamp…"},
 		{[]string{"2024-01-02 10:00 -11:00"}, "v timestamptz", "error: …not of type timestamptz…"},

@@ -3,10 +3,12 @@ package dataset
 import (
 	"bytes"
 	"compress/gzip"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -34,6 +36,8 @@ func TestValuesAreExactOrRefused(t *testing.T) {
 		{"'1.55'", "decimal(5,1)", refused},
 		{"'155e-2'", "decimal(5,1)", refused},
 		{"'9007199254740993.5'", "bigint", refused},
+		{"'16777217'", "float", refused},
+		{"'123456790'", "float", "123456790.0"},
 		{"'1e400'", "double", refused},
 		{"'-inf'", "double", "-inf"},
 		{"'2024-01-05 00:00:00'", "date", "2024-01-05"},
@@ -104,11 +108,23 @@ func TestNoFileIsPassedOver(t *testing.T) {
 	_, err := w.Write([]byte("id,n\n2,5\n"))
 	require.NoError(t, err)
 	require.NoError(t, w.Close())
+	encoder, err := zstd.NewWriter(nil)
+	require.NoError(t, err)
 	const plain = "id,n\n1,10\n"
 	db := open(t)
 	for want, files := range map[string][]string{
 		"1 5":                    {"t.csv.gz", zipped.String()},
 		"2 15":                   {"t/a.csv", plain, "t/b.csv.gz", zipped.String(), "t/README.md", "x", "t/c.csv", "", "t/_SUCCESS", ""},
+		"1 6":                    {"t.csv.bz2", "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\xd0\xdc\x1a\x91\x00\x00\x03\xd9\x00\x00\x10\x00\x04\x11\x00\x04\x21\x20\x00\x22\x19\x3d\x10\x86\x02\x84\x25\x6f\xc5\xdc\x91\x4e\x14\x24\x34\x37\x06\xa4\x40"},
+		"1 7":                    {"t.csv.zst", string(encoder.EncodeAll([]byte("id,n\n2,7\n"), nil))},
+		"1 10":                   {"t.csv.gz", plain, "t.txt", "a note"},
+		"2 34":                   {"t.dat", "1|10|\n2|24|\n"},
+		"2 20":                   {"t/a.csv", plain, "t/a.csv.metadata", "x", "t/b.csv", plain},
+		"0 0":                    {"t/_SUCCESS", "", "t/part-0.csv", ""},
+		"t.json is neither":      {"t.json", "{}"},
+		"notices.txt is neither": {"t/a.csv", plain, "t/notices.txt", plain},
+		"Hudi":                   {"t/a.csv", plain, "t/.hoodie_partition_metadata", "x"},
+		"DuckLake":               {"t/a.csv", plain, "t/ducklake-1-delete.parquet", "x"},
 		"3 7":                    {"t.csv", "id,n\n1,\\N\n2,NULL\n3,7\n"},
 		"2 30":                   {"t.csv", "1,10\n2,20\n"},
 		"2 31":                   {"t.tbl", "1|10|\n2|21|\n"},
@@ -128,7 +144,7 @@ func TestNoFileIsPassedOver(t *testing.T) {
 		if err := Load(t.Context(), db, folder(t, files...), table(t, "id", "int", "n ", "int")); err != nil {
 			assert.ErrorContains(t, err, want)
 		} else {
-			assert.Equal(t, want, strings.Join(rowsOf(t, db, `SELECT count(*), sum("n ")::int FROM t`)[0], " "))
+			assert.Equal(t, want, strings.Join(rowsOf(t, db, `SELECT count(*), coalesce(sum("n "), 0)::int FROM t`)[0], " "))
 		}
 	}
 
@@ -136,6 +152,14 @@ func TestNoFileIsPassedOver(t *testing.T) {
 	_, err = db.Exec("COPY (FROM range(3)) TO " + duck.Literal(filepath.Join(dir, "p", "000000_0")) + " (FORMAT parquet)")
 	require.NoError(t, err)
 	assert.Contains(t, analyzed(t, dir), `"rows":3`)
+}
+
+func TestALinkCountsNoFileTwice(t *testing.T) {
+	dir := folder(t, "t/k=1/v1/a.csv", "n\n5\n")
+	require.NoError(t, os.Symlink("k=1", filepath.Join(dir, "t", "k=2")))
+	assertOutcome(t, "5|1; 5|2", outcome(t, dir, ""))
+	require.NoError(t, os.Symlink("v1", filepath.Join(dir, "t", "k=1", "latest")))
+	assertOutcome(t, "error: …are one file…", outcome(t, dir, ""))
 }
 
 func TestAnalyzeLosesNothing(t *testing.T) {

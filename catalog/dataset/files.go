@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,27 +22,37 @@ const (
 	parquet fileFormat = "Parquet"
 )
 
-// splitName returns a file's name without its extensions, and the format that they tell.
-func splitName(name string) (stem string, format fileFormat) {
-	ext := filepath.Ext(name)
-	stem = strings.TrimSuffix(name, ext)
-	switch strings.ToLower(ext) {
-	case ".csv", ".tsv", ".psv", ".tbl":
-		return stem, csv
+// compression matches the end of a compressed file's name. In pandas' t.parquet.gzip it is of the pages.
+var compression = regexp.MustCompile(`(?i)\.(gz|gzip|zst|bz2)$`)
+
+// splitExtension returns a name without its extensions, and the one before any of compression, in lower case.
+func splitExtension(name string) (stem, ext string) {
+	name = compression.ReplaceAllString(name, "")
+	ext = filepath.Ext(name)
+	return strings.TrimSuffix(name, ext), strings.ToLower(ext)
+}
+
+// formatByName returns the format that a file's extension tells.
+func formatByName(name string) fileFormat {
+	switch _, ext := splitExtension(name); ext {
+	case ".csv", ".tsv", ".tab", ".psv", ".tbl":
+		return csv
 	case ".parquet", ".parq", ".pq":
-		return stem, parquet
-	case ".gz":
-		if stem, format = splitName(stem); format == csv {
-			return stem, csv
-		}
+		return parquet
 	}
-	return name, ""
+	return ""
+}
+
+// mayBeCSV reports whether Excel, dsdgen, Hive or Redshift names its text so. Notes are named so too.
+func mayBeCSV(name string) bool {
+	_, ext := splitExtension(name)
+	return ext == "" || ext == ".txt" || ext == ".dat"
 }
 
 // formatOf goes by a file's name, or else by Parquet's first bytes: Hive and
 // Trino write files with no extension.
 func formatOf(path string) fileFormat {
-	if _, format := splitName(path); format != "" {
+	if format := formatByName(path); format != "" {
 		return format
 	}
 	f, err := os.Open(path)
@@ -61,6 +72,11 @@ type stored struct {
 	table string
 	path  string   // a file, or a folder
 	files []string // in a fixed order
+	// evident is set if some file is known to be CSV or Parquet. Otherwise only a
+	// catalog can tell that this is a table.
+	evident bool
+	// written is set if a writer has left its mark, as it does even for no rows.
+	written bool
 	// unreadable, if set, is why the files alone would not be the table's rows.
 	unreadable error
 	// want is the catalog's description of the table, if there is one.
@@ -74,7 +90,7 @@ func hidden(name string) bool {
 }
 
 // notes matches the files in a table's folder that are known to hold no rows.
-var notes = regexp.MustCompile(`(?i)^(readme|licen[cs]e|notice|thumbs\.db$|desktop\.ini$|catalog\.json$)|\.(md|crc|sql)$`)
+var notes = regexp.MustCompile(`(?i)^readme|^((licen[cs]e|notice)(\.txt)?|thumbs\.db|desktop\.ini|catalog\.json)$|(\.(md|crc|sql|csv\.metadata)|:Zone\.Identifier|_\$folder\$)$`)
 
 // tableFormat names the format whose log is at path, or returns "". Such a log
 // says which of the files are current.
@@ -82,12 +98,14 @@ func tableFormat(path string) string {
 	switch name := filepath.Base(path); {
 	case name == "_delta_log":
 		return "Delta Lake"
-	case name == ".hoodie":
+	case strings.HasPrefix(name, ".hoodie"):
 		return "Hudi"
 	case name == "_spark_metadata":
 		return "Spark streaming"
-	case strings.HasSuffix(name, ".metadata.json"):
+	case strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json"):
 		return "Iceberg"
+	case strings.HasPrefix(name, "ducklake-") && strings.HasSuffix(name, "-delete.parquet"):
+		return "DuckLake"
 	}
 	return ""
 }
@@ -114,34 +132,29 @@ func supersedes(entries []os.DirEntry) string {
 	return ""
 }
 
-// discover lists the tables in dir, by name.
-func discover(dir string) ([]stored, error) {
-	tables, _, err := sortOut(dir)
-	return tables, err
-}
-
-// sortOut divides what is in dir into tables, and the names of other things that may hold rows.
-func sortOut(dir string) (tables []stored, others []string, err error) {
+// discover divides what is in dir into tables, and other things that may hold rows.
+func discover(dir string) (tables, others []stored, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, e := range entries {
-		s := stored{path: filepath.Join(dir, e.Name())}
+		s := stored{table: e.Name(), path: filepath.Join(dir, e.Name())}
 		if format := tableFormat(s.path); format != "" {
 			return nil, nil, fmt.Errorf("%s: %w", dir, errLogged(format))
 		}
 		if hidden(e.Name()) {
 			continue
 		}
-		s.table, _ = splitName(e.Name()) // Spark writes a folder by the name of a file
-		if err := s.collect(s.path); err != nil {
-			return nil, nil, err
+		s.collect(s.path)
+		// Spark writes a folder by the name of a file.
+		if formatByName(s.path) != "" || !s.evident && slices.Equal(s.files, []string{s.path}) {
+			s.table, _ = splitExtension(s.table)
 		}
-		if len(s.files) > 0 {
+		if s.evident {
 			tables = append(tables, s)
-		} else if s.unreadable != nil {
-			others = append(others, e.Name())
+		} else if s.files != nil || s.written || s.unreadable != nil {
+			others = append(others, s)
 		}
 	}
 	return tables, others, nil
@@ -151,48 +164,43 @@ func errLogged(format string) error {
 	return fmt.Errorf("is a table of %s, whose log is not read, so its files may hold deleted rows: export it as plain Parquet", format)
 }
 
-// collect adds the data files at or below path, and follows links.
-func (s *stored) collect(path string) error {
+// collect adds the files at or below path, and follows links.
+func (s *stored) collect(path string) {
 	info, err := os.Stat(path)
-	switch _, named := splitName(path); {
-	case err != nil && path == s.path && named == "":
-		return nil
+	switch named := formatByName(path) != ""; {
 	case err != nil:
-		return err
+		s.evident, s.unreadable = s.evident || named, err
 	case info.IsDir():
-		return s.collectFolder(path)
+		s.collectFolder(path)
 	case path != s.path && info.Size() == 0: // a task that had no rows
-	case info.Mode().IsRegular() && formatOf(path) != "", named != "":
+		s.written = true
+	case named, info.Mode().IsRegular() && formatOf(path) != "":
+		s.evident, s.files = true, append(s.files, path)
+	case info.Mode().IsRegular() && !notes.MatchString(info.Name()):
 		s.files = append(s.files, path)
-	case s.unreadable == nil && !notes.MatchString(info.Name()):
-		s.unreadable = fmt.Errorf("%s is neither Parquet nor named .csv or .csv.gz: convert it, or start its name with _ to leave it out", path)
 	}
-	return nil
 }
 
-func (s *stored) collectFolder(dir string) error {
+func (s *stored) collectFolder(dir string) {
 	entries, err := os.ReadDir(dir)
 	if name := supersedes(entries); name != "" {
-		s.unreadable = fmt.Errorf("is a Hive ACID table, in which %s deletes or replaces rows of other files: export it as plain Parquet", name)
-	} else if err := checkCommits(dir, entries); err != nil {
-		s.unreadable = err
+		err = fmt.Errorf("is a Hive ACID table, in which %s deletes or replaces rows of other files: export it as plain Parquet", name)
 	}
+	s.unreadable = cmp.Or(s.unreadable, err, checkCommits(dir, entries))
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
 		if format := tableFormat(path); format != "" {
 			s.unreadable = errLogged(format)
 		} else if !hidden(e.Name()) {
-			if err := s.collect(path); err != nil {
-				return err
-			}
+			s.collect(path)
 		}
+		s.written = s.written || e.Name() == "_SUCCESS"
 	}
-	return err
 }
 
-// Files returns the data files of every table in the folder dir.
+// Files returns the data files of every table that [Analyze] finds in the folder dir.
 func Files(dir string) ([]string, error) {
-	all, err := discover(dir)
+	all, _, err := discover(dir)
 	var files []string
 	for _, s := range all {
 		files = append(files, s.files...)
@@ -200,35 +208,34 @@ func Files(dir string) ([]string, error) {
 	return files, err
 }
 
-// find returns the one place that holds a table, in any letter case.
-func find(all []stored, dir, table string) (stored, error) {
-	var found []stored
-	for _, s := range all {
-		if strings.EqualFold(s.table, table) {
-			found = append(found, s)
+// find returns the one place that holds a table, in any letter case, from the first list that has any.
+func find(dir, table string, lists ...[]stored) (stored, error) {
+	for _, list := range lists {
+		found := slices.DeleteFunc(slices.Clone(list), func(s stored) bool { return !strings.EqualFold(s.table, table) })
+		if len(found) > 1 {
+			return stored{}, fmt.Errorf("both %s and %s hold table %q: keep one", found[0].path, found[1].path, table)
+		} else if len(found) == 1 {
+			return found[0], nil
 		}
 	}
-	switch len(found) {
-	case 0:
-		return stored{}, fmt.Errorf("%s has no data for table %[2]q: expected %[2]s.csv, %[2]s.parquet or a folder %[2]s", dir, table)
-	case 1:
-		return found[0], nil
-	}
-	return stored{}, fmt.Errorf("both %s and %s hold table %q: keep one", found[0].path, found[1].path, table)
+	return stored{}, fmt.Errorf("%s has no data for table %[2]q: expected %[2]s.csv, %[2]s.parquet or a folder %[2]s", dir, table)
 }
 
 // format returns the format that all the files share, if they make one table.
-func (s stored) format() (fileFormat, error) {
-	format := formatOf(s.files[0])
+func (s stored) format() (format fileFormat, err error) {
+	if s.unreadable != nil {
+		return "", s.unreadable
+	}
 	for _, f := range s.files {
-		if formatOf(f) != format {
+		own := formatOf(f)
+		if own == "" && (s.evident || !mayBeCSV(f)) {
+			return "", fmt.Errorf("%s is neither Parquet nor named .csv or .csv.gz: convert it, or start its name with _ to leave it out", cmp.Or(s.relative(f), filepath.Base(f)))
+		} else if own = cmp.Or(own, csv); own != cmp.Or(format, own) {
 			return "", errors.New("holds both CSV and Parquet files")
 		}
-		if s.unreadable == nil && !slices.Equal(slices.Sorted(slices.Values(s.keys(f))), slices.Sorted(slices.Values(s.keys(s.files[0])))) {
-			return "", fmt.Errorf("%s and %s are not in key=value folders with the same keys: move one, or start its name with _ to leave it out", s.relative(s.files[0]), s.relative(f))
-		}
+		format = own
 	}
-	return format, s.unreadable
+	return format, s.checkFolders()
 }
 
 // relative returns the path of one of the files from the table's folder.

@@ -90,24 +90,33 @@ var (
 	yearHeading   = regexp.MustCompile(`^\s*(19|20)\d\d\s*$`)
 )
 
+// checkRepeats tells of a name that two columns have. DuckDB renames the second, so
+// a catalog, which may be nil, must not ask for the one name alone.
+func (s *source) checkRepeats(names []string, want *catalog.Table) error {
+	for i, name := range names {
+		switch name = strings.TrimSpace(name); {
+		case name == "" || !hasName(names[:i], name):
+		case hasName(names, name+"_1"), want != nil && namesNone([]string{name + "_1"}, want) && !namesNone([]string{name}, want):
+			return fmt.Errorf("two columns are named %q", name)
+		case want == nil || !namesNone([]string{name + "_1"}, want):
+			s.warnf("two columns are named %q, so the second is %q", name, name+"_1")
+		}
+	}
+	return nil
+}
+
 // checkHeader refuses a header that repeats a name of want's or, if no catalog
 // vouches for it, one that DuckDB takes for a row of values.
 func (s *source) checkHeader(ctx context.Context, file string, d dialect, want *catalog.Table) error {
-	for i, name := range d.fields {
-		switch name = strings.TrimSpace(name); {
-		case name == "" || !hasName(d.fields[:i], name):
-		case want == nil || !namesNone([]string{name + "_1"}, want):
-			s.warnf("the header names two columns %q, so the second is %q", name, name+"_1")
-		case !namesNone([]string{name}, want):
-			return fmt.Errorf("the header names two columns %q", name)
-		}
+	if err := s.checkRepeats(d.fields, want); err != nil {
+		return err
 	}
 	numbers := slices.DeleteFunc(d.names(), func(name string) bool { return !numberOrDate.MatchString(name) })
 	if want != nil || len(numbers) == 0 {
 		return nil
 	}
 	var hasHeader bool
-	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s%s, nullstr = ['', '\\N'])", pathList([]string{file}), csvOptions, delimOption(d.separator))).Scan(&hasHeader)
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s, nullstr = [%s])", pathList([]string{file}), d.options(), d.quoting.nulls())).Scan(&hasHeader)
 	switch {
 	case err != nil || hasHeader:
 		return err
@@ -122,19 +131,27 @@ func (s *source) checkHeader(ctx context.Context, file string, d dialect, want *
 
 // dropUnnamed removes the empty columns that a separator at the end of each line
 // makes. Values under an empty heading mean that the first line is not the
-// header, unless that starts with one, as where pandas puts its index.
+// header, unless most columns have one, or it starts with none, as where pandas puts its index.
 func (s *source) dropUnnamed() error {
 	unnamed := func(c sourceColumn) bool {
 		return unnamedColumn.MatchString(c.name) && !c.key && !slices.ContainsFunc(s.parts, func(p csvPart) bool { return hasName(p.fields, c.name) })
 	}
-	if unnamed(s.columns[0]) && slices.ContainsFunc(s.parts, func(p csvPart) bool { return len(p.names()) > 0 }) {
+	first := s.columns[0]
+	if unnamed(first) && slices.ContainsFunc(s.parts, func(p csvPart) bool { return len(p.names()) > 0 }) {
 		return nil
 	}
-	for i := len(s.columns) - 1; i > 0; i-- {
-		if _, filled := s.surveys[s.columns[i].sql]; unnamed(s.columns[i]) && filled {
+	s.columns = slices.DeleteFunc(s.columns, func(c sourceColumn) bool {
+		_, filled := s.surveys[c.sql]
+		return unnamed(c) && !filled && c != first
+	})
+	named := len(slices.DeleteFunc(slices.Clone(s.columns), unnamed))
+	for i, c := range s.columns {
+		switch {
+		case i == 0 || !unnamed(c):
+		case 2*named <= len(s.columns):
 			return fmt.Errorf("the first line has no name for column %d: it must be the header, with nothing above it", i+1)
-		} else if unnamed(s.columns[i]) {
-			s.columns = slices.Delete(s.columns, i, i+1)
+		default:
+			s.warnf("the header has no name for column %d, so it is %q", i+1, c.name)
 		}
 	}
 	return nil

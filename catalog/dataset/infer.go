@@ -22,7 +22,7 @@ var spellings = [...]struct {
 	{catalog.Varchar, `\+\d{7,15}`},
 	{catalog.BigInt, `[-+]?(0|[1-9]\d*)`},
 	{catalog.HugeInt, `[-+]?(0|[1-9]\d*)`},
-	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},
+	{catalog.Double, `(?i)[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|-?inf(inity)?`},
 	{catalog.Date, `\d{4}[-/]\d\d?[-/]\d\d?`},
 	{catalog.Timestamp, `\d{4}[-/]\d\d?[-/]\d\d?([ T][\d:.]+)?`},
 	{catalog.TimestampTZ, `\d{4}-\d\d-\d\d([ T][\d:.]+ ?(Z|UTC|\+[\d:]+)|(T[\d:.]+| \d\d?:\d\d:[\d.]+) ?-(0\d|1[0-2])(:?\d\d)?)`},
@@ -32,7 +32,7 @@ var spellings = [...]struct {
 // infer returns the type of a column: for text, the narrowest that fits every
 // value.
 func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	if !s.text && c.key {
+	if c.key {
 		return s.keyType(ctx, c)
 	} else if !s.text {
 		return c.typ, nil
@@ -75,10 +75,10 @@ func (s *source) survey(ctx context.Context) error {
 	}
 	var likes, columns, names []string
 	for _, like := range lookalikes {
-		likes = append(likes, fmt.Sprintf("avg(regexp_full_match(v, %s)::integer) > 0.5", duck.Literal(like.pattern)))
+		likes = append(likes, fmt.Sprintf("avg(regexp_full_match(v, %s)::integer) >= 0.5", duck.Literal(like.pattern)))
 	}
 	for _, c := range s.columns {
-		columns, names = append(columns, c.sql), append(names, duck.Literal(c.name))
+		columns, names = append(columns, c.marks.plain(c.sql)), append(names, duck.Literal(c.name))
 	}
 	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, CASE%s ELSE %d END, max(length(v)) > 15, %s, bool_or(v = [%s][place + 1])
 		FROM (SELECT *, %s AS v FROM (SELECT DISTINCT * FROM (SELECT unnest(range(%d)) AS place, unnest([%s]) AS cell FROM %s)))
@@ -113,11 +113,11 @@ func (s *source) doubtHeader() {
 	}
 }
 
-// fractionType returns double for a column of numbers, or a decimal if a double
-// would lose some of their digits.
+// fractionType returns double for a column of numbers, or a type that keeps them
+// whole if a double would lose some of their digits.
 func (s *source) fractionType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
 	double := catalog.Double.Type()
-	numbers := fmt.Sprintf("(SELECT replace(%s, ',', '.') AS v FROM %s)", s.value(c, double), s.relation)
+	numbers := fmt.Sprintf("(SELECT %s AS v FROM %s)", c.marks.plain(s.value(c, double)), s.relation)
 	var whole, scale int
 	var plain, lossy bool
 	err := s.db.QueryRowContext(ctx, `SELECT max(length(regexp_extract(v, '\d*', 0))), max(length(split_part(v, '.', 2))),
@@ -128,6 +128,9 @@ func (s *source) fractionType(ctx context.Context, c sourceColumn) (catalog.Type
 	case err != nil || !lossy:
 	case plain && whole+scale <= catalog.MaxPrecision:
 		return catalog.DecimalType(catalog.MaxPrecision, scale), nil
+	case plain && scale == 0:
+		s.warnf("column %q is taken as text, because it has whole numbers of more than %d digits", c.name, catalog.MaxPrecision)
+		return catalog.Varchar.Type(), nil
 	default:
 		s.warnf("column %q is taken as double, which rounds some of its values", c.name)
 	}
@@ -173,7 +176,7 @@ func (s *source) warnOfLookalikes(ctx context.Context, c sourceColumn) error {
 		t := like.kind.Type()
 		culprit, err := queryStrings(ctx, s.db, fmt.Sprintf(
 			"SELECT coalesce(min(v) FILTER (unfit), '') FROM (SELECT %s AS v, %s IS NULL AS unfit FROM (SELECT DISTINCT %s FROM %s)) "+
-				"WHERE v IS NOT NULL HAVING avg(regexp_full_match(v, %s)::integer) > 0.5",
+				"WHERE v IS NOT NULL HAVING avg(regexp_full_match(v, %s)::integer) >= 0.5",
 			s.value(c, t), s.convert(c, t), c.sql, s.relation, duck.Literal(like.pattern)))
 		switch {
 		case err != nil:

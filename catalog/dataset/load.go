@@ -28,12 +28,12 @@ func Load(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table)
 // LoadWithWarnings is [Load], and tells as [AnalyzeWith] does of files that may not
 // have been read as they were meant. Warnings may come with an error.
 func LoadWithWarnings(ctx context.Context, db *sql.DB, dir string, tables ...*catalog.Table) (warnings []string, err error) {
-	all, err := discover(dir)
+	all, others, err := discover(dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, t := range tables {
-		files, err := find(all, dir, t.Name)
+		files, err := find(dir, t.Name, all, others)
 		if err != nil {
 			return warnings, err
 		}
@@ -47,6 +47,9 @@ func LoadWithWarnings(ctx context.Context, db *sql.DB, dir string, tables ...*ca
 }
 
 func (s *source) load(ctx context.Context, t *catalog.Table) error {
+	if s.relation == "" {
+		return Create(ctx, s.db, t)
+	}
 	have := make([]sourceColumn, len(t.Columns))
 	var filled, promised []string
 	notNull := required(t)
@@ -55,10 +58,10 @@ func (s *source) load(ctx context.Context, t *catalog.Table) error {
 		if err != nil {
 			return err
 		}
-		if c.loss != "" && !want.Type.Floating() {
+		if c.loss != "" && !want.Type.Holds(catalog.Real, catalog.Double) {
 			return fmt.Errorf("column %q %s", c.name, c.loss)
 		}
-		if settled := !c.commas && (want.Type.Floating() || want.Type.Scale >= 3); c.doubt != "" && want.Type.Numeric() && !settled {
+		if settled := !c.commas && holdsThousandths(want.Type); c.doubt != "" && want.Type.Numeric() && !settled {
 			return fmt.Errorf("column %q: %s", c.name, c.doubt)
 		}
 		s.warnOfReading(c, want.Type)

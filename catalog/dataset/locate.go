@@ -1,5 +1,7 @@
 package dataset
 
+import "fmt"
+
 // Location is where the data of a table is, for another program to read.
 type Location struct {
 	// Path is a file or a folder, and Files are the data files at or below it.
@@ -11,14 +13,17 @@ type Location struct {
 
 // Locate finds the data that [Load] would read for a table.
 func Locate(dir, table string) (Location, error) {
-	all, err := discover(dir)
+	all, others, err := discover(dir)
 	if err != nil {
 		return Location{}, err
 	}
-	s, err := find(all, dir, table)
+	s, err := find(dir, table, all, others)
 	if err != nil {
 		return Location{}, err
 	}
 	format, err := s.format()
+	if err == nil && s.files == nil {
+		err = fmt.Errorf("%s has no data files", s.path)
+	}
 	return Location{Path: s.path, Files: s.files, CSV: format == csv}, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -20,37 +21,24 @@ func (s *source) openParquet(ctx context.Context, from stored) error {
 	if err != nil {
 		return err
 	}
-	long, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT DISTINCT name FROM parquet_schema([%s]) WHERE precision > %d", pathList(from.files), catalog.MaxPrecision))
-	if err != nil {
-		return err
-	}
-	var finer []string
+	losses := map[string]string{} // by the column's name in lower case
 	for _, schema := range schemas {
-		names, err := s.nanosecondColumns(ctx, schema)
-		if err != nil {
+		if err := s.inspect(ctx, schema, from.want, losses); err != nil {
 			return err
 		}
-		finer = append(finer, names...)
 	}
 	if err := s.read(ctx, from, func(options string) string { return readParquet(from.files, options) }); err != nil {
 		return err
 	}
-	if err := s.guessKeys(ctx, from); err != nil {
-		return err
-	}
 	for i, c := range s.columns {
-		if len(schemas) > 1 && slices.ContainsFunc(s.columns[:i], func(earlier sourceColumn) bool { return sameName(earlier.name, c.name) }) {
-			return fmt.Errorf("the files differ in the spaces around the name of column %q", c.name)
+		if slices.ContainsFunc(s.columns[:i], func(earlier sourceColumn) bool { return sameName(earlier.name, c.name) }) {
+			return fmt.Errorf("two columns differ only in the spaces around the name %q", c.name)
 		}
-		if c.typ.Kind == catalog.Double && hasName(slices.Concat(long...), c.name) {
-			s.columns[i].loss = fmt.Sprintf("is a decimal of more than %d digits, which can be read only as a double", catalog.MaxPrecision)
-		} else if hasName(finer, c.name) {
-			s.columns[i].loss = "has nanoseconds, which no type of a catalog holds"
-		}
+		s.columns[i].loss = losses[strings.ToLower(c.name)]
 	}
 	if len(schemas) > 1 {
 		for _, schema := range schemas {
-			if err := s.checkMerge(ctx, from, schema.files); err != nil {
+			if err := s.checkMerge(ctx, from, schema); err != nil {
 				return err
 			}
 		}
@@ -58,61 +46,57 @@ func (s *source) openParquet(ctx context.Context, from stored) error {
 	return s.warnOfPandasTypes(ctx, from.files[0])
 }
 
-// guessKeys asks DuckDB for the types of folder keys that no catalog gives.
-func (s *source) guessKeys(ctx context.Context, from stored) error {
-	if from.want != nil || from.keys(from.files[0]) == nil {
-		return nil
-	}
-	guessed, err := s.describe(ctx, readParquet(from.files, "hive_partitioning = true"))
-	for _, g := range guessed {
-		if i := slices.IndexFunc(s.columns, func(c sourceColumn) bool { return c.sql == g.sql }); i >= 0 {
-			s.columns[i].guess = g.typ
-		}
-	}
-	return err
-}
-
-// parquetSchema is the files that have the same columns and types.
-type parquetSchema struct {
-	files []string
-	int96 bool
-}
-
-func (s *source) schemas(ctx context.Context, files []string) (schemas []parquetSchema, err error) {
-	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT file_name, list((name, type, duckdb_type, num_children) ORDER BY column_id)::varchar AS columns,
-		count(*) FILTER (type = 'INT96') > 0 FROM parquet_schema([%s]) GROUP BY file_name ORDER BY min(file_name) OVER (PARTITION BY columns), file_name`, pathList(files)))
+// schemas divides files into lists that have the same columns and types.
+func (s *source) schemas(ctx context.Context, files []string) (schemas [][]string, err error) {
+	rows, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT file_name, list((name, type, duckdb_type, precision, num_children) ORDER BY column_id)::varchar AS columns
+		FROM parquet_schema([%s]) GROUP BY file_name ORDER BY min(file_name) OVER (PARTITION BY columns), file_name`, pathList(files)))
 	for i, row := range rows {
 		if i == 0 || row[1] != rows[i-1][1] {
-			schemas = append(schemas, parquetSchema{int96: row[2] == "true"})
+			schemas = append(schemas, nil)
 		}
-		last := &schemas[len(schemas)-1]
-		last.files = append(last.files, row[0])
+		schemas[len(schemas)-1] = append(schemas[len(schemas)-1], row[0])
 	}
 	return schemas, err
 }
 
-// nanosecondColumns returns the INT96 timestamps that are finer than the
-// microseconds that DuckDB reads. As nanoseconds it would lose years after 2262.
-func (s *source) nanosecondColumns(ctx context.Context, schema parquetSchema) ([]string, error) {
-	if !schema.int96 {
-		return nil, nil
-	}
-	relation := readParquet(schema.files, "int96_as = 'struct', "+noKeys)
-	columns, err := s.describe(ctx, relation)
+// inspect checks the names in files of one schema, and notes the columns of which
+// DuckDB rounds some value or member.
+func (s *source) inspect(ctx context.Context, files []string, want *catalog.Table, losses map[string]string) error {
+	// The nodes of the schema's tree are in preorder, so a column starts where the one before has no children left.
+	nodes, err := queryStrings(ctx, s.db, fmt.Sprintf(`SELECT name, coalesce(num_children, 0), coalesce(type = 'INT96', false), coalesce(precision > %d, false)
+		FROM parquet_schema(%s) WHERE column_id > 0 ORDER BY column_id`, catalog.MaxPrecision, pathList(files[:1])))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var names []string
-	for _, c := range columns {
-		if c.stored == `STRUCT(date DATE, "time" TIME_NS)` {
-			names = append(names, fmt.Sprintf("any_value(%s) FILTER (nanosecond((%s).time) %% 1000 <> 0)", duck.Literal(c.name), c.sql))
+	var names, tests []string
+	left := 0
+	for _, node := range nodes {
+		column := left == 0
+		if column {
+			names, left = append(names, strings.TrimSpace(node[0])), 1
+		}
+		children, _ := strconv.Atoi(node[1])
+		left += children - 1
+		key := strings.ToLower(names[len(names)-1])
+		if node[3] == "true" {
+			losses[key] = fmt.Sprintf("has a decimal of more than %d digits, which can be read only as a double", catalog.MaxPrecision)
+		} else if node[2] == "true" {
+			finer := fmt.Sprintf(`regexp_matches(#%d::varchar, '''time'': ''[\d:]+\.\d{7}')`, len(names))
+			if column {
+				finer = fmt.Sprintf("nanosecond((#%d).time) %% 1000 <> 0", len(names))
+			}
+			tests = append(tests, fmt.Sprintf("any_value(%s) FILTER (%s)", duck.Literal(key), finer))
 		}
 	}
-	if names == nil {
-		return nil, nil
+	if err := s.checkRepeats(names, want); err != nil || tests == nil {
+		return err
 	}
-	rows, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT unnest(list_distinct([%s])) FROM %s", strings.Join(names, ", "), relation))
-	return slices.Concat(rows...), err
+	// DuckDB reads INT96 as microseconds. As nanoseconds it would lose years after 2262.
+	rows, err := queryStrings(ctx, s.db, fmt.Sprintf("SELECT unnest(list_distinct([%s])) FROM %s", strings.Join(tests, ", "), readParquet(files, "int96_as = 'struct', "+noKeys)))
+	for _, row := range rows {
+		losses[row[0]] = "has nanoseconds, which no type of a catalog holds"
+	}
+	return err
 }
 
 // checkMerge fails if a value in files, which have one schema, changes when it gets the

@@ -98,7 +98,14 @@ func TestParquetIsReadExactlyOrRefused(t *testing.T) {
 		"hex keys":           {keyed("0x1F", "7"), "", "1|0x1F; 2|7"},
 		"versions":           {keyed("1.10", "1.1"), "", "1|1.10; 2|1.1"},
 		"NA key":             {keyed("NA", "7"), "", "1|NA; 2|7"},
-		"escaped time keys":  {keyed("2024-01-05T10%3A00%3A00", "2024-01-05T11%3A00%3A00"), "", "1|2024-01-05T10:00:00; 2|2024-01-05T11:00:00"},
+		"escaped time keys":  {keyed("2024-01-05T10%3A00%3A00", "2024-01-05T11%3A00%3A00"), "", "1|2024-01-05 10:00:00; 2|2024-01-05 11:00:00"},
+		"fraction keys":      {keyed("9.5", "10.50"), "", "1|9.5; 2|10.5"},
+		"empty key":          {keyed("", "7"), "", "1|∅; 2|7"},
+		"typed by the file":  {[]string{"t/k=1.5/p", "1.50 AS k"}, "", "1.50"},
+		"int96 in a list":    {[]string{"t/a", "int96-list"}, "", `error: …"v" has nanoseconds…`},
+		"long in a row":      {[]string{"t/a", "decimal-in-row"}, "", `… warning: …"v" has a decimal of more than 38 digits…`},
+		"one name twice":     {[]string{"t/a", "two-ids"}, "id int", `error: …two columns are named "id"`},
+		"nanoseconds":        {[]string{"t/a", "make_timestamp_ns(1) AS v"}, "", "1970-01-01 00:00:00.000000001 warning: …type is unknown…"},
 		"offset keys":        {keyed("2024-01-05T10:00:00+02:00", "2024-01-05T11:00:00Z"), "", "1|2024-01-05 08:00:00+00; 2|2024-01-05 11:00:00+00"},
 		"null keys":          {keyed("NULL", "7"), "", "1|∅; 2|7"},
 		"offsets":            {keyed("2024-01-01T10%3A00%3A00+02", "__HIVE_DEFAULT_PARTITION__"), "v int k timestamptz", "1|2024-01-01 08:00:00+00; 2|∅"},
@@ -120,8 +127,8 @@ func TestParquetIsReadExactlyOrRefused(t *testing.T) {
 }
 
 func TestAFolderAboveTheDataReplacesNoColumn(t *testing.T) {
-	for outer, want := range map[string]string{"v=9": "error: …the folder v=... above…", "k=9": "error: …the folder k=... above…", "w=9": "2|1"} {
-		assertOutcome(t, want, outcome(t, filepath.Join(parquetFolder(t, outer+"/t/k=1/p", "2 AS v"), outer), ""))
+	for _, outer := range []string{"v=9", "k=9", "w=9"} {
+		assertOutcome(t, "2|1", outcome(t, filepath.Join(parquetFolder(t, outer+"/t/k=1/p", "2 AS v"), outer), ""))
 	}
 }
 

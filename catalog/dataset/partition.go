@@ -3,7 +3,9 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,18 +13,25 @@ import (
 	"github.com/weir/weir/internal/duck"
 )
 
-// These options of DuckDB's readers say whether key=value folders give columns.
-const (
-	noKeys   = "hive_partitioning = false"
-	textKeys = "hive_partitioning = true, hive_types_autocast = false"
-)
+// withFile is an option of DuckDB's readers, for a column with the path of each row's file.
+const withFile = `, filename = 'the file'`
 
-// withFile is a further option, for a column with the path of each row's file.
-const withFile = ", filename = 'the file'"
+// noKeys keeps DuckDB from reading folders' names. It would take those above the
+// table too, and pass over or cut short those with some characters.
+const noKeys = "hive_partitioning = false"
 
-// keysOf returns the keys of the key=value folders in a path, from the outermost in.
-func keysOf(folders string) (keys []string) {
-	for folder := range strings.SplitSeq(filepath.ToSlash(folders), "/") {
+// unescape decodes a key as Hive does, for which a stray % is itself.
+func unescape(key string) string {
+	if plain, err := url.PathUnescape(key); err == nil {
+		return plain
+	}
+	return key
+}
+
+// keys returns those of the key=value folders between the table's own and a file,
+// from the outermost in, as they are spelt.
+func (s stored) keys(file string) (keys []string) {
+	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(s.relative(file))), "/") {
 		if key, _, ok := strings.Cut(folder, "="); ok && key != "" {
 			keys = append(keys, key)
 		}
@@ -30,20 +39,37 @@ func keysOf(folders string) (keys []string) {
 	return keys
 }
 
-// keys returns those of the folders between the table's own and a file.
-func (s stored) keys(file string) []string { return keysOf(filepath.Dir(s.relative(file))) }
-
-// checkFolders fails for a key=value folder that DuckDB would take for an ordinary one.
+// checkFolders fails unless each file has the same keys, each once, and no link repeats a file under the same values.
 func (s stored) checkFolders() error {
+	type place struct{ real, values string }
+	seen := map[place]string{}
 	for _, file := range s.files {
-		for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(s.relative(file))), "/") {
-			if key, value, ok := strings.Cut(folder, "="); ok && key != "" && strings.ContainsAny(key+value, "=?\n") {
-				return fmt.Errorf("the folder %q has a second =, a ? or a line break: write those as %%3D, %%3F and %%0A", folder)
+		keys, name := slices.Sorted(slices.Values(s.keys(file))), s.relative(file)
+		if !slices.Equal(keys, slices.Sorted(slices.Values(s.keys(s.files[0])))) {
+			return fmt.Errorf("%s and %s are not in key=value folders with the same keys: move one, or start its name with _ to leave it out", s.relative(s.files[0]), name)
+		}
+		for i, key := range keys {
+			if hasName(keys[:i], key) {
+				return fmt.Errorf("%s is in two folders with the key %q: rename one", name, key)
 			}
 		}
+		real, err := filepath.EvalSymlinks(file)
+		if err == nil {
+			real, err = filepath.Abs(real)
+		}
+		if err != nil {
+			return err
+		}
+		at := place{real, strings.Join(keyedFolder.FindAllString(filepath.ToSlash(name), -1), "")}
+		if first, repeated := seen[at]; repeated {
+			return fmt.Errorf("%s and %s are one file, whose rows would count twice: start the link's name with _ to leave it out", first, name)
+		}
+		seen[at] = name
 	}
 	return nil
 }
+
+var keyedFolder = regexp.MustCompile(`[^/]+=[^/]*/`)
 
 // wantedOf returns the names of the catalog's columns that a file's folders do not give.
 func (s stored) wantedOf(file string) (names []string) {
@@ -52,93 +78,86 @@ func (s stored) wantedOf(file string) (names []string) {
 	}
 	keys := s.keys(file)
 	for _, c := range s.want.Columns {
-		if !hasName(keys, c.Name) {
+		if !slices.ContainsFunc(keys, func(key string) bool { return sameName(unescape(key), c.Name) }) {
 			names = append(names, c.Name)
 		}
 	}
 	return names
 }
 
-// partitionedBy returns the source's columns that come from key=value folders.
-func (s stored) partitionedBy(src *source) (names []string) {
-	for _, key := range s.keys(s.files[0]) {
-		if c, err := src.column(key); err == nil && !slices.Contains(names, c.name) {
-			names = append(names, c.name)
-		}
-	}
-	return names
+// folderValue returns SQL for a key's value in the path of each row's file.
+func folderValue(key string) string {
+	pattern := `(?s).*/` + regexp.QuoteMeta(key) + `=([^/]*)/`
+	path := fmt.Sprintf(`replace("the file", %s, '/')`, duck.Literal(string(filepath.Separator)))
+	return fmt.Sprintf(`nullif(url_decode(regexp_extract(%s, %s, 1)), '__HIVE_DEFAULT_PARTITION__')`, path, duck.Literal(pattern))
 }
 
 // read gives s the columns of the files and of their folders. The function
 // reader returns a call of DuckDB's reader with more options.
 func (s *source) read(ctx context.Context, from stored, reader func(options string) string) (err error) {
 	s.relation = reader(noKeys)
-	if s.columns, err = s.describe(ctx, s.relation); err != nil || from.keys(from.files[0]) == nil {
+	keys := from.keys(from.files[0])
+	if s.columns, err = s.describe(ctx, s.relation); err != nil || keys == nil {
 		return err
 	}
-	if err := from.checkFolders(); err != nil {
-		return err
-	}
-	inFiles, keys := s.columns, from.keys(from.files[0])
-	inFile := func(name string) bool {
-		return slices.ContainsFunc(inFiles, func(c sourceColumn) bool { return sameName(c.name, name) })
-	}
-	s.relation = reader(textKeys)
-	if s.columns, err = s.describe(ctx, s.relation); err != nil {
-		return err
-	}
-	if !s.text { // DuckDB takes keys from the whole path, and CSV is read from copies.
-		for _, outer := range keysOf(from.path) {
-			if inFile(outer) || hasName(keys, outer) {
-				return fmt.Errorf("the folder %s=... above the table would replace its column %[1]q: rename that folder", outer)
-			}
-			s.columns = slices.DeleteFunc(s.columns, func(c sourceColumn) bool { return sameName(c.name, outer) })
+	var selected []string
+	for _, key := range slices.Sorted(slices.Values(keys)) {
+		name := unescape(key)
+		at := slices.IndexFunc(s.columns, func(c sourceColumn) bool { return sameName(c.name, name) })
+		if at < 0 {
+			at, s.columns = len(s.columns), append(s.columns, sourceColumn{name: strings.TrimSpace(name)})
+		} else if err := s.checkKey(ctx, s.columns[at], folderValue(key), reader(noKeys+withFile)); err != nil {
+			return err
 		}
+		c := &s.columns[at]
+		*c = sourceColumn{name: c.name, sql: duck.Ident("the key " + key), typ: catalog.Varchar.Type(), stored: "VARCHAR", key: true, own: c.typ}
+		selected = append(selected, folderValue(key)+" AS "+c.sql)
 	}
-	for i, c := range s.columns {
-		if s.columns[i].key = hasName(keys, c.name); s.columns[i].key && inFile(c.name) {
-			if err := s.checkKey(ctx, c, reader); err != nil {
-				return err
-			}
-		}
-	}
+	s.relation = fmt.Sprintf(`(SELECT * EXCLUDE ("the file"), %s FROM %s)`, strings.Join(selected, ", "), reader(noKeys+withFile))
 	return nil
 }
 
-// checkKey fails if the files hold other values of c than their folders, which
-// DuckDB puts in their place.
-func (s *source) checkKey(ctx context.Context, c sourceColumn, reader func(options string) string) error {
-	values := func(options string) string {
-		return fmt.Sprintf(`(SELECT DISTINCT "the file" AS file, %s AS v FROM %s)`, c.sql, reader(options+withFile))
-	}
-	same := "try(cast_to_type(folder.v, own.v)) = own.v"
-	if s.text { // month=01 may hold 1
-		same = "folder.v = trim(own.v) OR lower(folder.v) = TRY_CAST(own.v AS boolean)::varchar"
-		for _, kind := range []catalog.TypeKind{catalog.Double, catalog.TimestampTZ} {
-			as := func(v string) string { return s.convert(sourceColumn{sql: v, typ: c.typ}, kind.Type()) }
-			same += fmt.Sprintf(" OR %s = %s", as("folder.v"), as("own.v"))
+// partitionedBy returns the source's columns that come from key=value folders.
+func (s stored) partitionedBy(src *source) (names []string) {
+	for _, key := range s.keys(s.files[0]) {
+		if c, err := src.column(unescape(key)); err == nil {
+			names = append(names, c.name)
 		}
-		same += " OR folder.v IS NULL AND " + s.value(sourceColumn{sql: "own.v"}, catalog.Double.Type()) + " IS NULL"
 	}
-	return s.firstFault(ctx, fmt.Sprintf(`SELECT concat('column ', %s, ' holds "', own.v, '" in a file whose folder says "', folder.v, '": rename the column or the folders')
-		FROM %s AS own JOIN %s AS folder USING (file) WHERE own.v::varchar <> '' AND (%s) IS NOT TRUE ORDER BY ALL`,
-		duck.Literal(fmt.Sprintf("%q", c.name)), values(noKeys), values(textKeys), same))
+	return names
 }
 
-// keyType returns the type of a folder key of Parquet files: DuckDB's guess, if that
-// holds every value exactly.
-func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
-	types := []catalog.Type{c.guess}
-	if c.guess.Kind == catalog.Timestamp { // It would drop an offset.
-		types = append(types, catalog.TimestampTZ.Type())
-	}
-	for _, t := range types {
-		var exact bool
-		err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(%s) = count(%s) FROM (SELECT DISTINCT %s FROM %s)",
-			s.convert(c, t), s.value(c, t), c.sql, s.relation)).Scan(&exact)
-		if exact || err != nil {
-			return t, err
+// checkKey fails if the files of a relation hold other values of c than their folders, which take their place.
+func (s *source) checkKey(ctx context.Context, c sourceColumn, folder, relation string) error {
+	same := "try(cast_to_type(folder, own)) = own"
+	if s.text { // month=01 may hold 1
+		same = "folder = trim(own) OR lower(folder) = TRY_CAST(own AS boolean)::varchar"
+		for _, kind := range []catalog.TypeKind{catalog.Double, catalog.TimestampTZ} {
+			as := func(v string) string {
+				return s.convert(sourceColumn{sql: v, typ: c.typ, marks: decimalComma}, kind.Type())
+			}
+			same += fmt.Sprintf(" OR %s = %s", as("folder"), as("own"))
 		}
+		same += " OR folder IS NULL AND " + s.value(sourceColumn{sql: "own"}, catalog.Double.Type()) + " IS NULL"
 	}
-	return c.typ, nil
+	return s.firstFault(ctx, fmt.Sprintf(`SELECT concat('column ', %s, ' holds "', own, '" in a file whose folder says "', folder, '": rename the column or the folders')
+		FROM (SELECT DISTINCT %s, %s FROM %s) AS pairs(own, folder) WHERE own::varchar <> '' AND (%s) IS NOT TRUE ORDER BY ALL`,
+		duck.Literal(fmt.Sprintf("%q", c.name)), c.sql, folder, relation, same))
+}
+
+// keyType returns the type of a folder key: the one that Parquet files give it, or else
+// the first that spells every value and keeps them apart. NA is a value, as no writer names a folder so for NULL.
+func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, error) {
+	if !s.text && c.own.Kind != catalog.Unknown {
+		return c.own, nil
+	}
+	var kind catalog.TypeKind
+	var cases strings.Builder
+	for _, sp := range spellings {
+		fmt.Fprintf(&cases, " WHEN bool_and(regexp_full_match(%s, %s)) AND count(DISTINCT %s) = count(*) THEN %d",
+			c.sql, duck.Literal(sp.pattern), s.convert(c, sp.kind.Type()), sp.kind)
+	}
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT CASE%s ELSE %d END FROM (SELECT DISTINCT %s FROM %s) WHERE %[3]s NOT IN ('', 'NULL', 'null')",
+		&cases, catalog.Varchar, c.sql, s.relation)).Scan(&kind)
+	return kind.Type(), err
 }

@@ -16,20 +16,18 @@ import (
 
 // source is a table's files, opened as a relation that SQL can select from.
 type source struct {
-	db       *sql.DB
+	db *sql.DB
+	// relation is empty if there are no files.
 	relation string
 	columns  []sourceColumn
 	// text is set for CSV, whose values are all read as text and typed here, so
 	// that Analyze and Load agree and nothing is rounded or guessed in silence.
 	text  bool
 	parts []csvPart
-	// decimalComma is set for CSV with semicolons, as spreadsheets write it
-	// where the comma is the decimal mark.
-	decimalComma bool
 	// padded is set for CSV whose header has a space after each separator.
 	padded bool
-	// exponents is set for CSV in which a number may have one.
-	exponents bool
+	// exponents and commas are set for CSV in which a number may have one.
+	exponents, commas bool
 	// emptyRows counts the lines of CSV that have only empty fields.
 	emptyRows int
 	// surveys, once made, are by the quoted name of each column with values.
@@ -52,12 +50,13 @@ type sourceColumn struct {
 	stored string
 	// key is set if the values are text from the names of key=value folders.
 	key bool
-	// guess is the type that DuckDB would give such a key of Parquet files.
-	guess catalog.Type
+	// own is the type of such a key in Parquet files that hold it too.
+	own catalog.Type
 	// loss, if set, says why DuckDB's reader may have rounded the values.
-	loss string
-	// doubt, if set, says that a point in the text may mark thousands, and commas
-	// that other values have a comma for the decimal mark.
+	loss  string
+	marks marks
+	// doubt, if set, says that a mark in the text may be one of thousands, and commas
+	// that it cannot simply be taken for a decimal point.
 	doubt  string
 	commas bool
 }
@@ -97,7 +96,7 @@ func cause(err error) string {
 
 func (s *source) open(ctx context.Context, from stored, scratch string) error {
 	format, err := from.format()
-	if err != nil {
+	if err != nil || from.files == nil {
 		return err
 	}
 	if slices.ContainsFunc(from.files, func(f string) bool { return hiveWrites.MatchString(filepath.Base(filepath.Dir(from.relative(f)))) }) {
