@@ -77,7 +77,7 @@ func TestParseNamesThePlace(t *testing.T) {
 		{`48.5`, `-1`, `column "note": width cannot be negative`},
 		{`-0.50`, `1e9`, `column "total": min 1e9 is above max 555285.16`},
 		{`1992-01-01`, `01/01/1992`, `column "placed": min "01/01/1992" is not a value of type date`},
-		{`"integer"`, `"intger"`, `column "customer": "type": unknown type "intger"`},
+		{`"integer"`, `"intger"`, `column "customer": "type": unknown type "intger"; did you mean "integer"?`},
 		{`"type":"integer",`, ``, `column "customer": field "type" is missing`},
 		{`"name":"total"`, `"name":"ID"`, `column "ID" is given twice`},
 		{`Región`, `ORDERS`, `9:3: table "ORDERS" is given twice`},
@@ -145,4 +145,12 @@ func TestCaveatsAndDeclaredTypesAreSaved(t *testing.T) {
 
 	_, err = catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", "columns": [{"name": "p", "type": "unknown", "labels": ["a"]}]}]}`))
 	assert.ErrorContains(t, err, `column "p": declared_type needs the name of a type`)
+}
+
+func TestAFloatsPrecisionCountsBits(t *testing.T) {
+	for text, want := range map[string]catalog.TypeKind{"float": catalog.Real, "float(24)": catalog.Real, "FLOAT(53)": catalog.Double} {
+		got, err := catalog.ParseType(text)
+		require.NoError(t, err)
+		require.Equal(t, want.Type(), got, text)
+	}
 }

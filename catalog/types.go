@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weir/weir/internal/words"
 )
 
 // TypeKind is a SQL type without its parameters.
@@ -113,26 +115,31 @@ func parsePlain(text string) (Type, error) {
 		return Type{}, fmt.Errorf("unknown type %q", text)
 	}
 	name := m[1] + m[4]
+	digits, _ := strconv.Atoi(m[2])
 	for kind, k := range kinds {
 		switch {
 		case TypeKind(kind).Type().Nested(), name != k.name && !strings.Contains("|"+k.aliases+"|", "|"+name+"|"):
 		case TypeKind(kind).Type().HasClock() && m[2] != "":
-			digits, _ := strconv.Atoi(m[2])
 			return TypeKind(kind).Type().WithDigits(digits), nil
+		case name == "float" && digits > 24: // SQL's float(n) counts bits.
+			return Double.Type(), nil
 		case TypeKind(kind) != Decimal:
 			return TypeKind(kind).Type(), nil
 		case m[2] == "":
 			return DecimalType(18, 3), nil
 		default:
-			precision, _ := strconv.Atoi(m[2])
 			scale, _ := strconv.Atoi("0" + m[3])
-			if precision < 1 || precision > MaxPrecision || scale > precision {
+			if digits < 1 || digits > MaxPrecision || scale > digits {
 				return Type{}, fmt.Errorf("type %q needs a precision from 1 to %d and a scale no larger", text, MaxPrecision)
 			}
-			return DecimalType(precision, scale), nil
+			return DecimalType(digits, scale), nil
 		}
 	}
-	return Type{}, fmt.Errorf("unknown type %q", text)
+	var names []string
+	for _, k := range kinds[Boolean:State] {
+		names = append(names, k.name)
+	}
+	return Type{}, fmt.Errorf("unknown type %q%s", text, words.Hint(name, names))
 }
 
 // String spells the type as SQL does.

@@ -33,6 +33,10 @@ type object struct {
 	view         *catalog.View
 	// parents are the tables that it inherits from.
 	parents []*object
+	// partitionOf is the table that it is a partition of.
+	partitionOf *object
+	// keyName is that of its primary key's constraint.
+	keyName string
 }
 
 type reader struct {
@@ -56,6 +60,9 @@ type reader struct {
 // that change neither. The script is PostgreSQL's or DuckDB's, unless it looks
 // like that of a lake's engine.
 func Read(script string) (*catalog.Catalog, *syntax.Error) {
+	if strings.HasPrefix(script, "PGDMP") {
+		return nil, syntax.Errorf(0, "this is an archive of pg_dump: make SQL of it with pg_restore --schema-only -f FILE")
+	}
 	likeness := lake.Recognize(script)
 	if likeness == lake.Likely {
 		return lake.Read(script)
@@ -91,7 +98,8 @@ func readPostgres(script string) (*catalog.Catalog, *syntax.Error) {
 		if err != nil {
 			stmt, err = syntax.Parse(syntax.OlderTable(r.text))
 		}
-		if err != nil && command.MatchString(r.text) && !definition.MatchString(r.text) {
+		// A lone bracket ends a rule with several actions.
+		if err != nil && (command.MatchString(r.text) && !definition.MatchString(r.text) || strings.TrimSpace(r.text) == ")") {
 			continue
 		}
 		if err == nil {
@@ -144,8 +152,12 @@ func (r *reader) statement(n *pg.Node) *syntax.Error {
 	case *pg.Node_AlterTableStmt:
 		return r.alterTable(v.AlterTableStmt)
 	case *pg.Node_RenameStmt:
-		if s := v.RenameStmt; s.Relation != nil && r.find(s.Relation) != nil && s.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
+		if s := v.RenameStmt; s.Relation == nil || r.find(s.Relation) == nil {
+			return nil
+		} else if o := r.find(s.Relation); s.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
 			return syntax.Errorf(0, "RENAME is not supported; give the final schema")
+		} else if s.Subname == o.keyName {
+			o.keyName = s.Newname
 		}
 	case *pg.Node_CreateDomainStmt:
 		s := v.CreateDomainStmt

@@ -44,7 +44,6 @@ func (r *reader) dropDefaults(copied []catalog.Column, like *pg.TableLikeClause)
 }
 
 // alterDefault applies a command that sets or drops a column's default, if cmd is one.
-// Without ONLY, it holds for the tables that inherit too.
 func (r *reader) alterDefault(table *pg.RangeVar, cmd *pg.AlterTableCmd) {
 	kinds := []pg.AlterTableType{
 		pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_DropIdentity, pg.AlterTableType_AT_DropExpression,
@@ -52,19 +51,9 @@ func (r *reader) alterDefault(table *pg.RangeVar, cmd *pg.AlterTableCmd) {
 	if !slices.Contains(kinds, cmd.GetSubtype()) {
 		return
 	}
-	for altered := []*object{r.find(table)}; len(altered) > 0; altered = altered[1:] {
-		o := altered[0]
-		if o == nil || o.table == nil || o.table.ColumnIndex(cmd.Name) < 0 {
-			continue
-		}
-		o.table.Columns[o.table.ColumnIndex(cmd.Name)].HasDefault = !isNull(cmd.Def)
-		if !table.Inh {
-			return
-		}
-		for _, later := range r.objects[slices.Index(r.objects, o)+1:] {
-			if slices.Contains(later.parents, o) {
-				altered = append(altered, later)
-			}
+	for _, o := range r.family(table) {
+		if at := o.table.ColumnIndex(cmd.Name); at >= 0 {
+			o.table.Columns[at].HasDefault = !isNull(cmd.Def)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -23,6 +24,8 @@ func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
 		}
 		if s.Partbound == nil { // A partitioned table has no rows but its partitions', so its file has those.
 			o.parents = append(o.parents, r.find(parent.GetRangeVar()))
+		} else {
+			o.partitionOf = r.find(parent.GetRangeVar())
 		}
 	}
 	inherited := len(t.Columns)
@@ -33,14 +36,14 @@ func (r *reader) createTable(s *pg.CreateStmt) *syntax.Error {
 			err = r.copyColumns(t, like.Relation)
 			r.dropDefaults(t.Columns[own:], like)
 		} else if def := n.GetColumnDef(); def != nil {
-			err = r.addColumn(t, def, inherited)
+			err = r.addColumn(o, def, inherited)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for _, n := range s.TableElts {
-		if err := constrain(t, n.GetConstraint(), identifiers(n.GetConstraint().GetKeys())); err != nil {
+		if err := o.constrain(n.GetConstraint(), identifiers(n.GetConstraint().GetKeys())); err != nil {
 			return err
 		}
 	}
@@ -66,7 +69,8 @@ func (r *reader) copyColumns(t *catalog.Table, from *pg.RangeVar) *syntax.Error 
 }
 
 // addColumn declares a column. It may repeat one of the first, inherited ones.
-func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *syntax.Error {
+func (r *reader) addColumn(o *object, def *pg.ColumnDef, inherited int) *syntax.Error {
+	t := o.table
 	switch at := t.ColumnIndex(def.Colname); {
 	case at >= inherited:
 		return syntax.Errorf(int(def.Location), "table %q has two columns called %q", t.Name, def.Colname)
@@ -82,7 +86,7 @@ func (r *reader) addColumn(t *catalog.Table, def *pg.ColumnDef, inherited int) *
 	column := &t.Columns[t.ColumnIndex(def.Colname)]
 	column.HasDefault = r.hasDefault(def.TypeName, def.Constraints, column.HasDefault)
 	for _, n := range def.Constraints {
-		if err := constrain(t, n.GetConstraint(), []string{def.Colname}); err != nil {
+		if err := o.constrain(n.GetConstraint(), []string{def.Colname}); err != nil {
 			return err
 		}
 	}
@@ -113,13 +117,15 @@ func (r *reader) typeOf(t *pg.TypeName) (catalog.Type, *syntax.Error) {
 
 // constrain applies PRIMARY KEY or NOT NULL to the named columns. It ignores
 // any other constraint, and nil.
-func constrain(t *catalog.Table, c *pg.Constraint, names []string) *syntax.Error {
-	primary := c.GetContype() == pg.ConstrType_CONSTR_PRIMARY
+func (o *object) constrain(c *pg.Constraint, names []string) *syntax.Error {
+	t, primary := o.table, c.GetContype() == pg.ConstrType_CONSTR_PRIMARY
 	if !primary && c.GetContype() != pg.ConstrType_CONSTR_NOTNULL {
 		return nil
 	}
 	if primary && len(t.PrimaryKey) > 0 {
 		return syntax.Errorf(int(c.Location), "table %q has two primary keys", t.Name)
+	} else if primary {
+		o.keyName = cmp.Or(c.Conname, t.Name+"_pkey")
 	}
 	for _, name := range names {
 		column, err := columnOf(t, name, c.Location)
@@ -149,18 +155,37 @@ func (r *reader) alterTable(s *pg.AlterTableStmt) *syntax.Error {
 		cmd := n.GetAlterTableCmd()
 		r.alterParents(s.Relation, cmd)
 		r.alterDefault(s.Relation, cmd)
-		if !matters(cmd) || r.find(s.Relation) == nil && s.MissingOk {
+		// With --clean, pg_dump drops constraints before it creates their tables.
+		if !matters(cmd) || r.find(s.Relation) == nil && (s.MissingOk || cmd.Subtype == pg.AlterTableType_AT_DropConstraint) {
 			continue
 		}
-		t, err := r.table(s.Relation)
-		if err == nil {
-			err = r.alter(t, cmd, s.Relation.Location)
-		}
-		if err != nil {
+		if _, err := r.table(s.Relation); err != nil {
 			return err
+		}
+		for i, o := range r.family(s.Relation) {
+			if err := r.alter(o, cmd, i > 0, s.Relation.Location); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// family returns a table and, unless ONLY comes before its name, its partitions and those that inherit from it.
+func (r *reader) family(name *pg.RangeVar) []*object {
+	first := r.find(name)
+	if first == nil || first.table == nil {
+		return nil
+	}
+	family := []*object{first}
+	for i := 0; name.Inh && i < len(family); i++ {
+		for _, o := range r.objects {
+			if (o.partitionOf == family[i] || slices.Contains(o.parents, family[i])) && !slices.Contains(family, o) {
+				family = append(family, o)
+			}
+		}
+	}
+	return family
 }
 
 // matters reports whether a command changes what the catalog records.
@@ -169,20 +194,33 @@ func matters(cmd *pg.AlterTableCmd) bool {
 	case pg.AlterTableType_AT_AddConstraint:
 		return cmd.Def.GetConstraint().GetContype() == pg.ConstrType_CONSTR_PRIMARY
 	case pg.AlterTableType_AT_AddColumn, pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull,
-		pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType:
+		pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType:
 		return true
 	default:
 		return false
 	}
 }
 
-func (r *reader) alter(t *catalog.Table, cmd *pg.AlterTableCmd, at int32) *syntax.Error {
-	switch cmd.Subtype {
+// alter applies a command to a table, which may only inherit it. A key is not inherited.
+func (r *reader) alter(o *object, cmd *pg.AlterTableCmd, inherits bool, at int32) *syntax.Error {
+	switch t := o.table; cmd.Subtype {
 	case pg.AlterTableType_AT_AddConstraint:
-		return constrain(t, cmd.Def.GetConstraint(), identifiers(cmd.Def.GetConstraint().Keys))
+		if inherits {
+			return nil
+		}
+		return o.constrain(cmd.Def.GetConstraint(), identifiers(cmd.Def.GetConstraint().Keys))
+	case pg.AlterTableType_AT_DropConstraint:
+		if cmd.Name == o.keyName {
+			t.PrimaryKey = nil
+		}
+		return nil
 	case pg.AlterTableType_AT_AddColumn:
-		if def := cmd.Def.GetColumnDef(); !cmd.MissingOk || t.ColumnIndex(def.Colname) < 0 {
-			return r.addColumn(t, def, 0)
+		if def := cmd.Def.GetColumnDef(); !cmd.MissingOk && !inherits || t.ColumnIndex(def.Colname) < 0 {
+			key := t.PrimaryKey
+			if err := r.addColumn(o, def, 0); err != nil || !inherits {
+				return err
+			}
+			t.PrimaryKey = key
 		}
 		return nil
 	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:

@@ -139,6 +139,9 @@ func inString[T any](d *definition, v name, rule func(*scanner) T) T {
 	return result
 }
 
+// hiveNull is the property for the text of NULL.
+const hiveNull = "serialization.null.format"
+
 // finish checks the names, and fills in the table. Its statement starts at an offset.
 func (d *definition) finish(at int) *syntax.Error {
 	t := d.table
@@ -156,6 +159,11 @@ func (d *definition) finish(at int) *syntax.Error {
 		t.FileOrder = append(t.FileOrder, catalog.SortKey{Column: d.column(k.column), Descending: k.descending, NullsFirst: k.nullsFirst})
 	}
 	d.bucket()
+	for _, key := range []string{hiveNull, "null_format", "nullvalue"} {
+		if null := d.properties[key].text; strings.TrimLeft(null, `\`) != "N" && null != "" {
+			t.Caveats = append(t.Caveats, fmt.Sprintf("its definition has %q for NULL, but in a text file that is read as any other value", null))
+		}
+	}
 	for _, key := range []string{"recordcount", "spark.sql.statistics.numrows", "numrows"} {
 		if rows, err := strconv.ParseUint(d.properties[key].text, 10, 63); err == nil && rows > 0 {
 			t.Rows = new(float64(rows))

@@ -23,7 +23,7 @@ func blank(text string) string { return strings.Repeat(" ", len(text)) }
 // CREATE TABLE. Every offset stays as it was.
 func unframe(text string) string {
 	boxes := strings.Contains(text, "+--")
-	text = chatter.ReplaceAllStringFunc(text, blank)
+	text = routines.ReplaceAllStringFunc(chatter.ReplaceAllStringFunc(text, blank), blank)
 	if boxes {
 		text = boxed.ReplaceAllStringFunc(text, func(line string) string {
 			inner := strings.TrimPrefix(line, "|")

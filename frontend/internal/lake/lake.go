@@ -2,7 +2,8 @@
 // print, with their bucketing, sorting and partitioning.
 //
 // One grammar serves all four, since their clauses do not clash. Their strings
-// do: a backslash is an escape to all but Trino.
+// do: a backslash is an escape to all but Trino. With a few more words it reads
+// what mysqldump writes.
 package lake
 
 import (
@@ -21,6 +22,8 @@ var (
 		`|\)\s*using\s+(parquet|orc|csv|json|avro|text|delta|iceberg|hudi|hive)\b`)
 	trinoClause = regexp.MustCompile(`(?i)\)\s*(comment\s*(u&)?'+\s*)?with\s*\([^;]*?\b(format|location|external_location|partitioned_by|partitioning|bucketed_by|bucket_count|sorted_by)\s*=` +
 		`|\bsecurity\s+(definer|invoker)\s+as\s*(\(|select\b|with\b|values\b)`)
+	// pgDump starts a script whose comments, functions and rows may hold any text.
+	pgDump = regexp.MustCompile(`^--\s+-- PostgreSQL database (cluster )?dump`)
 	// sharedClause is what other engines have too, or nearly.
 	sharedClause = regexp.MustCompile("(?i)`|\\s(array|map|row|struct)\\s*[(<]|\\bcomment\\s+['\"]|\\b(table|view)\\s+\\w+\\.\\w+\\.")
 )
@@ -49,8 +52,11 @@ const (
 
 // Recognize looks for the engines' clauses outside a script's strings and comments.
 func Recognize(script string) Likeness {
+	if pgDump.MatchString(script) {
+		return Unlike
+	}
 	switch bare := withoutText(unframe(script)); {
-	case hiveClause.MatchString(bare) || trinoClause.MatchString(bare):
+	case hiveClause.MatchString(bare) || trinoClause.MatchString(bare) || mysqlClause.MatchString(bare):
 		return Likely
 	case sharedClause.MatchString(bare):
 		return Possible
@@ -74,6 +80,8 @@ type script struct {
 	schema []string
 	// hive says that the script is in Hive's or Spark's language, at least in part.
 	hive bool
+	// mysql says that it is MySQL's, whose strings are like Hive's.
+	mysql bool
 }
 
 // parser reads one statement. It changes the script only if that has no error.
@@ -87,7 +95,8 @@ type parser struct {
 func Read(text string) (*catalog.Catalog, *syntax.Error) {
 	text = unframe(text)
 	bare := withoutText(text)
-	made := &script{byName: map[string][]*object{}, hive: hiveClause.MatchString(bare) || strings.Contains(bare, "`")}
+	made := &script{byName: map[string][]*object{}, mysql: mysqlClause.MatchString(bare)}
+	made.hive = made.mysql || hiveClause.MatchString(bare) || strings.Contains(bare, "`")
 	for at := 0; at < len(text); {
 		p := &parser{scanFrom(text, at, made.hive), made}
 		if p.statement(); p.err != nil {
@@ -128,7 +137,7 @@ func (p *parser) statement() {
 			p.schema = schema
 		}
 	case p.atEnd() || p.acceptAny("set", "reset", "msck", "repair", "call", "analyze", "insert", "load", "grant", "revoke", "comment", "show", "select",
-		"refresh", "add", "drop", "alter", "describe", "truncate", "optimize"):
+		"refresh", "add", "drop", "alter", "describe", "truncate", "optimize", "lock", "unlock", "start", "commit"):
 		p.skipStatement()
 	default:
 		p.expected("a statement such as CREATE TABLE")
@@ -176,6 +185,9 @@ func (p *parser) table(path []string, at int) *catalog.Table {
 		}
 	case p.is("("):
 		p.columns(d)
+	}
+	if p.mysql {
+		p.mysqlOptions(d.table)
 	}
 	if p.clauses(d); p.err == nil {
 		p.err = d.finish(at)
@@ -230,7 +242,7 @@ func (p *parser) alter() {
 	case !known && mayLack:
 	case ahead.sees("add column", "add columns"):
 		p.addColumns(p.existing(), at)
-	case ahead.sees("rename", "change", "replace", "drop column", "drop columns", "alter column", "clustered", "not clustered", "not sorted", "into", "as",
+	case ahead.sees("rename", "change", "modify", "drop primary key", "drop constraint", "replace", "drop column", "drop columns", "alter column", "clustered", "not clustered", "not sorted", "into", "as",
 		"add partition field", "drop partition field", "set partition spec", "set properties partitioning", "set properties sorted_by", "write"):
 		p.failf(ahead.token.start, "this ALTER changes columns or layout, which is not supported; give the final schema")
 	}

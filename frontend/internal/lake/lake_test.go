@@ -42,7 +42,8 @@ func describe(t *testing.T, out *strings.Builder, table *catalog.Table) {
 	head, _, _ := strings.Cut(string(saved), `,"columns":[{`)
 	fmt.Fprintln(out, strings.ReplaceAll(head[1:], `"`, ""))
 	for _, c := range table.Columns {
-		fmt.Fprintf(out, "  %s %s%s\n", c.Name, c.Type, map[bool]string{true: " not null"}[c.NotNull])
+		fmt.Fprintf(out, "  %s %s%s%s%s\n", c.Name, c.Type, map[bool]string{true: " padded"}[c.Declared != nil],
+			map[bool]string{true: " not null"}[c.NotNull], map[bool]string{true: " default"}[c.HasDefault])
 	}
 }
 
@@ -71,6 +72,7 @@ func TestPostgresIsNotLikely(t *testing.T) {
 CREATE TABLE t (a int, location text) WITH (fillfactor='70'); -- STORED AS ORC
 COMMENT ON TABLE t IS 'an external table';
 CREATE FUNCTION f() RETURNS void SECURITY DEFINER AS $$ UPDATE t SET a = 1, location = 'x' $$ LANGUAGE sql;`))
+	require.Equal(t, lake.Unlike, lake.Recognize("--\r\n-- PostgreSQL database dump\r\nCOMMENT ON TABLE t IS 'Once\r\nstored as parquet';"))
 }
 
 func FuzzRead(f *testing.F) {

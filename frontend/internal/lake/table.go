@@ -12,6 +12,8 @@ func (p *parser) columns(d *definition) {
 		switch {
 		case p.sees("primary key", "foreign key", "unique (", "check (") || p.is("constraint") && !p.seesColumn():
 			p.constraint(d)
+		case p.mysql && p.sees("key", "index", "unique", "fulltext", "spatial"):
+			p.skipItem()
 		case p.is("like") && !p.seesColumn():
 			p.next()
 			d.copyColumns(p.existing())
@@ -38,7 +40,14 @@ func (p *parser) column(d *definition, n name) {
 		p.failf(n.at, "table %q has two columns called %q", d.table.Name, n.text)
 	}
 	c := catalog.Column{Name: n.text}
-	c.Type, d.bounded[n.text] = p.columnType()
+	if p.mysql {
+		c.Type = p.mysqlType()
+	} else {
+		if p.sees("char (") {
+			c.Declared = &catalog.DeclaredType{Name: "char"}
+		}
+		c.Type, d.bounded[n.text] = p.columnType()
+	}
 	for {
 		switch at := p.token.start; {
 		case p.accept("not null"):
@@ -48,12 +57,17 @@ func (p *parser) column(d *definition, n name) {
 			p.string()
 		case p.accept("constraint"):
 			p.name()
-		case p.acceptAny("null", "enable", "disable", "validate", "novalidate", "rely", "norely", "unique", "primary key"):
+		case p.mysql && p.accept("primary key"):
+			d.key = []name{n}
+		case p.accept("auto_increment"):
+			c.HasDefault = true
+		case p.acceptAny("null", "default null", "enable", "disable", "validate", "novalidate", "rely", "norely", "unique", "primary key"):
 		case p.accept("collate"):
-			if collation := p.name().text; !strings.EqualFold(collation, "utf8_binary") {
-				p.failf(at, "the collation %s is not supported: Weir compares strings by their bytes", collation)
-			}
-		case p.acceptAny("with", "default", "generated", "check", "references", "mask"):
+			p.collation(at)
+		case p.acceptAny("default", "generated", "as"):
+			c.HasDefault = true
+			p.skipItem()
+		case p.acceptAny("with", "check", "references", "mask", "on update"):
 			p.skipItem()
 		default:
 			d.table.Columns = append(d.table.Columns, c)
@@ -62,17 +76,28 @@ func (p *parser) column(d *definition, n name) {
 	}
 }
 
-// constraint reads a constraint of the table. No engine enforces a key, so one
-// counts only if it is marked RELY.
+// collation reads the name of one, in a clause that starts at an offset.
+func (s *scanner) collation(at int) {
+	if name := s.name().text; !strings.EqualFold(name, "utf8_binary") {
+		s.failf(at, "the collation %s is not supported: Weir compares strings by their bytes", name)
+	}
+}
+
+// constraint reads a constraint of the table. Only MySQL enforces a key, so
+// another's counts only if it is marked RELY.
 func (p *parser) constraint(d *definition) {
 	if p.accept("constraint") {
 		p.name()
 	}
 	if p.accept("primary key") {
-		key := p.names()
+		var key []name
+		p.list("(", ")", func() {
+			key = append(key, p.name())
+			p.skipItem() // If the start of a value is unique, so is the whole.
+		})
 		for p.acceptAny("enable", "disable", "validate", "novalidate", "not enforced") {
 		}
-		if p.accept("rely") {
+		if p.accept("rely") || p.mysql {
 			d.key = key
 		}
 	}
@@ -88,10 +113,14 @@ func (p *parser) names() (list []name) {
 func (p *parser) clauses(d *definition) {
 	for !p.atEnd() {
 		switch at := p.token.start; {
-		case p.acceptAny("comment", "location", "row format serde", "stored as inputformat", "outputformat", "escaped by", "null defined as",
+		case p.acceptAny("comment", "location", "row format serde", "stored as inputformat", "outputformat", "escaped by",
 			"fields terminated by", "collection items terminated by", "map keys terminated by", "lines terminated by"):
 			p.string()
 		case p.acceptAny("row format delimited", "stored as directories", "cluster by auto", "cluster by none"):
+		case p.accept("null defined as"):
+			d.properties[hiveNull] = name{p.string(), at}
+		case p.accept("default collation"):
+			p.collation(at)
 		case p.accept("stored as"):
 			p.name()
 		case p.acceptAny("using", "stored by"):

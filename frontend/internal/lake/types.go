@@ -79,6 +79,9 @@ func (s *scanner) simpleType(head name) string {
 	if s.acceptAny("precision", "varying"); s.is("(") {
 		s.list("(", ")", func() { sizes = append(sizes, s.next().text) })
 	}
+	if at := s.token.start; s.accept("collate") {
+		s.collation(at)
+	}
 	zoned := s.acceptAny("with time zone", "with local time zone")
 	s.accept("without time zone")
 	switch head.text {
