@@ -102,7 +102,7 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 	quoted := strings.HasPrefix(strings.TrimPrefix(string(start), "\ufeff"), `"`)
 	r := csv.NewReader(f)
 	r.LazyQuotes = true // A byte-order mark may come before a quote.
-	var numeric []int // the places of columns of numbers
+	var numeric []int   // the places of columns of numbers
 	for first := true; ; first = false {
 		fields, err := r.Read()
 		switch line := strings.Join(fields, ""); {

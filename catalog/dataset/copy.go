@@ -25,11 +25,13 @@ import (
 
 var (
 	// sepLine is how a file tells Excel its separator.
-	sepLine  = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators + `]*\r?\n`)
+	sepLine  = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators + `]*(\r?\n|\r)`)
 	emptyRow = regexp.MustCompile(`^("")?([` + separators + `]("")?)+$`)
 	// rowCount is the last line of what psql prints, and endMark that of a COPY or a DOS file.
 	rowCount = regexp.MustCompile(`^\((\d+) rows?(?: affected)?\)$`)
 	endMark  = regexp.MustCompile(`^(\\\.|\x1a)$`)
+	// bzip2Start has the mark of a block or of the end, since BZh may be a heading.
+	bzip2Start = regexp.MustCompile(`^BZh\d(1AY&SY|\x17rE8P)`)
 	// otherFormat is the start of a workbook or zip archive, Parquet, or xz.
 	otherFormat = regexp.MustCompile(`^(PK\x03\x04|PAR1\x15|.7zXZ\x00)`)
 )
@@ -63,7 +65,7 @@ func decompressed(r *bufio.Reader) (io.ReadCloser, error) {
 	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
 		d, err := zstd.NewReader(r)
 		return d.IOReadCloser(), err
-	case bytes.HasPrefix(start, []byte("BZh")) && (bytes.HasSuffix(start, []byte("1AY&SY")) || !utf8.Valid(start)):
+	case bzip2Start.Match(start):
 		return io.NopCloser(bzip2.NewReader(r)), nil
 	case otherFormat.Match(start):
 		return nil, errors.New("is not text, but a workbook, an archive or Parquet: save it as CSV, unpack it or correct its name")

@@ -39,9 +39,10 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 		}
 	}
 	if parts = slices.DeleteFunc(parts, func(p csvPart) bool { return p.empty }); len(parts) == 0 {
-		if from.want == nil || from.path == from.files[0] {
+		if from.want == nil {
 			return errors.New("is empty: a CSV file needs a header line")
 		}
+		s.warnf("is empty, and is taken as a table with no rows")
 		return nil
 	}
 	widest := slices.MaxFunc(parts, func(a, b csvPart) int { return len(a.names()) - len(b.names()) })

@@ -1,6 +1,6 @@
 // Package dataset works with folders of table data, through embedded DuckDB.
 //
-// A folder holds each table as TABLE.csv, TABLE.csv.gz, TABLE.parquet, or a
+// A folder holds each table as TABLE.csv, which may be compressed, TABLE.parquet, or a
 // folder TABLE of such files, with Hive-style key=value folders inside if it likes. [Analyze]
 // makes a catalog of a folder, [Load] puts its tables into a database, and
 // [Generate] writes one with TPC-H or TPC-DS data.

@@ -137,7 +137,6 @@ func TestLoadRefuses(t *testing.T) {
 		{"\n3,", "\n2,", "primary key (id) is not unique: several rows have 2"},
 		{"\n3,", "\n,", `column "id" holds NULL`},
 		{"price", "prize", `has no column "price"; did you mean "prize"?`},
-		{sales, "", "is empty"},
 	} {
 		err := Load(t.Context(), open(t), folder(t, "sales.csv", strings.Replace(sales, c.old, c.new, 1)), salesTable())
 		assert.ErrorContains(t, err, "sales.csv: ")

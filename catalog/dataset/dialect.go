@@ -15,8 +15,10 @@ import (
 	"github.com/weir/weir/internal/duck"
 )
 
-// separators ends with Hive's Ctrl-A.
-const separators = ",;\t|\x01"
+const (
+	ctrlA      = "\x01" // Hive's separator
+	separators = ",;\t|" + ctrlA
+)
 
 // quoting is DuckDB's options for the way that a file quotes text.
 type quoting string
@@ -103,15 +105,17 @@ var quotedWords = regexp.MustCompile(`^("[^"]*".)*"[\w.]+"(."[^"]*")*$`)
 func (s *source) sniff(ctx context.Context, file string, seen sighted, names []string) (d dialect, err error) {
 	separator := seen.separator
 	start, err := startOf(file)
-	if err == nil && separator == "" {
+	if first, _, _ := strings.Cut(start, "\n"); separator == "" && strings.Contains(first, ctrlA) {
+		separator = ctrlA
+	} else if err == nil && separator == "" {
 		separator, err = s.chooseSeparator(file, start, names)
 	}
 	if err != nil {
 		return d, err
 	}
 	d = dialect{separator: separator, quoting: doubled}
-	if first, _, _ := strings.Cut(start, "\n"); strings.Contains(first, "\x01") {
-		d.separator, d.quoting = "\x01", unquoted
+	if separator == ctrlA {
+		d.quoting = unquoted
 	} else if seen.escapedQuote {
 		d.quoting = anyEscape
 	}

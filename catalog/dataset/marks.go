@@ -46,7 +46,7 @@ func (m marks) plain(v string) string {
 // It looks between quotes and the separators other than a comma.
 func hasNumberWithComma(line []byte) bool {
 	for rest := line; len(rest) > 0; {
-		end := bytes.IndexAny(rest, "\";\t|\x01")
+		end := bytes.IndexAny(rest, "\";\t|"+ctrlA)
 		if end < 0 && len(rest) == len(line) {
 			return false
 		} else if end < 0 {

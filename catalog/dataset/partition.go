@@ -129,6 +129,9 @@ func (s stored) partitionedBy(src *source) (names []string) {
 
 // checkKey fails if the files of a relation hold other values of c than their folders, which take their place.
 func (s *source) checkKey(ctx context.Context, c sourceColumn, folder, relation string) error {
+	if c.stored == `"NULL"` {
+		return nil
+	}
 	same := "try(cast_to_type(folder, own)) = own"
 	if s.text { // month=01 may hold 1
 		same = "folder = trim(own) OR lower(folder) = TRY_CAST(own AS boolean)::varchar"
@@ -153,6 +156,9 @@ func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, err
 	}
 	var kind catalog.TypeKind
 	var cases strings.Builder
+	// 1e5 is a code, and 1.10 beside 1.2 a version.
+	fmt.Fprintf(&cases, ` WHEN bool_or(regexp_full_match(%s, '(?i)[-+\d.]+e.*|-?(nan|inf.*)'))
+		OR bool_or(regexp_full_match(%[1]s, '\d+\.\d+0')) AND count(DISTINCT length(split_part(%[1]s, '.', 2))) > 1 THEN %d`, c.sql, catalog.Varchar)
 	for _, sp := range spellings {
 		fmt.Fprintf(&cases, " WHEN bool_and(regexp_full_match(%s, %s)) AND count(DISTINCT %s) = count(*) THEN %d",
 			c.sql, duck.Literal(sp.pattern), s.convert(c, sp.kind.Type()), sp.kind)

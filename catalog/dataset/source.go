@@ -17,7 +17,7 @@ import (
 // source is a table's files, opened as a relation that SQL can select from.
 type source struct {
 	db *sql.DB
-	// relation is empty if there are no files.
+	// relation is empty if there are no files, or only empty ones.
 	relation string
 	columns  []sourceColumn
 	// text is set for CSV, whose values are all read as text and typed here, so
@@ -87,6 +87,8 @@ func cause(err error) string {
 	text := err.Error()
 	if strings.Contains(text, "detect the CSV parsing dialect") {
 		return "cannot be read as CSV: look for a stray quote, or lines with different numbers of fields"
+	} else if strings.Contains(text, "Maximum line size") {
+		return "has a row that is longer than 2 MB: look for a quote that is not closed"
 	}
 	for _, advice := range []string{"Possible fix", "Possible Solution", "The search space used", "\n\nLINE "} {
 		text, _, _ = strings.Cut(text, advice)
