@@ -122,13 +122,13 @@ func (r *adviceReport) writeText(out io.Writer) error {
 		slices.SortStableFunc(dearer, func(a, b advise.Effect) int { return cmp.Compare(b.After/b.Before, a.After/a.Before) })
 		fmt.Fprintf(w, "Dearer than before: %s.\n", queryList(dearer))
 	}
-	switch plans := humanize.Comma(int64(r.Plans)); {
+	switch plans := humanize.Comma(int64(r.Plans)) + " " + english.PluralWord(r.Plans, "plan", ""); {
 	case r.Optimal:
-		fmt.Fprintf(w, "No other choice among the candidates is cheaper (%s plans).\n", plans)
+		fmt.Fprintf(w, "No other choice among the candidates is cheaper (%s).\n", plans)
 	case r.Finished:
-		fmt.Fprintf(w, "The search finished after %s plans. Not all were provably their query's cheapest, so neither is the advice.\n", plans)
+		fmt.Fprintf(w, "The search finished after %s. Not all were provably their query's cheapest, so neither is the advice.\n", plans)
 	default:
-		fmt.Fprintf(w, "The search stopped after %s plans, so a cheaper choice may exist; --effort searches further.\n", plans)
+		fmt.Fprintf(w, "The search stopped after %s, so a cheaper choice may exist; --effort searches further.\n", plans)
 	}
 	if len(r.Skipped) > 0 {
 		fmt.Fprintf(w, "Left out: %s that cannot be planned.\n", english.Plural(len(r.Skipped), "query", "queries"))

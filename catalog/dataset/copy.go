@@ -30,10 +30,6 @@ var (
 	// rowCount is the last line of what psql prints, and endMark that of a COPY or a DOS file.
 	rowCount = regexp.MustCompile(`^\((\d+) rows?(?: affected)?\)$`)
 	endMark  = regexp.MustCompile(`^(\\\.|\x1a)$`)
-	// bzip2Start has the mark of a block or of the end, since BZh may be a heading.
-	bzip2Start = regexp.MustCompile(`^BZh\d(1AY&SY|\x17rE8P)`)
-	// otherFormat is the start of a workbook or zip archive, Parquet, or xz.
-	otherFormat = regexp.MustCompile(`^(PK\x03\x04|PAR1\x15|.7zXZ\x00)`)
 )
 
 // longestLine is the most bytes that DuckDB reads as one line.
@@ -57,20 +53,18 @@ type sighted struct {
 	endsBlank bool
 }
 
-// decompressed goes by a file's first bytes, since a download may be unpacked and keep its name.
-func decompressed(r *bufio.Reader) (io.ReadCloser, error) {
-	switch start, _ := r.Peek(10); { // The next read reports a failure.
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		return gzip.NewReader(r)
-	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
-		d, err := zstd.NewReader(r)
+// decompressed goes by the end of a file's name.
+func decompressed(f *os.File) (io.ReadCloser, error) {
+	switch strings.ToLower(compression.FindString(f.Name())) {
+	case ".gz", ".gzip":
+		return gzip.NewReader(f)
+	case ".zst":
+		d, err := zstd.NewReader(f)
 		return d.IOReadCloser(), err
-	case bzip2Start.Match(start):
-		return io.NopCloser(bzip2.NewReader(r)), nil
-	case otherFormat.Match(start):
-		return nil, errors.New("is not text, but a workbook, an archive or Parquet: save it as CSV, unpack it or correct its name")
+	case ".bz2":
+		return io.NopCloser(bzip2.NewReader(f)), nil
 	}
-	return io.NopCloser(r), nil
+	return io.NopCloser(f), nil
 }
 
 // copyText copies a file in UTF-8, with LF for each line end outside quotes, and with no line of
@@ -82,7 +76,7 @@ func copyText(from, to string) (seen sighted, err error) {
 		return seen, err
 	}
 	defer in.Close()
-	text, err := decompressed(bufio.NewReader(in))
+	text, err := decompressed(in)
 	if err != nil {
 		return seen, err
 	}

@@ -148,7 +148,6 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"utf-16, no mark":      {one("k\x00\n\x001\x00"), "", "error: …NUL byte…"},
 		"empty":                {one(""), "", "error: …is empty…"},
 		"empty, catalog":       {one(""), "k int", " warning: …a table with no rows"},
-		"workbook":             {one("PK\x03\x04\xff"), "", "error: …a workbook…"},
 		"words for NULL":       {one("k,n\n1,#N/A\n2,N/A\n3,<NA>\n4,10\n"), "", "1|∅; 2|∅; 3|∅; 4|10"},
 		"one word, one number": {one("k,n\n1,none\n2,10\n"), "", "1|none; 2|10 warning: …taken as text…"},
 		"long whole numbers":   {one("n\n" + strings.Repeat("9", 45) + "\n"), "", strings.Repeat("9", 45) + " warning: …more than 38 digits"},
