@@ -16,6 +16,8 @@ type branch struct {
 	equal, filter []*plan.Scalar
 	// tests has the term as a filter of an input, if it reads that alone.
 	tests [2]*plan.Filter
+	// padded is set if its left rows count without a match too.
+	padded bool
 }
 
 // branches returns those into which j over some inputs can be split, or nil.
@@ -32,6 +34,20 @@ func (c *Context) branches(j *plan.Join, in []*memo.Group) []branch {
 		}
 	}
 	return nil
+}
+
+// branchesAbove returns the left join of two relations that e is, and the branches into which a filter above splits it, or nil.
+func (c *Context) branchesAbove(f *plan.Filter, e *memo.Expr) (*plan.Join, []branch) {
+	j, ok := e.Op.(*plan.Join)
+	if !ok || j.Kind != plan.Left || len(j.Keys) == 0 || len(f.Conjuncts) != 1 || slices.ContainsFunc(e.Inputs, hasJoin) {
+		return nil, nil
+	}
+	branches := c.sidedBranches(f.Conjuncts[0], e.Inputs, j.Filter)
+	if branches == nil || branches[1].term.RejectsNulls().Empty() {
+		return nil, nil
+	}
+	branches[0].padded = true
+	return j, branches
 }
 
 // sidedBranches returns a branch for each input, if s is an OR whose terms read one

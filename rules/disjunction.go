@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
 )
 
 const (
@@ -32,27 +33,52 @@ const (
 // term. The inputs are computed several times, so all copies must agree. A join
 // with a reduced input is not split, as its branches are reduced one by one.
 func splitOrJoin() Rule {
-	return On("SplitOrJoin", func(c *Context, j *plan.Join, in []*memo.Group) {
-		if len(j.Filter) == 0 || j.Test != nil {
-			return
+	return Rule{Name: "SplitOrJoin", Pattern: either[*plan.Join, *plan.Filter](), Apply: func(c *Context, match search.Binding) {
+		switch op := match.Op.(type) {
+		case *plan.Join:
+			splitJoin(c, op, match.Inputs)
+		case *plan.Filter:
+			splitAboveLeftJoin(c, op, written(match.Inputs[0]))
 		}
-		branches := c.branches(j, in)
-		if branches == nil || c.copiesOfJoin(j.Kind, len(branches), in) > maxCopies || plan.AnyVolatile(j.Filter...) || slices.ContainsFunc(j.Filter, (*plan.Scalar).CanFail) ||
-			slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) }) {
-			return
-		}
-		o := orJoin{Context: c, join: j, left: in[0], right: in[1], branches: branches, out: c.Group().Logical().Cols}
-		switch j.Kind {
-		case plan.Inner:
-			o.emitUnion(nil, nil)
-		case plan.Left:
-			o.emitPadded()
-		case plan.Anti:
-			emitIfAsStrong(c, &plan.Project{Pass: o.out}, o.unmatched(o.out))
-		case plan.Semi, plan.Mark:
-			o.emitMarks()
-		}
-	})
+	}}
+}
+
+func splitJoin(c *Context, j *plan.Join, in []*memo.Group) {
+	if len(j.Filter) == 0 || j.Test != nil {
+		return
+	}
+	branches := c.branches(j, in)
+	if branches == nil || !c.mayCopy(j.Kind, len(branches), in, j.Filter) {
+		return
+	}
+	o := orJoin{Context: c, join: j, left: in[0], right: in[1], branches: branches, out: c.Group().Logical().Cols}
+	switch j.Kind {
+	case plan.Inner:
+		o.emitUnion(nil, nil)
+	case plan.Left:
+		o.emitPadded()
+	case plan.Anti:
+		emitIfAsStrong(c, &plan.Project{Pass: o.out}, o.unmatched(o.out))
+	case plan.Semi, plan.Mark:
+		o.emitMarks()
+	}
+}
+
+// splitAboveLeftJoin splits a left join by an OR of selective tests above it, if no padded row passes that of the right input:
+//
+//	Filter p(a) OR q(b) (a ⟕ b)   =>   UnionAll(Filter p (a) ⟕ b, a ⋈ Filter q (b) on p IS NOT TRUE)
+func splitAboveLeftJoin(c *Context, f *plan.Filter, below *memo.Expr) {
+	j, branches := c.branchesAbove(f, below)
+	if branches == nil || !c.mayCopy(plan.Inner, len(branches), below.Inputs, slices.Concat(f.Conjuncts, j.Filter)) {
+		return
+	}
+	orJoin{Context: c, join: j, left: below.Inputs[0], right: below.Inputs[1], branches: branches, out: c.Group().Logical().Cols}.emitUnion(nil, nil)
+}
+
+// mayCopy reports whether the inputs and the conditions of a join may be computed for each of n branches.
+func (c *Context) mayCopy(kind plan.JoinKind, n int, in []*memo.Group, conditions []*plan.Scalar) bool {
+	return c.copiesOfJoin(kind, n, in) <= maxCopies && !plan.AnyVolatile(conditions...) && !slices.ContainsFunc(conditions, (*plan.Scalar).CanFail) &&
+		!slices.ContainsFunc(in, func(g *memo.Group) bool { return g.Logical().Volatile || varies(g) || reduced(g) })
 }
 
 // copiesOfJoin returns the most times that a table under a join of n branches is read
@@ -78,8 +104,13 @@ func (c *Context) copiesIn(g *memo.Group) int {
 	if known {
 		return most
 	}
-	if j, ok := e.Op.(*plan.Join); ok {
-		most = c.copiesOfJoin(j.Kind, len(c.branches(j, e.Inputs)), e.Inputs)
+	switch op := e.Op.(type) {
+	case *plan.Join:
+		most = c.copiesOfJoin(op.Kind, len(c.branches(op, e.Inputs)), e.Inputs)
+	case *plan.Filter:
+		if _, branches := c.branchesAbove(op, written(e.Inputs[0])); branches != nil {
+			most = c.copiesOfJoin(plan.Inner, len(branches), written(e.Inputs[0]).Inputs)
+		}
 	}
 	for _, in := range e.Inputs {
 		most = max(most, c.copiesIn(in))
@@ -143,7 +174,11 @@ func (o orJoin) emitUnion(from [][]props.ColID, inputs []*memo.Group) {
 	for _, b := range o.branches {
 		b.filter = slices.Concat(b.filter, earlier)
 		from, items := o.renamed(b.term.String(), o.out)
-		u.From, inputs = append(u.From, from), append(inputs, projected(o.Context, o.joined(plan.Join{Kind: plan.Inner}, b, o.left, o.out), props.ColSet{}, items))
+		j := plan.Join{Kind: plan.Inner}
+		if b.padded {
+			j.Kind = plan.Left
+		}
+		u.From, inputs = append(u.From, from), append(inputs, projected(o.Context, o.joined(j, b, o.left, o.out), props.ColSet{}, items))
 		earlier = append(earlier, plan.Test(plan.Not, plan.Test(plan.NotDistinct, b.term, plan.Bool(true))))
 	}
 	emitIfAsStrong(o.Context, u, inputs...)

@@ -15,6 +15,7 @@ const maxArms = 8
 //
 //	CASE WHEN p THEN 1 ELSE 0 END = 1   =>   p
 //	CASE WHEN p THEN a.x = b.x ELSE q END   =>   p AND a.x = b.x OR p IS NOT TRUE AND q
+//	greatest(x, y) > 5   =>   x > 5 OR y > 5
 //
 // A CASE that guards something which can fail stays.
 func withoutCase(s *plan.Scalar) *plan.Scalar {
@@ -23,6 +24,9 @@ func withoutCase(s *plan.Scalar) *plan.Scalar {
 			return connect(s.Func, terms)
 		}
 		return s
+	}
+	if terms := onAnyArgument(s); terms != nil {
+		return connect(plan.Or, terms)
 	}
 	arms := testedArms(s)
 	if arms == nil {
@@ -37,6 +41,26 @@ func withoutCase(s *plan.Scalar) *plan.Scalar {
 		rest = connect(plan.Or, []*plan.Scalar{connect(plan.And, []*plan.Scalar{when, then}), rest})
 	}
 	return rest
+}
+
+// onAnyArgument returns the comparison s for each argument of its greatest or least, if
+// it is true where one of those is. Both functions skip NULLs.
+func onAnyArgument(s *plan.Scalar) []*plan.Scalar {
+	var extreme plan.Func
+	switch s.Func {
+	case plan.Gt, plan.Ge:
+		extreme = "greatest"
+	case plan.Lt, plan.Le:
+		extreme = "least"
+	default:
+		return nil
+	}
+	of, bound := s.Args[0], s.Args[1]
+	if of.Func != extreme || len(of.Args) > maxArms || !bound.Constant() || s.Volatile || s.CanFail() || !plan.Interchangeable(of.Type) ||
+		slices.ContainsFunc(of.Args, func(arg *plan.Scalar) bool { return arg.Type != of.Type }) {
+		return nil
+	}
+	return each(of.Args, func(arg *plan.Scalar) *plan.Scalar { return fold(s.WithArgs(arg, bound)) })
 }
 
 // testedArms returns the arguments of a CASE that is true where s is, or nil if s is no test of a

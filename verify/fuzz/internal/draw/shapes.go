@@ -144,7 +144,11 @@ func (g *generator) quantifiedByInequality() relation {
 func (g *generator) testOfEitherTable() relation {
 	left, right := g.flatTable(), g.flatTable()
 	test := func(s scope) *text { return pick(g.dice, g.predicate(s), phrase("%s = 2", g.leaf(s, number))) }
-	rest := phrase(" FROM %s JOIN %s ON %s WHERE %s OR %s", left.text, right.text, g.equality(left.columns, right.columns), test(left), test(right))
+	where := phrase("%s OR %s", test(left), test(right))
+	if g.percent(25) {
+		where = phrase(pick(g.dice, "greatest", "least")+"(%s, %s) "+g.comparator()+" 2", g.leaf(left, number), g.leaf(right, number))
+	}
+	rest := phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s WHERE %s", left.text, right.text, g.equality(left.columns, right.columns), where)
 	return g.selected([]*text{g.leaf(left, number), g.leaf(right, number)}, rest, 3*left.rows)
 }
 
