@@ -83,6 +83,7 @@ func Rules() []Rule {
 		alternative(forSets("MatchOnce", hasResidual, matchOnce)),
 		alternative(forSets("GroupWindows", is[*plan.Window], groupWindows)),
 		alternative(forSets("GroupPeers", is[*plan.Window], groupPeers)),
+		alternative(local("AbsorbWindows", absorbWindows)),
 		alternative(whole("PickFirsts", pickFirsts)),
 		local("ZeroAfterSums", zeroAfterSums),
 		local("GuardCalls", guardCalls),

@@ -34,9 +34,7 @@ func (c *Context) firstMatches(n *plan.Node, window func(*plan.Node) *plan.Node)
 		return nil
 	}
 	number, in := w.Calls[0].Col, n.Inputs[0].Inputs[0]
-	keepsFirst := func(s *plan.Scalar) bool {
-		return (s.Func == plan.Eq || s.Func == plan.Le) && s.Args[0].Col == number && s.Args[1].Value == "1"
-	}
+	keepsFirst := func(s *plan.Scalar) bool { return isFirst(s, number) }
 	if op, ok := in.Op.(*plan.Join); !ok || op.Kind != plan.Inner && op.Kind != plan.Left || !slices.ContainsFunc(f.Conjuncts, keepsFirst) {
 		return nil
 	}

@@ -45,6 +45,9 @@ func (g *generator) pivot(s scope) relation {
 			"min(x) FILTER (WHERE %s)", "count(CASE WHEN %s THEN 1 END)", "sum(CASE WHEN %s THEN x ELSE 0 END)"), test)
 	}
 	key := g.numericColumn(s)
+	if g.percent(30) {
+		return g.besideFirst(s, key)
+	}
 	rest := phrase(" FROM (SELECT %s AS k, %s AS x, %s AS r FROM %s) ranked"+pick(g.dice, " GROUP BY k", " GROUP BY k", " GROUP BY k > 2", " GROUP BY x", ""),
 		key, g.numericColumn(s), g.ranking(s, key), s.text)
 	return g.selected([]*text{call(), call()}, rest, s.rows)

@@ -31,3 +31,13 @@ func (g *generator) atEnd(s scope) relation {
 	step := phrase(pick(g.dice, "lag", "lead")+"(%s) OVER (PARTITION BY %s ORDER BY %s%s)", pick(g.dice, x, phrase("coalesce(%s, 0)", x), raw("1")), g.numericColumn(s), x, g.direction())
 	return g.selected([]*text{raw("x")}, phrase(" FROM (SELECT %s AS x, %s AS step FROM %s) steps WHERE step IS NULL", x, step, s.text), s.rows)
 }
+
+// besideFirst draws a total beside the first value of each group, which a window finds. Rows that tie have the same.
+func (g *generator) besideFirst(s scope, key *text) relation {
+	x := g.numericColumn(s)
+	rows := phrase(" FROM (SELECT %s AS k, %s AS x, row_number() OVER w AS r, "+pick(g.dice, "first_value", "last_value", "min", "count")+
+		"(%[2]s) OVER w AS f FROM %[3]s WINDOW w AS (PARTITION BY %[1]s ORDER BY %[4]s%[5]s, %[2]s"+pick(g.dice, "", " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")+
+		")) ranked GROUP BY k", key, x, s.text, g.numericColumn(s), g.direction())
+	first := raw("%s", pick(g.dice, "max(f)", "min(f)", "max(CASE WHEN r = 1 THEN x END)", "min(x) FILTER (WHERE r <= 1)", "max(CASE WHEN r = 1 THEN f END)"))
+	return g.selected([]*text{raw("sum(x)"), first}, rows, s.rows)
+}
