@@ -133,7 +133,6 @@ func (p pruner) with(op *plan.With, n *plan.Node, need props.ColSet) *plan.Node 
 	if alone := unshared(op, body, refsTo(nil, op.ID, body)); alone != nil {
 		return alone
 	}
-	p.asSet = false // A consumer may count the repeats.
 	return over(n, p.exactly(n.Inputs[0], p.shared[op.ID]), body)
 }
 
