@@ -14,7 +14,8 @@ func (f *Filter) Require(site *search.Site, want *props.Required) {
 
 // Deliver implements [search.Physical].
 func (f *Filter) Deliver(out *props.Logical, inputs []*Node) (props.Delivered, error) {
-	return keptRows(inputs[0], out, out.Cols), repeatable(inputs, AnyVolatile(f.Conjuncts...))
+	// As with a join, an input that was taken out from under its [Ref] shows more than out does.
+	return spellOut(keptRows(inputs[0], out, out.Cols), inputs[0].Logical, out), repeatable(inputs, AnyVolatile(f.Conjuncts...))
 }
 
 // Require implements [search.Physical].

@@ -107,6 +107,9 @@ func spellings(keys []props.ColID, wide, in *props.Logical) [][]props.ColID {
 		return [][]props.ColID{keys}
 	}
 	return combinations(len(keys), func(k int) (cols []props.ColID) {
+		if keys[k] == props.FixedKey {
+			return keys[k : k+1]
+		}
 		for c := range wide.Equal.Of(keys[k]).Intersect(in.Cols).All() {
 			if in.Equal.Representative(c) == c {
 				cols = append(cols, c)

@@ -27,3 +27,25 @@ func TestAUnionDeliversEachSpellingThatItsGroupTellsApart(t *testing.T) {
 		assert.True(t, d.Distributed(props.Exactly(props.Partitioning{Keys: []props.ColID{c}}), out), c)
 	}
 }
+
+func TestAFilterDeliversAKeyThatOnlyItsInputShowsToBeConstant(t *testing.T) {
+	in := &plan.Node{
+		Logical:   &props.Logical{Cols: props.Cols(1, 2), Constant: props.Cols(1)},
+		Delivered: props.Delivered{Partitionings: []props.Partitioning{{Keys: []props.ColID{1}}}},
+	}
+	out := &props.Logical{Cols: props.Cols(1, 2)}
+	d, err := (&plan.Filter{}).Deliver(out, []*plan.Node{in})
+	require.NoError(t, err)
+	assert.True(t, d.Distributed(props.TogetherOn(2), out))
+}
+
+func TestARefSpellsOutAKeyBesideAConstantOne(t *testing.T) {
+	copied := &plan.Node{
+		Logical:   &props.Logical{Cols: props.Cols(1, 2), Equal: props.Classes{props.Cols(1, 2)}},
+		Delivered: props.Delivered{Partitionings: []props.Partitioning{{Keys: []props.ColID{props.FixedKey, 1}}}},
+	}
+	out := &props.Logical{Cols: props.Cols(1, 2)}
+	d, err := (&plan.Ref{}).Deliver(out, []*plan.Node{copied})
+	require.NoError(t, err)
+	assert.True(t, d.Distributed(props.TogetherOn(2), out))
+}
