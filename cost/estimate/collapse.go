@@ -31,7 +31,7 @@ func (s *summary) collapsedTo(cols props.ColSet, columns []column) *leaf {
 		largest := slices.MaxFunc(s.leaves, func(a, b *leaf) int { return cmp.Compare(a.population, b.population) })
 		l.population = max(l.rows, largest.population)
 		if s.rows <= largest.rows*(1+slack) {
-			l.key = s.speltIn(cols, largest.key)
+			l.key, l.numbered = s.speltIn(cols, largest.key), s.speltIn(cols, largest.numbered)
 		}
 	}
 	if only := s.only(); only != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // computedCells is the values of an expression over a leaf, computed on first use.
@@ -92,6 +93,25 @@ func (c *column) vectorIn(rows []uint16) *stats.Vector {
 func (c *column) stored() bool {
 	_, ok := c.cells.(*stats.Column)
 	return ok
+}
+
+// mayRepeat reports whether the column is computed from others whose commonest values
+// would together make a heavy one, however many combinations their other values have.
+func (c *column) mayRepeat() bool {
+	computed, ok := c.cells.(*computedCells)
+	if !ok {
+		return false
+	}
+	share := 1.0
+	for id := range computed.expr.Cols().All() {
+		from := computed.from.values(id)
+		top := 1 / from.Distinct
+		if from.shape != nil {
+			top = max(top, from.shape.top/from.shape.total)
+		}
+		share *= max(from.NullFraction, top*from.present())
+	}
+	return share >= props.MinHeavyShare
 }
 
 // inheritKey passes on how the rows were drawn, if the expression keeps the values of

@@ -417,13 +417,27 @@ func fullJoinLeaf(j *plan.Join, left, right *props.Logical) *leaf {
 
 	var columns []column
 	for id := range left.Cols.All() {
-		columns = append(columns, l.column(id).padded(rightAlone/rows))
+		columns = append(columns, fromRight.foundBy(r, l.column(id)).padded(rightAlone/rows))
 	}
 	for id := range right.Cols.All() {
-		columns = append(columns, r.column(id).padded(leftAlone/rows))
+		columns = append(columns, fromLeft.foundBy(l, r.column(id)).padded(leftAlone/rows))
 	}
 	for _, m := range j.Merged {
 		columns = append(columns, mixture([]column{l.column(m.Left), r.column(m.Right)}, []float64{l.rows, r.rows}).named(m.Col))
 	}
 	return newLeaf(rows, columns)
+}
+
+// foundBy returns a column of a full join's right input. If that is an even key, it gets
+// the heavy values of the key of left, unless they have more rows than find a match.
+func (c *condition) foundBy(left *summary, own column) column {
+	for _, k := range c.probe.keys {
+		if k.Right != own.id || own.shape.uneven() || left.rows < c.probe.right.rows {
+			continue
+		}
+		if key := left.values(k.Left); key.shape.uneven() && key.shape.top/key.shape.total*key.present() <= c.matched {
+			own.shape = cmp.Or(listedShape(key.shape.scale, key.standingOut(), &own), own.shape)
+		}
+	}
+	return own
 }

@@ -115,6 +115,9 @@ func describeCall(s *plan.Scalar, in scope) column {
 			c.Distinct, c.Domain = min(c.Distinct, c.Max-c.Min+1), min(c.Domain, c.Max-c.Min+1)
 		}
 	}
+	if s.Func == "concat" || s.Func == "concat_ws" {
+		c.NullFraction = 0 // They pass over NULLs.
+	}
 	if s.Type.Kind == catalog.Varchar && text > 0 {
 		c.Width = text
 	}

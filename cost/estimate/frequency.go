@@ -122,7 +122,9 @@ func (c *column) bands() []band {
 		rarest = min(rarest, v.Share)
 	}
 	out = listed.appendTo(out, scale)
-	if s.rest == 0 || rarest == 0 {
+	// A short list has ended because no other value stands out.
+	const short = 8
+	if s.rest == 0 || rarest == 0 || len(s.common) < short {
 		return append(out, band{max(1, s.restValues), s.rest * scale / max(1, s.restValues)})
 	}
 	return append(out, tail(float64(len(s.common)), max(1, s.restValues), rarest*scale, s.rest*scale)...)

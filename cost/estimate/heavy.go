@@ -71,6 +71,9 @@ func (s *summary) heavyOfInnerJoins(id props.ColID) []props.HeavyValue {
 		return class.heavy.get(0, class.values.heavyValues)
 	}
 	values := s.withLookedUp(m, m.leaf.heavy(id))
+	if c := s.padding(m.leaf); c != nil {
+		values = c.heavyInMatches(s, m, values)
+	}
 	// An outer join may have padded the column.
 	if padded := s.values(id); padded.NullFraction > m.NullFraction {
 		values = slices.Clone(values)
@@ -78,6 +81,34 @@ func (s *summary) heavyOfInnerJoins(id props.ColID) []props.HeavyValue {
 			values[i].Share *= padded.present() / m.present()
 		}
 		values = slices.DeleteFunc(values, func(v props.HeavyValue) bool { return v.Share < props.MinHeavyShare })
+	}
+	return values
+}
+
+// heavyInMatches returns the heavy values of a column of a left join's right input in the
+// rows that have a match, given those that it has in that input. A hot key of the left
+// input makes the values of its matches as heavy.
+func (c *condition) heavyInMatches(s *summary, m member, own []props.HeavyValue) []props.HeavyValue {
+	if !slices.ContainsFunc(c.probe.keys, func(k plan.JoinKey) bool { return len(s.Heavy(k.Left)) > 0 }) {
+		return own
+	}
+	// One tuple stands for all the matches of a row, so only a lookup shows their values.
+	if c.pair != nil && c.pair.unique && m.vector() != nil {
+		if values, ok := c.pair.heavyIn(m.id); ok {
+			return values
+		}
+	}
+	at := slices.IndexFunc(c.probe.keys, func(k plan.JoinKey) bool { return k.Right == m.id })
+	if at < 0 {
+		return own
+	}
+	var values []props.HeavyValue
+	matched := min(1, c.matches/c.factor.value())
+	for _, v := range s.Heavy(c.probe.keys[at].Left) {
+		// A value with more rows than find a match cannot have found one.
+		if v.Share <= matched {
+			values = append(values, props.HeavyValue{Value: v.Value, Share: v.Share / matched})
+		}
 	}
 	return values
 }
@@ -164,7 +195,7 @@ func (l *leaf) heavy(id props.ColID) []props.HeavyValue {
 		return c.heavyValues()
 	}
 	return l.alone().heavy.get(id, func() []props.HeavyValue {
-		if l.sampled == nil || c.stored() && !l.mayConcentrate(c) || c.Distinct >= l.rows {
+		if l.sampled == nil || c.stored() && !l.mayConcentrate(c) || c.Distinct >= l.rows && !c.mayRepeat() {
 			return c.heavyValues()
 		}
 		if t := l.tally(c); t != nil {
@@ -275,7 +306,7 @@ type partial struct {
 func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	groups := make([]float64, len(s.partials))
 	for i, p := range s.partials {
-		if others := s.besides(p.keys, id); len(others) < len(p.keys) {
+		if others := s.besides(p.keys, id); len(others) < len(p.keys) && !p.input.keyedBy(p.keys) {
 			// Each of the column's other values has a group, and this one at most the rest.
 			rest := max(1, 1+p.input.Distinct(p.keys)-p.input.Distinct([]props.ColID{id}))
 			groups[i] = p.perGroup * min(rest, p.input.Distinct(others))
@@ -291,6 +322,16 @@ func (s *summary) thinner(id props.ColID) func(share float64) float64 {
 	}
 }
 
+// keyedBy reports whether several columns are a key of a leaf whose rows no join repeats.
+// To group by them leaves each value as common as it was.
+func (s *summary) keyedBy(cols []props.ColID) bool {
+	if len(cols) < 2 {
+		return false
+	}
+	l := s.member(cols[0]).leaf
+	return l != nil && !l.extra && s.unthinned <= l.rows*(1+slack) && s.Distinct(cols) >= s.unthinned*(1-slack) && l.keyedBy(cols)
+}
+
 // groupedNulls returns the share of an aggregate's groups in which a key is NULL.
 // However many rows hold it, NULL has only as many groups as the other keys give it.
 func (s *summary) groupedNulls(c *column, keys []props.ColID, groups float64) float64 {
@@ -300,6 +341,8 @@ func (s *summary) groupedNulls(c *column, keys []props.ColID, groups float64) fl
 		return 1
 	case len(keys) == 1 || c.NullFraction < props.MinHeavyShare:
 		return alone
+	case s.keyedBy(keys):
+		return c.NullFraction
 	}
 	return max(alone, min(c.NullFraction, drawn(s.fewerKeys(s.besides(keys, c.id), groups), c.NullFraction*s.rows)/groups))
 }
@@ -319,7 +362,7 @@ func (s *summary) groupedShape(c *column, keys []props.ColID, groups float64) *s
 	if len(keys) == 1 {
 		return nil
 	}
-	if !c.shape.uneven() {
+	if !c.shape.uneven() || s.keyedBy(keys) {
 		return c.shape
 	}
 	others := slices.DeleteFunc(slices.Clone(keys), func(key props.ColID) bool { return key == c.id })

@@ -27,6 +27,8 @@ type leaf struct {
 	redescribed int
 	// key holds columns that are unique together, or none.
 	key []props.ColID
+	// numbered, if set, is another key: a row number and its partition.
+	numbered []props.ColID
 	// focus is the sharpest of the filters applied.
 	focus focus
 	// disjoined are the columns that filters with an OR have read.
@@ -220,14 +222,15 @@ func compareLeaves(a, b *leaf) int { return cmp.Compare(a.columns[0].id, b.colum
 // columns are attributes of one thing and likely to go together.
 func (l *leaf) entity() bool { return len(l.key) == 1 }
 
-// keyedBy reports whether cols, with the constant columns, hold the key, or the sample
-// shows that they are another.
+// keyedBy reports whether cols, with the constant columns, hold a key, or the sample
+// shows that they are one.
 func (l *leaf) keyedBy(cols []props.ColID) bool {
 	lacks := func(id props.ColID) bool {
 		c := l.find(id)
 		return c == nil || c.Domain > 1 && !slices.Contains(cols, id)
 	}
-	return len(l.key) > 0 && !slices.ContainsFunc(l.key, lacks) || l.seenUnique(cols)
+	holds := func(key []props.ColID) bool { return len(key) > 0 && !slices.ContainsFunc(key, lacks) }
+	return holds(l.key) || holds(l.numbered) || l.seenUnique(cols)
 }
 
 // seenUnique reports whether the table's sample shows several columns to be unique together.

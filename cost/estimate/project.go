@@ -53,15 +53,32 @@ func (s *summary) project(p *plan.Project) *summary {
 	if l.sampled == nil {
 		l.madeFrom(s.projected(p), false)
 	}
-	l.key = slices.Clone(l.key)
-	for _, item := range p.Items {
-		if at := slices.Index(l.key, item.Expr.Col); at >= 0 && item.Expr.Col != 0 && !p.Pass.Has(item.Expr.Col) {
-			l.key[at] = item.Col
-		}
-	}
+	l.key, l.numbered = projectedKey(p, l.key), projectedKey(p, l.numbered)
 	l.combinations = func(cols []props.ColID) float64 { return s.distinctSparse(p, computed, cols) }
 	l.computes = func(e *plan.Scalar, depth int) column { return s.traced(p.Inline(e), depth) }
 	return l.summary()
+}
+
+// projectedKey returns a key with each column that p drops replaced by its copy, or by its
+// sum with a constant.
+func projectedKey(p *plan.Project, key []props.ColID) []props.ColID {
+	key = slices.Clone(key)
+	for i, id := range key {
+		if id == 0 || p.Pass.Has(id) {
+			continue
+		}
+		for _, item := range p.Items {
+			e := item.Expr
+			if e.Col == id {
+				key[i] = item.Col
+				break
+			}
+			if (e.Func == plan.Add || e.Func == plan.Sub) && e.Type.Integral() && e.Args[0].Col == id && e.Args[1].Constant() {
+				key[i] = item.Col
+			}
+		}
+	}
+	return key
 }
 
 // projected returns s under the columns that p passes or copies.

@@ -29,7 +29,7 @@ func (s *summary) unnest(u *plan.Unnest, cols props.ColSet) *summary {
 		added = append(added, countingColumn(1, math.Ceil(fanout), catalog.BigInt.Type().Width()).named(u.Ordinality))
 	}
 	l := s.collapse(cols, added...).sourced(props.FromGuess)
-	l.rows, l.population, l.combinedRows, l.key = rows, max(rows, l.population*fanout), rows, nil
+	l.rows, l.population, l.combinedRows, l.key, l.numbered = rows, max(rows, l.population*fanout), rows, nil, nil
 	for _, a := range u.Arrays {
 		if g := s.undone(a.Expr); g != nil && !u.Left {
 			l.ungroup(g)

@@ -29,6 +29,9 @@ func (s *summary) window(w *plan.Window, cols props.ColSet) *summary {
 		return s.withColumns(results)
 	}
 	l := s.extended(cols, results...)
+	if at := slices.IndexFunc(w.Calls, func(c plan.WindowCall) bool { return c.Function().Bare() == "row_number" }); at >= 0 {
+		l.numbered = append(slices.Clip(w.Partition), w.Calls[at].Col)
+	}
 	below, belowCols, rows := l.below, l.belowCols, l.rows
 	l.combinations = func(wanted []props.ColID) float64 {
 		set := props.Cols(wanted...)
