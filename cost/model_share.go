@@ -77,13 +77,17 @@ func (m *Model) skew(step *search.Step) shares {
 // joinShares returns the shares that the heaviest key gives a join. Where its NULL
 // keys are is up to the exchanges below, which pay for them.
 func (m *Model) joinShares(step *search.Step, j *plan.HashJoin) shares {
-	if len(j.Keys) == 0 {
+	keys := j.Keys
+	if key, ok := j.NullAwareKey(step.Inputs[0].Cols); ok {
+		keys = []plan.JoinKey{key}
+	}
+	if len(keys) == 0 {
 		return shares{}
 	}
 	partitioned := step.From[1].Place == props.Spread
 	heaviest := func(l *props.Logical, side int, over func(props.HeavyValue, plan.JoinKey) float64) float64 {
 		least := 1.0
-		for _, k := range j.Keys {
+		for _, k := range keys {
 			most := 0.0
 			for _, v := range l.Heavy(k.Side(side)) {
 				if v.Share > most {
@@ -170,7 +174,7 @@ func (m *Model) hotShare(l *props.Logical, key props.ColID, hot *props.HotKeys, 
 			break
 		}
 	}
-	if nulls == props.NullsTogether && !l.NotNull.Has(key) {
+	if nulls != props.NullsAnywhere && hot.SpreadsNull == hot.CopiesNull && !l.NotNull.Has(key) {
 		whole = max(whole, l.NullFraction(key))
 	}
 	whole = min(1, whole+copiedShare(l, key, hot))
@@ -180,6 +184,9 @@ func (m *Model) hotShare(l *props.Logical, key props.ColID, hot *props.HotKeys, 
 // copiedShare returns the share of the rows that go to every worker.
 func copiedShare(l *props.Logical, key props.ColID, hot *props.HotKeys) float64 {
 	rows := 0.0
+	if hot.CopiesNull {
+		rows = l.Rows * l.NullFraction(key)
+	}
 	for _, value := range hot.Copied {
 		rows += l.RowsWith(key, value)
 	}

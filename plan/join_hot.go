@@ -12,7 +12,7 @@ import (
 // The rows with such a value are spread on one side and copied on the other, and
 // all other rows are hashed. The output is partitioned on nothing.
 type HotJoin struct {
-	// Key is one of the join's keys.
+	// Key is one of the join's keys, or its [Join.NullAwareKey].
 	Key JoinKey `json:"key"`
 	// Left says what the left input does. The right one does the opposite.
 	Left props.HotKeys `json:"left"`
@@ -26,7 +26,8 @@ func (h *HotJoin) Side(side int) *props.HotKeys {
 	return h.Left.Mirror()
 }
 
-// Nulls returns where the rows with a NULL key must be.
+// Nulls returns where the rows with a NULL key must be, unless NULL is hot or they are
+// those of the build side of an IN.
 func (h *HotJoin) Nulls() props.Nulls {
 	if h.Key.NullSafe {
 		return props.NullsTogether
@@ -50,27 +51,36 @@ func (j *HashJoin) offerHot(site *search.Site, want *props.Required) {
 			}
 		}
 	}
+	if _, isIn := j.NullAwareKey(site.Inputs[0].Cols); isIn {
+		needs[1].Nulls = props.NullsEverywhere
+	}
 	j.offer(site, needs)
 }
 
 // deliverHot checks that every pair of rows that can match meets once.
 func (j *HashJoin) deliverHot(inputs []*Node) (props.Delivered, error) {
 	var a alignment
+	tested, isIn := j.NullAwareKey(inputs[0].Logical.Cols)
 	for side, in := range inputs {
 		d, key, hot := &in.Delivered, j.Hot.Key.Side(side), j.Hot.Side(side)
-		if len(hot.Copied) > 0 && j.Kind.Tracks(side) && (side == 0 || !j.Pooled) {
+		if (len(hot.Copied) > 0 || hot.CopiesNull) && j.Kind.Tracks(side) && (side == 0 || !j.Pooled) {
 			return props.Delivered{}, errors.New("it copies hot rows of an input whose rows it must return once")
 		}
+		need := props.Distribution{Kind: props.Skewed, Partitioning: props.Partitioning{Keys: []props.ColID{key}, Hot: hot}}
+		nullAware := isIn && side == 1
+		if nullAware {
+			need.Nulls = props.NullsEverywhere
+		}
 		at := slices.IndexFunc(d.Partitionings, func(p props.Partitioning) bool {
-			return p.Hot.Equal(hot) && p.Func == nil && p.Nulls != props.NullsEverywhere && len(p.Keys) > 0 && in.Logical.Equal.Same(p.Keys[0], key)
+			return p.Hot.Equal(hot) && p.Func == nil && (p.Nulls == props.NullsEverywhere) == nullAware && len(p.Keys) > 0 && in.Logical.Equal.Same(p.Keys[0], key)
 		})
 		if at < 0 || d.Placement != (props.Placement{}) {
-			need := props.Distribution{Kind: props.Skewed, Partitioning: props.Partitioning{Keys: []props.ColID{key}, Hot: hot}}
 			return props.Delivered{}, &search.Unmet{Input: side, Need: needing(need)}
 		}
 		a.sides[side] = d.Partitionings[at]
 	}
-	if !slices.Contains(j.Keys, j.Hot.Key) || len(a.sides[0].Keys) != len(a.sides[1].Keys) || !j.pair(inputs, &a) {
+	keyed := slices.Contains(j.Keys, j.Hot.Key) || isIn && tested == j.Hot.Key
+	if !keyed || len(a.sides[0].Keys) != len(a.sides[1].Keys) || !j.pair(inputs, &a) {
 		return props.Delivered{}, errors.New("its inputs are not hashed alike on its keys")
 	}
 	return props.Delivered{}, nil

@@ -15,6 +15,9 @@ type HotKeys struct {
 	// Spread values are dealt out evenly, and Copied ones go to every worker.
 	Spread []string `json:"spread,omitempty"`
 	Copied []string `json:"copied,omitempty"`
+	// SpreadsNull and CopiesNull add NULL to those lists, for a key under which it matches itself.
+	SpreadsNull bool `json:"spreads_null,omitempty"`
+	CopiesNull  bool `json:"copies_null,omitempty"`
 }
 
 // CommonNulls is the part of a worker's even share of the rows from which NULL keys
@@ -23,17 +26,23 @@ const CommonNulls = 0.2
 
 // Equal reports whether two lists, which may be nil, are spelt alike.
 func (h *HotKeys) Equal(g *HotKeys) bool {
-	return h == g || h != nil && g != nil && slices.Equal(h.Spread, g.Spread) && slices.Equal(h.Copied, g.Copied)
+	return h == g || h != nil && g != nil && slices.Equal(h.Spread, g.Spread) && slices.Equal(h.Copied, g.Copied) &&
+		h.SpreadsNull == g.SpreadsNull && h.CopiesNull == g.CopiesNull
 }
 
 // Mirror returns the lists of the input that lines up with this one.
-func (h *HotKeys) Mirror() *HotKeys { return &HotKeys{Spread: h.Copied, Copied: h.Spread} }
+func (h *HotKeys) Mirror() *HotKeys {
+	return &HotKeys{Spread: h.Copied, Copied: h.Spread, SpreadsNull: h.CopiesNull, CopiesNull: h.SpreadsNull}
+}
 
 // String prints the lists, and counts the values past the first few.
 func (h *HotKeys) String() string {
 	const shown = 3
 	var parts []string
 	for i, values := range [][]string{h.Spread, h.Copied} {
+		if [...]bool{h.SpreadsNull, h.CopiesNull}[i] {
+			values = append([]string{"NULL"}, values...)
+		}
 		if len(values) == 0 {
 			continue
 		}

@@ -24,7 +24,7 @@ func poolMatches() Rule {
 			c.Emit(new(pooled), in...)
 		}
 		for _, hot := range hotJoins(c, &pooled, in) {
-			if len(hot.Hot.Left.Spread) > 0 {
+			if probed := &hot.Hot.Left; len(probed.Spread) > 0 || probed.SpreadsNull {
 				c.Emit(hot, in...)
 			}
 		}

@@ -59,6 +59,7 @@ func Default() []Rule {
 		spreadHotKeys(),
 		poolMatches(),
 		rangeWindow(),
+		splitTies(),
 		readShared(),
 		inlineShared(),
 	}

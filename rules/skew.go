@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/settings"
 )
@@ -82,7 +85,11 @@ func hotJoins(c *Context, j *plan.HashJoin, in []*memo.Group) (joins []*plan.Has
 		return nil
 	}
 	rows := [...]*props.Logical{in[0].Logical(), in[1].Logical(), c.Group().Logical()}
-	for _, key := range j.Keys {
+	keys := j.Keys
+	if key, ok := j.NullAwareKey(rows[0].Cols); ok {
+		keys = []plan.JoinKey{key}
+	}
+	for _, key := range keys {
 		if hot := hotKeys(j, key, rows, hotShare(&c.Settings)); hot != nil {
 			spreading := *j
 			spreading.Hot = hot
@@ -101,14 +108,18 @@ func hotKeys(j *plan.HashJoin, key plan.JoinKey, rows [3]*props.Logical, share f
 		cols[2] = key.Right
 	}
 	var heavy [3][]props.HeavyValue
+	var nulls [2]float64
 	found := false
 	for i, l := range rows {
 		if l.Rows*share >= 2 && (i < 2 || plan.Weighs(l, rows[0], rows[1])) {
 			heavy[i] = l.Heavy(cols[i])
 			found = found || len(heavy[i]) > 0 && heavy[i][0].Share >= share
+			if i < 2 && key.NullSafe && !l.NotNull.Has(cols[i]) {
+				nulls[i] = l.NullFraction(cols[i])
+			}
 		}
 	}
-	if !found {
+	if !found && max(nulls[0], nulls[1]) < share {
 		return nil
 	}
 	hot, mayCopy := &plan.HotJoin{Key: key}, [...]bool{!j.Kind.Tracks(0), !j.Kind.Tracks(1) || j.Pooled}
@@ -117,21 +128,28 @@ func hotKeys(j *plan.HashJoin, key plan.JoinKey, rows [3]*props.Logical, share f
 		if v.Share < share/4 || slices.Contains(*lists[0], v.Value) || slices.Contains(*lists[1], v.Value) {
 			continue
 		}
-		side := 0
-		if rows[1].RowsWith(key.Right, v.Value) > rows[0].RowsWith(key.Left, v.Value) {
-			side = 1
-		}
-		if !mayCopy[1-side] {
-			side = 1 - side
-		}
-		if mayCopy[1-side] && rows[side].RowsWith(key.Side(side), v.Value) >= 2 {
+		if side, ok := spreadSide([2]float64{rows[0].RowsWith(key.Left, v.Value), rows[1].RowsWith(key.Right, v.Value)}, mayCopy); ok {
 			*lists[side] = append(*lists[side], v.Value)
 		}
 	}
-	if len(*lists[0])+len(*lists[1]) == 0 {
+	if side, ok := spreadSide([2]float64{rows[0].Rows * nulls[0], rows[1].Rows * nulls[1]}, mayCopy); ok && max(nulls[0], nulls[1]) >= share/4 {
+		hot.Left.SpreadsNull, hot.Left.CopiesNull = side == 0, side == 1
+	}
+	if hot.Left.Equal(&props.HotKeys{}) {
 		return nil
 	}
 	return hot
+}
+
+// spreadSide returns the input on which to spread a value, given the rows that have it in each.
+func spreadSide(rows [2]float64, mayCopy [2]bool) (side int, ok bool) {
+	if rows[1] > rows[0] {
+		side = 1
+	}
+	if !mayCopy[1-side] {
+		side = 1 - side
+	}
+	return side, mayCopy[1-side] && rows[side] >= 2
 }
 
 // RangeWindow computes on all workers a window that has one partition, or a hot one:
@@ -150,6 +168,50 @@ func rangeWindow() Rule {
 			c.Emit(&ranged, in...)
 		}
 	})
+}
+
+// SplitTies lets ranges divide the rows that tie in a window's order, or that have none:
+//
+//	Window order by o (x)   =>   Window over ranges of o, t (Project t := random() (x))
+//
+// Every call must accept any order of the rows that tie.
+func splitTies() Rule {
+	return On("SplitTies", func(c *Context, w *plan.Window, in []*memo.Group) {
+		rows, out := in[0].Logical(), c.Group().Logical()
+		if c.Settings.RangePartitioning == settings.Off || w.Ranged || !out.Volatile {
+			return
+		}
+		calls := withoutPeers(w)
+		if calls == nil || !hasHotPartition(&c.Settings, rows, w.Order.Cols().With(w.Partition...).List()) {
+			return
+		}
+		double := catalog.Double.Type()
+		tie := c.Columns.Keyed("tie", fmt.Sprint(out.Cols.Minus(rows.Cols).List()), double)
+		split := &plan.Window{Partition: w.Partition, Order: append(slices.Clip(w.Order), props.SortKey{Col: tie}), Calls: calls, Ranged: true}
+		if split.Rangeable() {
+			drawn := projected(c, in[0], rows.Cols, []plan.Item{{Col: tie, Expr: plan.VolatileCall("random", double)}})
+			c.Emit(&plan.Project{Pass: out.Cols}, c.Add(split, drawn))
+		}
+	})
+}
+
+// withoutPeers returns the calls of w in a form that does not ask which rows tie, or nil if one has none.
+func withoutPeers(w *plan.Window) []plan.WindowCall {
+	calls := slices.Clone(w.Calls)
+	for i, call := range calls {
+		switch f := call.Function(); {
+		case len(call.Order) > 0:
+			return nil
+		case slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, f.Bare()):
+		case f.Kind == function.Window && !f.Navigates:
+			return nil
+		case readsPartition(w, &call):
+			calls[i].Frame = &plan.Frame{Unit: plan.Rows, Start: plan.Bound{Side: plan.Preceding}, End: plan.Bound{Side: plan.Following}}
+		case call.Frame == nil || call.Frame.Unit != plan.Rows || call.Frame.Exclude != "":
+			return nil
+		}
+	}
+	return calls
 }
 
 // hasHotPartition reports whether one combination of keys is hot, and has rows enough

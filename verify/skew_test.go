@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,9 @@ CREATE TABLE users AS SELECT i AS id, 'u' || i AS name, i % 10 AS tier, i % 17 A
 	{"name": "v", "type": "bigint", "distinct": 2e6}]}]}`
 
 	hotJoin      = "SELECT count(*), sum(greatest(e.v, u.v)) FROM events e JOIN users u ON e.usr = u.id"
+	hotIn        = "SELECT count(*), count(m), count(*) FILTER (WHERE m) FROM (SELECT usr IN (SELECT "
+	hotNull      = "SELECT count(*), count(u.v), sum(greatest(e.v, u.v)) FROM events e "
+	nullUser     = " (SELECT nullif(id, 13) AS id, v FROM users) u ON e.coupon IS NOT DISTINCT FROM u.id"
 	filteredJoin = "SELECT count(*), sum(greatest(e.v, u.v)) FROM events e JOIN users u ON e.name = u.name WHERE u.tier = 3"
 	runningSum   = "SELECT sum(r * (id % 7)), sum(d * (id % 5)), sum(s * (id % 3)), sum(m), round(sum(p + c), 6) FROM (SELECT id, rank() OVER w r, dense_rank() OVER w d, " +
 		"sum(coupon) OVER w s, min(coupon) OVER w m, percent_rank() OVER w p, cume_dist() OVER w c FROM events WINDOW w AS (ORDER BY v DESC)) t"
@@ -101,6 +105,11 @@ func TestEachMeansRelievesTheBusiestWorker(t *testing.T) {
 		{"SELECT count(*), sum(greatest(e.v, u.v)) FROM events e JOIN (SELECT nullif(id, 13) AS id, v FROM users) u ON e.usr IS NOT DISTINCT FROM u.id", "spreading 7"},
 		{"SELECT count(*), max(u.v + e.v) FROM events e LEFT JOIN users u ON e.coupon = u.id", "nulls anywhere"},
 		{"SELECT count(*), max(u.v + e.v) FROM events e JOIN users u ON e.coupon = u.id", "coupon"},
+		{hotNull + "JOIN" + nullUser, "spreading NULL"},
+		{hotNull + "FULL JOIN" + nullUser, "copying NULL"},
+		{hotIn + "id FROM users WHERE v > 3) m FROM events) t", "nulls everywhere copying 7"},
+		{hotIn + "nullif(id, 13) FROM users WHERE id <> 7) m FROM events) t", "nulls everywhere copying 7"},
+		{hotIn + "id FROM users WHERE v + tier > 99) m FROM events) t", "nulls everywhere copying 7"},
 		{filteredJoin, "ApplyFilter filter 1 on e.name"},
 		{"SELECT max(n + u.v) FROM users u JOIN (SELECT k, median(v) n FROM (SELECT coupon k, v FROM events UNION ALL SELECT id, v FROM events) a GROUP BY k) g ON k = u.id WHERE tier = 3", "uses filter 1"},
 		{runningSum, "over ranges of"},
@@ -167,6 +176,27 @@ func TestAHotPartitionIsDividedWithoutChangingItsResults(t *testing.T) {
 		assert.Equal(t, ranged, operators[*plan.Window](p)[0].Op.(*plan.Window).Ranged, query)
 		_, err := s.run(p, query)
 		assert.NoError(t, err, query)
+	}
+}
+
+func TestRowsThatTieAreDividedUnlessACallReadsItsPeers(t *testing.T) {
+	s := newSkewed(t)
+	for calls, split := range map[string]bool{
+		"row_number() OVER ()":                                        true,
+		"row_number() OVER () + count(coupon) OVER ()":                true,
+		"row_number() OVER (PARTITION BY coupon)":                     true,
+		"ntile(7) OVER w + coalesce(lag(usr) OVER w, 0)":              true,
+		"sum(usr) OVER (ORDER BY usr ROWS UNBOUNDED PRECEDING)":       true,
+		"row_number() OVER w + rank() OVER w":                         false,
+		"row_number() OVER w + count(*) OVER w":                       false,
+		"row_number() OVER w + cume_dist() OVER (w ROWS 1 PRECEDING)": false,
+	} {
+		query := "SELECT " + calls + " FROM events WINDOW w AS (ORDER BY usr)"
+		p := s.plan("", "SELECT max(x) FROM ("+query+") t(x)")
+		assert.Equal(t, split, strings.Contains(plantest.Shape(t, p), "tie := random()"), calls)
+		query = "SELECT x, count(*) FROM (" + query + ") t(x) GROUP BY x"
+		_, err := s.run(s.plan("", query), query)
+		assert.NoError(t, err, calls)
 	}
 }
 
@@ -285,6 +315,12 @@ func TestFaultsInFiltersHotKeysAndRangesAreCaught(t *testing.T) {
 	}{
 		{hotJoin, "copying 7", func(p *fragmenter.Plan) {
 			routing(p, func(r plan.Routing) bool { return r.Hot != nil && len(r.Hot.Copied) > 0 }).Hot = nil
+		}},
+		{hotIn + "nullif(id, 13) FROM users WHERE id <> 7) m FROM events) t", "nulls everywhere", func(p *fragmenter.Plan) {
+			routing(p, func(r plan.Routing) bool { return r.Nulls == props.NullsEverywhere }).Nulls = props.NullsTogether
+		}},
+		{hotNull + "JOIN" + nullUser, "copying NULL", func(p *fragmenter.Plan) {
+			routing(p, func(r plan.Routing) bool { return r.Hot != nil && r.Hot.CopiesNull }).Hot.CopiesNull = false
 		}},
 		{outer, "must return without a match", func(p *fragmenter.Plan) {
 			operators[*plan.HashJoin](p)[0].Op.(*plan.HashJoin).Kind = plan.Full

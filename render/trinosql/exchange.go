@@ -140,7 +140,7 @@ func (g *joining) addSalt(n *plan.Node) {
 		var copied []string
 		if j, ok := n.Op.(*plan.HashJoin); ok && j.Hot != nil {
 			key, hot := j.Hot.Key.Side(side), j.Hot.Side(side)
-			spread, copied = append(spread, g.isAmong(b, key, hot.Spread, hot.Copied)...), g.isAmong(b, key, hot.Copied, hot.Spread)
+			spread, copied = append(spread, g.isSpread(b, key, hot)...), g.isSpread(b, key, hot.Mirror())
 		}
 		own := "0"
 		if len(spread) > 0 {
@@ -150,24 +150,26 @@ func (g *joining) addSalt(n *plan.Node) {
 			b.Define(salt[side], "CAST("+own+" AS BIGINT)")
 		} else {
 			b.From = append(b.From, fmt.Sprintf("CROSS JOIN UNNEST(IF(%s, sequence(0, %d), ARRAY[%s])) AS %s(%s)",
-				copied[0], count-1, own, g.fresh("salts", true), g.name(salt[side])))
+				strings.Join(copied, " OR "), count-1, own, g.fresh("salts", true), g.name(salt[side])))
 		}
 		b.Stem, b.Cols, *g.side(side) = "salted", b.Cols.With(salt[side]), b
 	}
 	g.keys = append(g.keys, plan.JoinKey{Left: salt[0], Right: salt[1]})
 }
 
-// isAmong returns a test that a column has one of some values but not of others,
-// or no test if there is no such value.
-func (w *writer) isAmong(b *sql.Block, c props.ColID, values, others []string) []string {
+// isSpread returns the tests, of which one holds if a column has a value that hot spreads and does not copy.
+func (w *writer) isSpread(b *sql.Block, c props.ColID, hot *props.HotKeys) (tests []string) {
 	args := []*plan.Scalar{w.columns.Ref(c)}
-	for _, value := range values {
-		if !slices.Contains(others, value) {
+	for _, value := range hot.Spread {
+		if !slices.Contains(hot.Copied, value) {
 			args = append(args, plan.Literal(value, args[0].Type))
 		}
 	}
-	if len(args) == 1 {
-		return nil
+	if hot.SpreadsNull && !hot.CopiesNull {
+		tests = append(tests, w.ref(b, c)+" IS NULL")
 	}
-	return []string{w.in(b).top(plan.Test(plan.In, args...))}
+	if len(args) > 1 {
+		tests = append(tests, w.in(b).top(plan.Test(plan.In, args...)))
+	}
+	return tests
 }

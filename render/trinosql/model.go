@@ -38,8 +38,9 @@ func (m model) Cost(step *search.Step) float64 {
 
 func (m model) impossible(step *search.Step) bool {
 	if remote, ok := step.Op.(plan.Remote); ok {
-		// Trino partitions for IN only if the session has it partition every join.
-		return remote.Route().Nulls == props.NullsEverywhere && m.settings.JoinDistribution != settings.Partitioned
+		// Trino partitions for IN only if the session has it partition every join, and then takes no salt.
+		route := remote.Route()
+		return route.Nulls == props.NullsEverywhere && (route.Hot != nil || m.settings.JoinDistribution != settings.Partitioned)
 	}
 	if w, ok := step.Op.(*plan.Window); ok {
 		return slices.ContainsFunc(w.Calls, lacksFilter)

@@ -173,3 +173,16 @@ func TestMatchesAreNeverPooled(t *testing.T) {
 	_, err = trinosql.NewScript(planForTrino(t, plantest.Catalog(t), "", query))
 	assert.NoError(t, err)
 }
+
+func TestAHotNullIsSaltedAndAHotKeyOfInIsNot(t *testing.T) {
+	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [
+{"name": "a", "rows": 4e6, "columns": [{"name": "k", "type": "bigint", "distinct": 1e6, "null_fraction": 0.4, "common_values": [7], "common_shares": [0.3]}]},
+{"name": "b", "rows": 2e6, "columns": [{"name": "j", "type": "bigint", "distinct": 2e6}]}]}`))
+	require.NoError(t, err)
+	const pairs = "join_distribution_type=PARTITIONED"
+	script, err := trinosql.NewScript(planForTrino(t, tables, pairs, "SELECT k, j FROM a LEFT JOIN b ON k IS NOT DISTINCT FROM j"))
+	require.NoError(t, err)
+	assert.Contains(t, script.SQL, `IF(k_1 IS NULL OR k_1 IN (7), random(8), 0)`)
+	assert.Contains(t, script.SQL, `IF(j_1 IS NULL OR j_1 IN (7), sequence(0, 7)`)
+	assert.NotContains(t, plantest.Shape(t, planForTrino(t, tables, pairs, "SELECT k IN (SELECT j FROM b) FROM a").Plan), "spreading")
+}

@@ -70,7 +70,8 @@ func (p *program) copiedHot(n *plan.Node) string {
 			if r.Hot == nil {
 				break
 			}
-			test := fmt.Sprintf("%s AND NOT %s", p.among(r.Keys[0], r.Hot.Copied), p.among(r.Keys[0], r.Hot.Spread))
+			spread, copied := p.hot(r)
+			test := copied + " AND NOT " + spread
 			if r.Nulls == props.NullsAnywhere {
 				test += " AND " + notNull(r.Keys)
 			}

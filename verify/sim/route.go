@@ -29,8 +29,8 @@ func (p *program) target(r plan.Routing, rows stream, t task) string {
 	case plan.Hash:
 		worker, dealt := modulo(p.bucket(r.Partitioning), workers), modulo("("+number+" + "+t.lifespan+")", workers)
 		if r.Hot != nil {
-			worker = fmt.Sprintf("CASE WHEN %s = %s THEN %s WHEN %[1]s THEN %[4]s ELSE %d END",
-				p.among(r.Keys[0], r.Hot.Spread), p.among(r.Keys[0], r.Hot.Copied), worker, dealt, everyWorker)
+			spread, copied := p.hot(r)
+			worker = fmt.Sprintf("CASE WHEN %s = %s THEN %s WHEN %[1]s THEN %[4]s ELSE %d END", spread, copied, worker, dealt, everyWorker)
 		}
 		if r.Nulls == props.NullsAnywhere && len(r.Keys) > 0 {
 			return fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END", notNull(r.Keys), worker, dealt)
@@ -45,10 +45,18 @@ func (p *program) target(r plan.Routing, rows stream, t task) string {
 	return ""
 }
 
-// among returns an expression that is true if a key has one of the values, and else
-// false. A value that its type cannot hold matches nothing.
-func (p *program) among(key props.ColID, values []string) string {
+// hot returns the tests of whether a routing lists a row's key to be spread, and to be copied.
+func (p *program) hot(r plan.Routing) (spread, copied string) {
+	return p.among(r.Keys[0], r.Hot.Spread, r.Hot.SpreadsNull), p.among(r.Keys[0], r.Hot.Copied, r.Hot.CopiesNull)
+}
+
+// among returns an expression that is true if a key has one of the values, or NULL if that is
+// asked for, and else false. A value that its type cannot hold matches nothing.
+func (p *program) among(key props.ColID, values []string, null bool) string {
 	tests := []string{"FALSE"}
+	if null {
+		tests[0] = column(key) + " IS NULL"
+	}
 	for _, v := range values {
 		value := plan.Call(plan.TryCast, p.plan.Columns.Get(key).Type, plan.Literal(v, catalog.Varchar.Type()))
 		tests = append(tests, column(key)+" = "+p.scalar(value))

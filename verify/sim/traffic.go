@@ -31,7 +31,7 @@ func (e *Execution) report(m Message) {
 
 // copies reports whether a routing other than a broadcast sends some rows to every worker.
 func copies(r plan.Routing) bool {
-	return r.Nulls == props.NullsEverywhere || r.Hot != nil && len(r.Hot.Copied) > 0
+	return r.Nulls == props.NullsEverywhere || r.Hot != nil && (len(r.Hot.Copied) > 0 || r.Hot.CopiesNull)
 }
 
 // received counts the rows that all of so many workers get from a store and, under
