@@ -21,7 +21,7 @@ var choices = []struct {
 	{"grouped_execution", 30, []string{"true", "true", "false"}},
 	{"optimize_mismatched_bucket_count", 30, []string{"true", "true", "false"}},
 	{"enforcer_policy", 12, []string{"unsatisfied"}},
-	{"search_budget", 10, []string{"0", "1", "20", "200", "2000"}},
+	{"search_budget", 10, []string{"10000000", "1", "20", "200", "2000"}},
 	{"search_pruning", 12, []string{"false", "false", "true"}},
 	{"cpu_weight", 6, []string{"0", "100"}},
 	{"network_weight", 10, []string{"0", "0.1", "1000"}},
