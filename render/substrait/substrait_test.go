@@ -213,7 +213,7 @@ func TestExchangesAreWritten(t *testing.T) {
 }
 
 func TestAPlanForOneWorkerHasNoExchangesOrPhases(t *testing.T) {
-	q, err := frontend.Parse("with w as (select j, avg(v) from a group by j) select * from w union all select * from w", plantest.Catalog(t))
+	q, err := frontend.Parse("with w as (select j, avg(v) from a group by j) select * from w union all (select * from w limit 5)", plantest.Catalog(t))
 	require.NoError(t, err)
 	s := settings.Default()
 	s.Workers = 1
@@ -221,7 +221,7 @@ func TestAPlanForOneWorkerHasNoExchangesOrPhases(t *testing.T) {
 	substrait.Target(o)
 	planned, err := o.Optimize(t.Context(), q)
 	require.NoError(t, err)
-	assert.Equal(t, "INITIAL_TO_RESULT a INITIAL_TO_RESULT a", outline(t, planned.Plan))
+	assert.Equal(t, "INITIAL_TO_RESULT a FetchRel INITIAL_TO_RESULT a", outline(t, planned.Plan))
 }
 
 func TestWhatSubstraitLeavesOpenIsSaid(t *testing.T) {
