@@ -10,6 +10,23 @@ import (
 // Require implements [search.Physical].
 func (f *Filter) Require(site *search.Site, want *props.Required) {
 	passRows(site, f, want, site.Out)
+	if in := site.Inputs[0]; in.Sorted && want.Local() {
+		f.offerAfterPinned(site, *want, site.Out.Constant.Minus(in.Constant).List())
+	}
+}
+
+// offerAfterPinned also takes rows that are sorted first on the columns that the filter pins.
+func (f *Filter) offerAfterPinned(site *search.Site, want props.Required, pinned []props.ColID) {
+	if len(pinned) == 0 {
+		return
+	}
+	if len(want.Order) > 0 {
+		want.Order = append(props.Ascending(pinned...), want.Order...)
+	}
+	if len(want.Grouped) > 0 {
+		want.Grouped = append(pinned, want.Grouped...)
+	}
+	passRows(site, f, &want, site.Out)
 }
 
 // Deliver implements [search.Physical].
