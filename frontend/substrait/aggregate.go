@@ -132,7 +132,7 @@ func (r *reader) aggregateCall(sc *scope, m *pb.AggregateRel_Measure) (call plan
 	} else if name == "count" && takesState(f.Phase) {
 		name, zero = "sum", true
 	} else if (name == "count_if" || name == "countif") && takesState(f.Phase) && len(inv.args) == 1 && inv.args[0].Type.Numeric() {
-		name = "sum" // The states are the results of a whole aggregate below.
+		name = "sum" // The states are counts.
 	}
 	call, err := typing.Aggregate(name, inv.args...)
 	r.check(err)

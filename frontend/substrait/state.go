@@ -16,8 +16,7 @@ const argumentField = "state of argument "
 
 // needsRecord reports whether a partial call's state is such a record.
 func needsRecord(call *plan.AggCall) bool {
-	f := call.Function()
-	return call.Func != "count" && (len(call.Args) > 1 || !f.SkipsNulls || f.Steps.Merge != "" && f.Steps.Merge != f.Name)
+	return call.Func != "count" && (len(call.Args) > 1 || !call.Function().SkipsNulls)
 }
 
 // recordOf returns the state of one row, or nil if it has no type. The last phase needs a

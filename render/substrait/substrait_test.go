@@ -133,6 +133,7 @@ func TestTrapsReadBack(t *testing.T) {
 	readsBack(t, db, cat, "SELECT (v / 2)::int, (v * 0.5)::int, s || '!', substr(s, -1, 1), sum(v) OVER (), json_type(v::varchar::json) FROM a")
 	// The later steps merge the results of a whole aggregate below the join.
 	readsBack(t, db, cat, "SELECT a.s, count_if(b.v > 50) FROM a JOIN b ON a.j = b.j GROUP BY 1")
+	readsBack(t, db, cat, "SELECT j, count_if(v > 50) FROM a GROUP BY ROLLUP (j)")
 	readsBack(t, db, cat, "SELECT j, length(string_agg(s, ', ')), length(string_agg(s, '''') FILTER (WHERE v > 9)) FROM a GROUP BY 1")
 }
 

@@ -7,8 +7,12 @@ import (
 	"github.com/weir/weir/props"
 )
 
-// maxBranches is the most branches that share one pass. Each column becomes a CASE over them.
-const maxBranches = 64
+const (
+	// maxBranches and maxPassCalls bound one pass. Each column becomes a CASE over its branches.
+	maxBranches, maxPassCalls = 64, 512
+	// maxDistinctCalls is the most of those that a union merges. Each may need a step of its own.
+	maxDistinctCalls = 16
+)
 
 // mergeBranches computes in one pass the branches of a union that aggregate the same tables,
 // joined in the same way. They may differ in their filters, keys and calls:
@@ -65,15 +69,20 @@ type branch struct {
 
 // families returns the sets of two or more branches that read the same joins.
 func (c *Context) families(u *plan.UnionAll, inputs []*plan.Node) (families [][]*branch) {
-	growing := map[string]int{}
+	growing, distinct := map[string]int{}, 0
 	for i, in := range inputs {
 		b := c.branchOf(in, u.From[i])
 		if b == nil {
 			continue
 		}
+		if own := len(those(b.calls, isDistinct)); own > 0 {
+			if distinct += own; distinct > maxDistinctCalls {
+				continue
+			}
+		}
 		shape, _ := b.shape()
 		at, ok := growing[shape]
-		if !ok || len(families[at]) == maxBranches {
+		if !ok || len(families[at]) >= min(maxBranches, maxPassCalls/max(1, len(b.calls))) {
 			at, growing[shape], families = len(families), len(families), append(families, nil)
 		}
 		b.place, families[at] = i, append(families[at], b)

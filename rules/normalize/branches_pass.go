@@ -34,6 +34,9 @@ func (c *Context) inOnePass(family []*branch, like []props.ColID) (*plan.Node, [
 	for i, b := range family {
 		p.add(b, own[i])
 	}
+	if p.mayFailUnasked(family) {
+		return nil, nil
+	}
 	rows, number := p.numbered(family)
 	byBranch := func(t catalog.Type, of func(*branch) *plan.Scalar) *plan.Scalar {
 		var arms []*plan.Scalar
@@ -96,6 +99,17 @@ func (p *pass) once(call plan.AggCall) props.ColID {
 	}
 	p.calls = append(p.calls, call)
 	return call.Col
+}
+
+// mayFailUnasked reports whether a call could overflow in a set for which no branch has it.
+func (p *pass) mayFailUnasked(family []*branch) bool {
+	asked := make([]props.ColSet, len(p.sets))
+	for _, b := range family {
+		asked[b.set] = asked[b.set].With(each(b.calls, func(call plan.AggCall) props.ColID { return p.results[call.Col] })...)
+	}
+	return slices.ContainsFunc(those(p.calls, mayOverflow), func(call plan.AggCall) bool {
+		return slices.ContainsFunc(asked, func(cols props.ColSet) bool { return !cols.Has(call.Col) })
+	})
 }
 
 // numbered returns each group once for each branch of its set, and that branch's place in the family.

@@ -181,3 +181,15 @@ func TestAlternativeRulesGiveFurtherForms(t *testing.T) {
 	require.Len(t, forms, 8)
 	assert.Contains(t, format(forms[7]), "Limit 13", "the last form has every alternative")
 }
+
+func TestASumThatCanOverflowIsNotMergedIntoCoarserGroups(t *testing.T) {
+	const text = `SELECT sum(CASE WHEN id <= 2 THEN CAST('9e37' AS decimal(38, 0)) END) FROM a GROUP BY id % 2 UNION ALL SELECT count(*) FROM a`
+	f := newFixture(t)
+	q, err := frontend.Parse(text, f.cat)
+	require.NoError(t, err)
+	forms, err := normalize.Forms(t.Context(), q, settings.Default(), normalize.Rules())
+	require.NoError(t, err)
+	for _, form := range forms {
+		f.sameAnswer(t, text, form)
+	}
+}

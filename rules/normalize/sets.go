@@ -45,7 +45,7 @@ func ungrouped(a *plan.Aggregate, in *plan.Node) *plan.Node {
 		switch {
 		case call.Volatile():
 			return nil
-		case call.Function().Selects && call.Filter == nil && call.Args[0].Type == call.Type:
+		case call.Function().Selects && call.Filter == nil && len(call.Args) == 1 && call.Args[0].Type == call.Type:
 			items = append(items, plan.Item{Col: call.Col, Expr: call.Args[0]})
 		case mergeOf(&call) == "sum" && isExact(call.Type):
 			items = append(items, plan.Item{Col: call.Col, Expr: ofOneRow(&call)})
