@@ -122,8 +122,8 @@ func (c *column) bands() []band {
 		rarest = min(rarest, v.Share)
 	}
 	out = listed.appendTo(out, scale)
-	// A short list has ended because no other value stands out.
-	const short = 8
+	// One or two values that stand out show no law for the others.
+	const short = 3
 	if s.rest == 0 || rarest == 0 || len(s.common) < short {
 		return append(out, band{max(1, s.restValues), s.rest * scale / max(1, s.restValues)})
 	}
