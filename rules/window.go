@@ -44,7 +44,7 @@ func limitRanks() Rule {
 		if sorts {
 			limit = firstRanks(c, top, p, kept, w)
 		} else if f, ok := match.Op.(*plan.Filter); ok {
-			limit = cmp.Or(rankLimit(w, f.Conjuncts), extremeLimit(w, f.Conjuncts), endLimit(w, f.Conjuncts, rows.Logical().NotNull))
+			limit = cmp.Or(rankLimit(w, f.Conjuncts), impliedLimit(w, f.Conjuncts, rows.Logical()))
 		}
 		in := written(rows).Inputs[0]
 		if limit == nil || hasGroupLimit(in, limit) || limits(written(in).Op, limit.Count) {
@@ -152,48 +152,4 @@ func rankLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
 		limit.Count += reach.Ahead
 	}
 	return limit
-}
-
-// extremeLimit returns the limit to the rows that have the least or the greatest value
-// of a column, if that is all that w computes and conjuncts keep no others. Else it is nil.
-func extremeLimit(w *plan.Window, conjuncts []*plan.Scalar) *plan.GroupLimit {
-	if len(w.Calls) != 1 {
-		return nil
-	}
-	call := &w.Calls[0]
-	if call.Func != "min" && call.Func != "max" || call.Declared != nil || len(call.Args) != 1 || call.Filter != nil || !readsPartition(w, call) {
-		return nil
-	}
-	value := call.Args[0]
-	reaches := func(s *plan.Scalar) bool {
-		side := slices.IndexFunc(s.Args, func(arg *plan.Scalar) bool { return arg.Col == call.Col })
-		if side < 0 || len(s.Args) != 2 || s.Args[1-side].Col != value.Col {
-			return false
-		}
-		atLeast := (side == 1) == (call.Func == "max")
-		return s.Func == plan.Eq || s.Func == plan.NotDistinct || s.Func == plan.Ge && atLeast || s.Func == plan.Le && !atLeast
-	}
-	if value.Col == 0 || !sortsAsCompared(value.Type) || !slices.ContainsFunc(conjuncts, reaches) {
-		return nil
-	}
-	return &plan.GroupLimit{Partition: w.Partition, Order: props.Ordering{{Col: value.Col, Descending: call.Func == "max"}}, Count: 1, Func: "rank"}
-}
-
-// endLimit returns the limit to each partition's first or last row, if w computes only the lag or the
-// lead of a value that is never NULL, and conjuncts keep only the rows that have none. Else it is nil.
-func endLimit(w *plan.Window, conjuncts []*plan.Scalar, notNull props.ColSet) *plan.GroupLimit {
-	if len(w.Calls) != 1 {
-		return nil
-	}
-	call := &w.Calls[0]
-	isNull := func(s *plan.Scalar) bool { return s.Func == plan.IsNull && s.Args[0].Col == call.Col }
-	if call.Func != "lag" && call.Func != "lead" || call.Declared != nil || len(call.Args) != 1 || len(call.Order) > 0 ||
-		!call.Args[0].NeverNull(notNull) || !slices.ContainsFunc(conjuncts, isNull) {
-		return nil
-	}
-	order := slices.Clone(w.Order)
-	for i := 0; call.Func == "lead" && i < len(order); i++ {
-		order[i].Descending, order[i].NullsFirst = !order[i].Descending, !order[i].NullsFirst
-	}
-	return &plan.GroupLimit{Partition: w.Partition, Order: order, Count: 1, Func: "row_number"}
 }

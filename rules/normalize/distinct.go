@@ -111,7 +111,7 @@ func (c *Context) onColumns(call *plan.AggCall, in *plan.Node) *plan.Node {
 // restacks reports whether a call can be computed from its results on parts of a group.
 func restacks(call *plan.AggCall) bool {
 	if len(call.Order) > 0 || len(call.Args) > 1 || call.Type.Kind == catalog.Unknown {
-		return false
+		return picksBy(call) != ""
 	}
 	switch f := call.Function(); f.Steps.State {
 	case function.Result:
@@ -120,6 +120,19 @@ func restacks(call *plan.AggCall) bool {
 		return average.Is(call)
 	}
 	return false
+}
+
+// picksBy returns min or max if a call is min_by(x, y), max_by(x, y) or their like, and else "".
+func picksBy(call *plan.AggCall) plan.Func {
+	greatest, ok := wantsGreatest[string(call.Func)]
+	switch {
+	case !ok || call.Function().Selects || call.Declared != nil || len(call.Args) != 2 || isOrdered(*call) || call.Volatile() || call.CanFail() ||
+		!keptByArgMin(call.Type) || !plan.Interchangeable(call.Args[1].Type):
+		return ""
+	case greatest:
+		return "max"
+	}
+	return "min"
 }
 
 // stacked groups on the keys and the distinct values, and then on the keys.
@@ -156,7 +169,14 @@ func (c *Context) restack(call plan.AggCall, lower, upper *plan.Aggregate) []pla
 		return twice(f, "sum", catalog.BigInt.Type(), c.Columns.New("count", catalog.HugeInt.Type()))
 	}
 	f := call.Function()
-	switch {
+	switch extreme := picksBy(&call); {
+	case extreme != "":
+		// Each part's winner competes with the value by which it won. A row with a NULL wins nothing.
+		twice(call.Func, call.Func, call.Type, call.Col)
+		by, merge := call.Args[1], &upper.Calls[len(upper.Calls)-1]
+		best := plan.AggCall{Col: c.Columns.New(string(extreme), by.Type), Func: extreme, Args: []*plan.Scalar{by}, Filter: allOf(call.Filter, notNull(call.Args[0])), Type: by.Type}
+		lower.Calls, merge.Args = append(lower.Calls, best), append(merge.Args, c.Columns.Ref(best.Col))
+		return nil
 	case f.OnEmpty == function.EmptyZero:
 		return []plan.Item{{Col: call.Col, Expr: plan.Call(plan.Cast, call.Type, c.orZero(count(call.Func).Col))}}
 	case f.Steps.State == function.SumAndCount:

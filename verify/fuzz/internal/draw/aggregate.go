@@ -37,6 +37,9 @@ func (g *generator) aggregateCall(s scope, want class, over *text, distinct int)
 			return rounded(phrase(pick(g.dice, "covar_pop", "regr_avgx")+"(%s, %s)%s%s", g.leaf(s, number), g.leaf(s, number), g.filter(s), over))
 		}},
 		{1, func() *text { return phrase("max_by(%[1]s, %[1]s)%[2]s%[3]s", g.leaf(s, want), g.filter(s), over) }},
+		{when(numeric, 2), func() *text { // The value is NULL for some keys, and else says which won.
+			return phrase(pick(g.dice, "min_by", "max_by")+"(nullif(%[1]s, 2), %[1]s)%[2]s%[3]s", g.leaf(s, whole), g.filter(s), over)
+		}},
 		{when(numeric, 1), func() *text { return g.guardedCall(s, over) }},
 		{when(numeric, 1), func() *text { return of(whole, "bit_or", "bit_xor") }},
 		{when(want == number && distinct > 0, 2), func() *text { return rounded(of(whole, "median")) }},

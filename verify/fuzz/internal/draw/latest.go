@@ -25,9 +25,13 @@ func (g *generator) firstPairs(s scope) relation {
 	return g.selected([]*text{raw("x"), raw("y")}, rest, s.rows)
 }
 
-// atEnd draws the rows that have no lag or no lead. Those that tie are alike.
+// atEnd draws the rows that have no lag or no lead, or the first value. Those that tie are alike.
 func (g *generator) atEnd(s scope) relation {
 	x := g.numericColumn(s)
+	if g.percent(30) {
+		first := phrase("first_value(%s) OVER (PARTITION BY %s ORDER BY %[1]s%[3]s)", x, g.numericColumn(s), g.direction())
+		return g.selected([]*text{raw("x")}, phrase(" FROM (SELECT %s AS x, %s AS f FROM %s) firsts WHERE x "+pick(g.dice, "=", "IS NOT DISTINCT FROM")+" f", x, first, s.text), s.rows)
+	}
 	step := phrase(pick(g.dice, "lag", "lead")+"(%s) OVER (PARTITION BY %s ORDER BY %s%s)", pick(g.dice, x, phrase("coalesce(%s, 0)", x), raw("1")), g.numericColumn(s), x, g.direction())
 	return g.selected([]*text{raw("x")}, phrase(" FROM (SELECT %s AS x, %s AS step FROM %s) steps WHERE step IS NULL", x, step, s.text), s.rows)
 }
