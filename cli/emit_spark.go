@@ -120,8 +120,6 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 			return errors.New("has NA, which may be R's NULL")
 		case len(fields) == 1 && strings.HasPrefix(line, "(") && (strings.HasSuffix(line, " rows)") || line == "(1 row)"):
 			return errors.New("has psql's footer")
-		case strings.Contains(line, `\"`):
-			return errors.New(`has \", which may be an escape`)
 		case line == `\.` || line == "\x1a":
 			return errors.New("has a mark at its end")
 		case slices.ContainsFunc(numeric, func(at int) bool { return strings.Contains(fields[at], ",") }):

@@ -203,6 +203,7 @@ func withoutPeers(w *plan.Window) []plan.WindowCall {
 		case len(call.Order) > 0:
 			return nil
 		case slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, f.Bare()):
+			calls[i].Frame = nil // They ignore it, and a RANGE would not allow a second sort key.
 		case f.Kind == function.Window && !f.Navigates:
 			return nil
 		case readsPartition(w, &call):

@@ -187,6 +187,7 @@ func TestRowsThatTieAreDividedUnlessACallReadsItsPeers(t *testing.T) {
 		"row_number() OVER (PARTITION BY coupon)":                     true,
 		"ntile(7) OVER w + coalesce(lag(usr) OVER w, 0)":              true,
 		"sum(usr) OVER (ORDER BY usr ROWS UNBOUNDED PRECEDING)":       true,
+		"row_number() OVER (w RANGE 1 PRECEDING)":                     true,
 		"row_number() OVER w + rank() OVER w":                         false,
 		"row_number() OVER w + count(*) OVER w":                       false,
 		"row_number() OVER w + cume_dist() OVER (w ROWS 1 PRECEDING)": false,

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,9 +40,8 @@ const longestLine = 2_000_000
 type sighted struct {
 	// separator is the one that a first line states.
 	separator string
-	// joinedLines is set if a line ends within quotes, backslash if one has that,
-	// dumpNull if one has \N, and escapedQuote if one has \".
-	joinedLines, backslash, dumpNull, escapedQuote bool
+	// joinedLines is set if a line ends within quotes, backslash if one has that, and dumpNull if one has \N.
+	joinedLines, backslash, dumpNull bool
 	// exponent is set if a line has text such as 2E3 or 2E+, and comma if a field may be such as 2,5.
 	exponent, comma bool
 	// emptyRows counts the lines of bare separators, which a spreadsheet leaves for
@@ -125,13 +125,13 @@ func copyLines(r io.Reader, w *bufio.Writer, seen *sighted) error {
 	lines.Split(cutLine)
 	// A footer is held back, with any blank lines after it, until a row shows that it is none.
 	var first, footer []byte
-	number, footerAt, quoted := 1, 0, false
+	number, footerAt, quoted, between := 1, 0, false, separators
 	for ; lines.Scan(); number++ {
 		line, continued := lines.Bytes(), quoted
 		if !utf8.Valid(line) {
 			return fmt.Errorf("line %d is not valid UTF-8: save the file in that encoding", number)
 		}
-		if quoted = endsQuoted(line, quoted); !quoted {
+		if quoted = endsQuoted(line, quoted, between); !quoted {
 			line = bytes.TrimRight(line, "\r\n")
 		}
 		if !continued {
@@ -147,7 +147,7 @@ func copyLines(r io.Reader, w *bufio.Writer, seen *sighted) error {
 				seen.emptyRows++
 			}
 			if text := bytes.TrimPrefix(line, []byte("\ufeff")); first == nil {
-				first = bytes.Clone(text)
+				first, between = bytes.Clone(text), cmp.Or(seen.separator, separatorsIn(text), separators)
 			} else if seen.repeat == 0 && bytes.Equal(text, first) {
 				seen.repeat = number
 			}
@@ -169,9 +169,14 @@ func copyLines(r io.Reader, w *bufio.Writer, seen *sighted) error {
 	return cmp.Or(lines.Err(), w.Flush())
 }
 
+// separatorsIn returns those that a line has.
+func separatorsIn(line []byte) string {
+	return string(slices.DeleteFunc([]byte(separators), func(c byte) bool { return bytes.IndexByte(line, c) < 0 }))
+}
+
 // endsQuoted reports whether a line, which may start within quotes, ends within
-// them. A quote is text unless it starts a field.
-func endsQuoted(line []byte, quoted bool) bool {
+// them. A quote is text unless it starts a field, which any of between may do.
+func endsQuoted(line []byte, quoted bool, between string) bool {
 	for start := true; ; start = false {
 		before, after, found := bytes.Cut(line, []byte(`"`))
 		switch before = bytes.TrimRight(before, " "); {
@@ -182,7 +187,7 @@ func endsQuoted(line []byte, quoted bool) bool {
 		case len(before) == 0:
 			quoted = start
 		default:
-			quoted = strings.IndexByte(separators, before[len(before)-1]) >= 0
+			quoted = strings.IndexByte(between, before[len(before)-1]) >= 0
 		}
 		line = after
 	}
@@ -193,7 +198,6 @@ func (seen *sighted) note(line []byte) {
 	if bytes.Contains(line, []byte(`\`)) {
 		seen.backslash = true
 		seen.dumpNull = seen.dumpNull || bytes.Contains(line, []byte(`\N`))
-		seen.escapedQuote = seen.escapedQuote || bytes.Contains(line, []byte(`\"`))
 	}
 	seen.exponent = seen.exponent || hasExponent(line)
 	seen.comma = seen.comma || hasNumberWithComma(line)

@@ -60,11 +60,6 @@ func (s *source) openCSV(ctx context.Context, from stored, scratch string) (err 
 		s.warnf("lines with only empty fields count as rows; it has %d", s.emptyRows)
 	}
 	s.padded = widest.padded()
-	if slices.ContainsFunc(parts, func(p csvPart) bool { return p.quoting == backslashes }) { // A part may have \\ and no \".
-		for i := range parts {
-			parts[i].quoting = backslashes
-		}
-	}
 	s.parts = parts
 	quotedNulls, err := s.emptyIsNull(ctx)
 	if err != nil {
@@ -100,10 +95,7 @@ func readCSV(parts []csvPart, options string, quotedNulls bool) string {
 	var queries []string
 	paths := map[string][]string{} // by the query that reads them, with %s in their place
 	for _, p := range parts {
-		cells, header, nulls := "COLUMNS(*)", "true", p.quoting.nulls()
-		if p.quoting == backslashes {
-			cells = `nullif(COLUMNS(*), '\N')`
-		}
+		cells, header, nulls := "COLUMNS(*)", "true", `'', '\N'`
 		if p.quotesText {
 			nulls += ", 'NA'"
 		}
@@ -136,7 +128,7 @@ func (s *source) prepareCSV(ctx context.Context, from stored, file, to string) (
 	if info, err := os.Stat(to); err == nil && info.Size() == 0 {
 		return dialect{empty: true}, nil
 	}
-	if d, err = s.sniff(ctx, to, seen, from.wantedOf(file)); err != nil {
+	if d, err = s.sniff(ctx, to, seen.separator, from.wantedOf(file)); err != nil {
 		return d, err
 	}
 	if len(d.fields) > 1 {

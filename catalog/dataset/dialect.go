@@ -20,29 +20,9 @@ const (
 	separators = ",;\t|" + ctrlA
 )
 
-// quoting is DuckDB's options for the way that a file quotes text.
-type quoting string
-
-const (
-	doubled     quoting = `quote = '"', escape = '"'`
-	backslashes quoting = `quote = '"', escape = '\'` // as Spark writes
-	unquoted    quoting = `quote = '', escape = ''`   // as Hive does
-	// anyEscape leaves the choice between the first two to DuckDB, which must then see every line.
-	anyEscape quoting = `quote = '"', sample_size = -1`
-)
-
-// nulls lists the fields that DuckDB's reader is to take as NULL. It allows none with its escape.
-func (q quoting) nulls() string {
-	if q == backslashes {
-		return "''"
-	}
-	return `'', '\N'`
-}
-
 // dialect is how a CSV file is written, as its start shows.
 type dialect struct {
 	separator string
-	quoting   quoting
 	// skipped counts the lines above the header, and title is their text.
 	skipped       int
 	title, header string
@@ -85,7 +65,10 @@ func (d dialect) quotesFreely() bool {
 
 // options are those of DuckDB's reader. The separator may not be known yet.
 func (d dialect) options() string {
-	options := csvOptions + ", " + string(d.quoting)
+	options := csvOptions + `, quote = '"', escape = '"'`
+	if d.separator == ctrlA { // Hive quotes nothing.
+		options = csvOptions + ", quote = '', escape = ''"
+	}
 	if d.separator != "" {
 		options += ", delim = " + duck.Literal(d.separator)
 	}
@@ -102,8 +85,7 @@ func records(text io.Reader, separator string) *stdcsv.Reader {
 var quotedWords = regexp.MustCompile(`^("[^"]*".)*"[\w.]+"(."[^"]*")*$`)
 
 // sniff finds the dialect of a file, whose separator may have been stated.
-func (s *source) sniff(ctx context.Context, file string, seen sighted, names []string) (d dialect, err error) {
-	separator := seen.separator
+func (s *source) sniff(ctx context.Context, file, separator string, names []string) (d dialect, err error) {
 	start, err := startOf(file)
 	if first, _, _ := strings.Cut(start, "\n"); separator == "" && strings.Contains(first, ctrlA) {
 		separator = ctrlA
@@ -113,21 +95,10 @@ func (s *source) sniff(ctx context.Context, file string, seen sighted, names []s
 	if err != nil {
 		return d, err
 	}
-	d = dialect{separator: separator, quoting: doubled}
-	if separator == ctrlA {
-		d.quoting = unquoted
-	} else if seen.escapedQuote {
-		d.quoting = anyEscape
-	}
-	var escape string
-	query := fmt.Sprintf("SELECT Delimiter, Escape, SkipRows FROM sniff_csv(%s, %s, header = true, all_varchar = true)", pathList([]string{file}), d.options())
-	if err := s.db.QueryRowContext(ctx, query).Scan(&d.separator, &escape, &d.skipped); err != nil {
+	d.separator = separator
+	query := fmt.Sprintf("SELECT Delimiter, SkipRows FROM sniff_csv(%s, %s, header = true, all_varchar = true)", pathList([]string{file}), d.options())
+	if err := s.db.QueryRowContext(ctx, query).Scan(&d.separator, &d.skipped); err != nil {
 		return d, orMalformed(file, separator, err)
-	}
-	if escape == `\` {
-		d.quoting = backslashes
-	} else if d.quoting == anyEscape {
-		d.quoting = doubled
 	}
 	lines := make([]string, d.skipped+1)
 	copy(lines, strings.SplitN(start, "\n", len(lines)))
@@ -142,8 +113,7 @@ func (s *source) sniff(ctx context.Context, file string, seen sighted, names []s
 		if names == nil {
 			s.warnf("line 1, %q, is taken as the header of one column: if it is a title, put a blank line below it", lines[0])
 		}
-		seen.separator = ","
-		return s.sniff(ctx, file, seen, names)
+		return s.sniff(ctx, file, ",", names)
 	}
 	// Where every row is longer than the header, DuckDB takes that for a title.
 	if d.skipped == 1 && names == nil && strings.Contains(d.title, d.separator) && !hasNumbers(rest[r.InputOffset():], d.separator) {
@@ -284,7 +254,7 @@ func orMalformed(path, separator string, err error) error {
 		text, _ := io.ReadAll(io.NewSectionReader(f, from, r.InputOffset()-from))
 		switch {
 		case strings.Contains(string(text), `\"`):
-			return fmt.Errorf(`line %d has \" for a quote, but the file does not keep to Spark's escapes, \" and \\: write "" instead`, fault.StartLine)
+			return fmt.Errorf(`line %d has \" for a quote, as Spark and MySQL write it: write "" instead, as Spark does with the option escape='"'`, fault.StartLine)
 		case errors.Is(readErr, stdcsv.ErrFieldCount):
 			return fmt.Errorf("line %d does not have the header's %d fields, but %d", fault.StartLine, r.FieldsPerRecord, len(record))
 		}

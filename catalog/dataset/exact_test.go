@@ -124,6 +124,7 @@ func TestNoFileIsPassedOver(t *testing.T) {
 		"0 0":                    {"t/_SUCCESS", "", "t/part-0.csv", ""},
 		"t.json is neither":      {"t.json", "{}"},
 		"notices.txt is neither": {"t/a.csv", plain, "t/notices.txt", plain},
+		"000000_0~ is neither":   {"t/000000_0", plain, "t/000000_0~", plain},
 		"Hudi":                   {"t/a.csv", plain, "t/.hoodie_partition_metadata", "x"},
 		"DuckLake":               {"t/a.csv", plain, "t/ducklake-1-delete.parquet", "x"},
 		"3 7":                    {"t.csv", "id,n\n1,\\N\n2,NULL\n3,7\n"},

@@ -46,7 +46,7 @@ func formatByName(name string) fileFormat {
 // mayBeCSV reports whether Excel, dsdgen, Hive or Redshift names its text so. Notes are named so too.
 func mayBeCSV(name string) bool {
 	_, ext := splitExtension(name)
-	return ext == "" || ext == ".txt" || ext == ".dat"
+	return ext == "" && !strings.HasSuffix(name, "~") || ext == ".txt" || ext == ".dat"
 }
 
 // formatOf goes by a file's name, or else by Parquet's first bytes: Hive and

@@ -156,9 +156,10 @@ func (s *source) keyType(ctx context.Context, c sourceColumn) (catalog.Type, err
 	}
 	var kind catalog.TypeKind
 	var cases strings.Builder
-	// 1e5 is a code, and 1.10 beside 1.2 a version.
-	fmt.Fprintf(&cases, ` WHEN bool_or(regexp_full_match(%s, '(?i)[-+\d.]+e.*|-?(nan|inf.*)'))
-		OR bool_or(regexp_full_match(%[1]s, '\d+\.\d+0')) AND count(DISTINCT length(split_part(%[1]s, '.', 2))) > 1 THEN %d`, c.sql, catalog.Varchar)
+	// 1e5 may be a code and 1.10 a version, and a double would round a long number.
+	fmt.Fprintf(&cases, ` WHEN bool_or(regexp_full_match(%s, '(?i)[-+\d.]+e.*|-?(nan|inf.*)|[-+]?\d*\.\d+0'))
+		OR bool_or(contains(%[1]s, '.')) AND bool_or(regexp_full_match(%[1]s, '[-+\d.]{17,}')) THEN %d`,
+		c.sql, catalog.Varchar)
 	for _, sp := range spellings {
 		fmt.Fprintf(&cases, " WHEN bool_and(regexp_full_match(%s, %s)) AND count(DISTINCT %s) = count(*) THEN %d",
 			c.sql, duck.Literal(sp.pattern), s.convert(c, sp.kind.Type()), sp.kind)

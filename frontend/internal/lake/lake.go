@@ -242,9 +242,14 @@ func (p *parser) alter() {
 	case !known && mayLack:
 	case ahead.sees("add column", "add columns"):
 		p.addColumns(p.existing(), at)
-	case ahead.sees("rename", "change", "modify", "drop primary key", "drop constraint", "replace", "drop column", "drop columns", "alter column", "clustered", "not clustered", "not sorted", "into", "as",
-		"add partition field", "drop partition field", "set partition spec", "set properties partitioning", "set properties sorted_by", "write"):
-		p.failf(ahead.token.start, "this ALTER changes columns or layout, which is not supported; give the final schema")
+	default:
+		for more := true; more; more = p.mysql && ahead.accept(",") {
+			if ahead.sees("rename", "change", "modify", "drop primary key", "drop constraint", "replace", "drop column", "drop columns", "alter column", "clustered", "not clustered", "not sorted", "into", "as",
+				"add column", "add partition field", "drop partition field", "set partition spec", "set properties partitioning", "set properties sorted_by", "write") {
+				p.failf(ahead.token.start, "this ALTER changes columns or layout, which is not supported; give the final schema")
+			}
+			ahead.skipItem()
+		}
 	}
 	p.skipStatement()
 }

@@ -10,7 +10,7 @@ import (
 // This file has what mysqldump writes beyond Hive's grammar, whose quotes and comments it shares.
 
 var (
-	mysqlClause = regexp.MustCompile(`(?i)\)\s*engine\s*=\s*(innodb|myisam|aria)\b|(null|key|\w*int\w*|unsigned|\))\s+auto_increment\b`)
+	mysqlClause = regexp.MustCompile(`(?i)\)\s*engine\s*=\s*(innodb|myisam|aria)\b|(null|key|\w*int\w*|unsigned|\d\))\s+auto_increment\b`)
 	// routines are the triggers and procedures for which a dump changes its delimiter.
 	routines = regexp.MustCompile(`(?ms)^DELIMITER \S\S.*?^DELIMITER ;\r?$`)
 
