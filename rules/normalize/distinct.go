@@ -67,7 +67,7 @@ func splitDistinct(c *Context, n *plan.Node) *plan.Node {
 func hasNoRepeats(call *plan.AggCall, keys []props.ColID, in *plan.Node) bool {
 	cols := props.Cols(keys...)
 	for _, arg := range call.Args {
-		if col := source(arg, len(call.Args) == 1 && call.Function().SkipsNulls); col != 0 {
+		if col := shownColumn(arg, len(call.Args) == 1 && call.Function().SkipsNulls); col != 0 {
 			cols = cols.With(col)
 		}
 	}
@@ -78,10 +78,10 @@ func hasNoRepeats(call *plan.AggCall, keys []props.ColID, in *plan.Node) bool {
 	return in.Logical.Unique(cols)
 }
 
-// source returns the column that s is, or zero. If orNull is set, s may also be a CASE of that column and NULL.
-func source(s *plan.Scalar, orNull bool) props.ColID {
+// shownColumn returns the column that s is, or zero. If orNull is set, s may also be a CASE of that column and NULL.
+func shownColumn(s *plan.Scalar, orNull bool) props.ColID {
 	if orNull && s.Func == plan.Case && len(s.Args) == 3 && s.Args[1].Null != s.Args[2].Null {
-		return max(source(s.Args[1], true), source(s.Args[2], true))
+		return max(shownColumn(s.Args[1], true), shownColumn(s.Args[2], true))
 	}
 	return s.Col
 }

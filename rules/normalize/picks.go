@@ -18,16 +18,13 @@ func absorbWindows(c *Context, n *plan.Node) *plan.Node {
 	if !ok || a.Step != plan.Whole || len(a.Keys) == 0 {
 		return n
 	}
-	in, p := n.Inputs[0], &plan.Project{}
-	if op, ok := in.Op.(*plan.Project); ok && !slices.ContainsFunc(op.Items, func(item plan.Item) bool { return item.Expr.Volatile }) {
-		in, p = in.Inputs[0], op
-	}
+	p, in := belowProjection(n.Inputs[0])
 	var windows []*plan.Window
 	ties := in.Logical.Volatile
 	for ; is[*plan.Window](in) && props.Cols(in.Op.(*plan.Window).Partition...) == a.GroupKeys(); in = in.Inputs[0] {
 		windows = append(windows, in.Op.(*plan.Window))
 	}
-	if windows == nil || !c.interchangeable(a.GroupKeys()) {
+	if windows == nil || !keepsSets(p) || !c.interchangeable(a.GroupKeys()) {
 		return n
 	}
 	out, picks := &plan.Aggregate{Keys: a.Keys, Calls: slices.Clone(a.Calls)}, 0
