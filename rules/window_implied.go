@@ -49,8 +49,10 @@ func endLimit(w *plan.Window, conjuncts []*plan.Scalar, notNull props.ColSet) *p
 		return nil
 	}
 	order := slices.Clone(w.Order)
-	for i := 0; call.Func == "lead" && i < len(order); i++ {
-		order[i].Descending, order[i].NullsFirst = !order[i].Descending, !order[i].NullsFirst
+	if call.Func == "lead" {
+		for i, key := range order {
+			order[i].Descending, order[i].NullsFirst = !key.Descending, !key.NullsFirst
+		}
 	}
 	return &plan.GroupLimit{Partition: w.Partition, Order: order, Count: 1, Func: "row_number"}
 }

@@ -13,6 +13,9 @@ import (
 // csvOptions are what DuckDB's reader is not to guess.
 const csvOptions = `comment = '', compression = 'none', new_line = '\n'`
 
+// nullMarks lists the fields that are NULL in any CSV file.
+const nullMarks = `'', '\N'`
+
 // csvPart is one of a table's files.
 type csvPart struct {
 	dialect
@@ -95,12 +98,12 @@ func readCSV(parts []csvPart, options string, quotedNulls bool) string {
 	var queries []string
 	paths := map[string][]string{} // by the query that reads them, with %s in their place
 	for _, p := range parts {
-		cells, header, nulls := "COLUMNS(*)", "true", `'', '\N'`
+		cells, header, nulls := "COLUMNS(*)", "true", nullMarks
 		if p.quotesText {
 			nulls += ", 'NA'"
 		}
 		if quotedNulls && p.mayQuoteNull() {
-			cells = "nullif(" + cells + ", '')"
+			cells = "nullif(COLUMNS(*), '')"
 		}
 		if p.headerless {
 			header = "false, skip = 0"

@@ -116,7 +116,7 @@ func (s *source) checkHeader(ctx context.Context, file string, d dialect, want *
 		return nil
 	}
 	var hasHeader bool
-	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s, nullstr = ['', '\\N'])", pathList([]string{file}), d.options())).Scan(&hasHeader)
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("SELECT HasHeader FROM sniff_csv(%s, %s, nullstr = [%s])", pathList([]string{file}), d.options(), nullMarks)).Scan(&hasHeader)
 	switch {
 	case err != nil || hasHeader:
 		return err

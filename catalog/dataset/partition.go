@@ -43,9 +43,12 @@ func (s stored) keys(file string) (keys []string) {
 func (s stored) checkFolders() error {
 	type place struct{ real, values string }
 	seen := map[place]string{}
-	for _, file := range s.files {
+	var firstKeys []string
+	for n, file := range s.files {
 		keys, name := slices.Sorted(slices.Values(s.keys(file))), s.relative(file)
-		if !slices.Equal(keys, slices.Sorted(slices.Values(s.keys(s.files[0])))) {
+		if n == 0 {
+			firstKeys = keys
+		} else if !slices.Equal(keys, firstKeys) {
 			return fmt.Errorf("%s and %s are not in key=value folders with the same keys: move one, or start its name with _ to leave it out", s.relative(s.files[0]), name)
 		}
 		for i, key := range keys {

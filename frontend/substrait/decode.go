@@ -48,7 +48,7 @@ func decode(data []byte) (*pb.Plan, error) {
 
 func checkRelations(p *pb.Plan) error {
 	for _, rel := range p.Relations {
-		if err := checkBinary(rel.ProtoReflect()); err != nil {
+		if err := checkKnown(rel.ProtoReflect()); err != nil {
 			return err
 		}
 	}
@@ -141,7 +141,8 @@ func checkObject(object map[string]any, m protoreflect.Message) error {
 	return nil
 }
 
-func checkBinary(m protoreflect.Message) (err error) {
+// checkKnown fails for a field or an enum value, at any depth, that no known release has.
+func checkKnown(m protoreflect.Message) (err error) {
 	if _, known := anchorIn(m.Interface()); !known {
 		return fmt.Errorf("a %s has a field from an unknown release of Substrait", m.Descriptor().Name())
 	}
@@ -152,10 +153,10 @@ func checkBinary(m protoreflect.Message) (err error) {
 		case field.Message() == nil:
 		case field.IsList():
 			for i := 0; i < v.List().Len() && err == nil; i++ {
-				err = checkBinary(v.List().Get(i).Message())
+				err = checkKnown(v.List().Get(i).Message())
 			}
 		default:
-			err = checkBinary(v.Message())
+			err = checkKnown(v.Message())
 		}
 		return err == nil
 	})

@@ -33,14 +33,14 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 		return w.manyRows(f, c.Args, c.Type, apply)
 	}
 	_, ok := c.StateType()
-	switch {
+	switch state := c.State(); {
 	case len(c.Args) == 0 && (c.Func != "count" || step != plan.Partial):
 		return w.failf("the %s step of %s has no argument", step, c.Func)
 	case !ok:
 		return w.failf("this call of %s cannot be done in steps", c.Func)
-	case c.State() == function.SumAndCount:
+	case state == function.SumAndCount:
 		return w.average(step, c.Args[0], apply)
-	case c.State() == function.Internal:
+	case state == function.Internal:
 		return w.internalStep(step, f, c, apply)
 	case step == plan.Partial:
 		return w.manyRows(f, c.Args, c.Type, apply)

@@ -10,7 +10,7 @@ import (
 const (
 	// maxBranches and maxPassCalls bound one pass. Each column becomes a CASE over its branches.
 	maxBranches, maxPassCalls = 64, 512
-	// maxDistinctCalls is the most of those that a union merges. Each may need a step of its own.
+	// maxDistinctCalls is the most calls with DISTINCT that a union merges. Each may need a step of its own.
 	maxDistinctCalls = 16
 )
 

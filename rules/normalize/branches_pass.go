@@ -16,7 +16,7 @@ type pass struct {
 	// names lead from the columns of the branches' scans to those of in, and from those
 	// of their aggregates to the pass's.
 	names, results renaming
-	// keys are computed in the columns keyCols of in.
+	// keys are expressions over in, and keyCols the columns of the groups that have them.
 	keys    []*plan.Scalar
 	keyCols []props.ColID
 	sets    []props.ColSet

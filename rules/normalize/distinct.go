@@ -126,7 +126,7 @@ func restacks(call *plan.AggCall) bool {
 func picksBy(call *plan.AggCall) plan.Func {
 	greatest, ok := wantsGreatest[string(call.Func)]
 	switch {
-	case !ok || call.Function().Selects || call.Declared != nil || len(call.Args) != 2 || isOrdered(*call) || call.Volatile() || call.CanFail() ||
+	case !ok || call.Function().Selects || call.Declared != nil || len(call.Args) != 2 || isOrdered(*call) || isUnsafe(*call) ||
 		!keptByArgMin(call.Type) || !plan.Interchangeable(call.Args[1].Type):
 		return ""
 	case greatest:

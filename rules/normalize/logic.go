@@ -154,7 +154,7 @@ func addConjuncts(terms []*plan.Scalar, s *plan.Scalar) []*plan.Scalar {
 	return append(terms, s)
 }
 
-// partition returns the conditions that pass a test, and the others.
+// partition returns the elements that pass a test, and the others.
 func partition[T any](list []T, test func(T) bool) (yes, no []T) {
 	for _, s := range list {
 		if test(s) {
