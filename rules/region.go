@@ -276,19 +276,22 @@ func (p *part) split(c *Context) {
 			continue
 		}
 		left, right := r.part(c, pair.Left()), r.part(c, pair.Right())
-		build := func() {
-			j := r.graph.Join(pair)
-			c.ordered[j] = orderedJoin{p, left.group, right.group}
-			c.Emit(j, left.group, right.group)
-		}
 		if !r.lazy {
-			build()
+			p.join(c, pair)
 			continue
 		}
 		var buffer [2]*memo.Group
 		floor, inputs := p.promise(c, left, right, buffer[:0])
-		c.Defer(r.promised(floor), build, inputs...)
+		c.Defer(r.promised(floor), func() { p.join(c, pair) }, inputs...)
 	}
+}
+
+// join adds one split of p, whose sides are parts.
+func (p *part) join(c *Context, pair joingraph.Pair) {
+	r := p.region
+	j, left, right := r.graph.Join(pair), r.parts[pair.Left()].group, r.parts[pair.Right()].group
+	c.ordered[j] = orderedJoin{p, left, right}
+	c.Emit(j, left, right)
 }
 
 // promise returns the floor of the join that makes p of two parts, and appends the

@@ -26,7 +26,8 @@ func (c *Context) Defer(floor float64, apply func(), inputs ...*memo.Group) {
 		s.spend(1)
 	}
 	d := s.deferredSlab.New()
-	*d = deferred{rule: c.rule, match: c.match, group: c.group, inputs: s.groupRefs.Clone(inputs), floor: floor, apply: apply}
+	d.later, d.expr, d.own, d.below = d, c.match, floor, s.states(inputs)
+	d.rule, d.group, d.apply = c.rule, c.group, apply
 	d.essential = apply == nil || c.rule.Essential && !c.rule.TopDown
 	s.wait(d)
 }
@@ -53,11 +54,10 @@ func (c *Context) Floor(op memo.Operator, out *props.Logical, inputs ...*props.L
 
 // deferred is work that a rule has put off.
 type deferred struct {
-	rule   *Rule
-	match  *memo.Expr
-	group  *memo.Group
-	inputs []*memo.Group
-	floor  float64
+	// candidate holds the rule's promise.
+	candidate
+	rule  *Rule
+	group *memo.Group
 	// apply is nil for an expression that was postponed.
 	apply func()
 	// essential work is done even past the budget, for a goal that has no plan yet.
@@ -68,7 +68,6 @@ type deferred struct {
 type deferrals struct {
 	deferredSlab  slab.Slab[deferred]
 	deferredRefs  slab.Slab[*deferred]
-	groupRefs     slab.Slab[*memo.Group]
 	deferralCount int
 }
 
@@ -100,12 +99,12 @@ func (s *searcher) run(d *deferred) {
 	d.done = true
 	s.state(d.group).waiting--
 	if d.apply == nil {
-		s.fireAll(s.shallow, d.match)
+		s.fireAll(s.shallow, d.expr)
 		return
 	}
-	step := s.begin(d.rule, d.match, d.group.Current())
+	step := s.begin(d.rule, d.expr, d.group.Current())
 	d.apply()
-	s.end(step, Binding{Expr: d.match})
+	s.end(step, Binding{Expr: d.expr})
 }
 
 // runDeferred does all of g's deferred work that the budget allows.

@@ -14,8 +14,8 @@ import (
 // candidate is a physical expression, or deferred work that may add some, with
 // the least that a plan topped by it can cost.
 type candidate struct {
+	// expr is the expression, or the match of the rule that has deferred later.
 	expr  *memo.Expr
-	op    Physical
 	later *deferred
 	// below are the inputs that every such plan computes.
 	below []*groupState
@@ -72,6 +72,14 @@ func (s *searcher) state(g *memo.Group) *groupState {
 	return s.newState(g.Current())
 }
 
+func (s *searcher) states(groups []*memo.Group) []*groupState {
+	states := s.stateRefs.Take(len(groups))
+	for i, g := range groups {
+		states[i] = s.state(g)
+	}
+	return states
+}
+
 func (s *searcher) newState(g *memo.Group) *groupState {
 	id, state := int(g.ID()), s.stateSlab.New()
 	s.groups = append(s.groups, make([]*groupState, max(0, id+1-len(s.groups)))...)
@@ -103,31 +111,31 @@ func (s *searcher) survey(g *memo.Group) *groupState {
 // those from a position on. None is known to cost less than least.
 func (s *searcher) consider(g *memo.Group, from int, least float64) {
 	state := s.state(g)
-	add := func(c candidate, inputs []*memo.Group) {
-		c.below = s.stateRefs.Take(len(inputs))
-		for i, in := range inputs {
-			if c.below[i] = s.survey(in); !c.below[i].left {
+	exprs, deferrals := g.Exprs()[state.exprs:], state.deferred[state.deferrals:]
+	state.exprs, state.deferrals = len(g.Exprs()), len(state.deferred)
+	state.candidates = s.candidateRefs.Grow(state.candidates, len(exprs)+len(deferrals))
+	add := func(c *candidate) {
+		for i, in := range c.below {
+			if c.below[i] = s.survey(in.group); !c.below[i].left {
 				return
 			}
 		}
 		if c.floor = max(c.floorNow(), least); !math.IsInf(c.floor, 1) {
-			list, kept := state.candidates[from:], s.candidateSlab.New()
-			*kept = c
-			state.candidates = slices.Insert(state.candidates, from+sort.Search(len(list), func(i int) bool { return list[i].floor > c.floor }), kept)
+			list := state.candidates[from:]
+			state.candidates = slices.Insert(state.candidates, from+sort.Search(len(list), func(i int) bool { return list[i].floor > c.floor }), c)
 		}
 	}
-	exprs, deferrals := g.Exprs()[state.exprs:], state.deferred[state.deferrals:]
-	state.exprs, state.deferrals = len(g.Exprs()), len(state.deferred)
-	state.candidates = s.candidateRefs.Grow(state.candidates, len(exprs)+len(deferrals))
 	for _, e := range exprs {
-		if op, ok := e.Op.(Physical); ok {
+		if _, ok := e.Op.(Physical); ok {
 			s.logicals = memo.Logicals(s.logicals[:0], e.Inputs)
-			add(candidate{expr: e, op: op, own: s.floorOfStep(op, g.Logical(), s.logicals)}, e.Inputs)
+			c := s.candidateSlab.New()
+			c.expr, c.below, c.own = e, s.states(e.Inputs), s.floorOfStep(e.Op, g.Logical(), s.logicals)
+			add(c)
 		}
 	}
 	for _, d := range deferrals {
 		if !d.done {
-			add(candidate{later: d, own: d.floor}, d.inputs)
+			add(&d.candidate)
 		}
 	}
 }

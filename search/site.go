@@ -229,8 +229,8 @@ func (site *Site) askExpr(c *candidate) {
 	site.expr, site.enforcer, site.asked = c.expr, nil, c
 	site.groups = append(site.groups[:0], c.expr.Inputs...)
 	site.Inputs = memo.Logicals(site.Inputs[:0], site.groups)
-	if site.passFilter(c.op) {
-		c.op.Require(site, site.unfiltered())
+	if op, ok := c.expr.Op.(Physical); ok && site.passFilter(op) {
+		op.Require(site, site.unfiltered())
 	}
 }
 
