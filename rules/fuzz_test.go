@@ -22,11 +22,11 @@ var cases = flag.Int("cases", 60, "the number of random queries on which rules a
 // optional are the rules that fire only on favourable estimates, or seldom win.
 var optional = []string{
 	"AggregateThroughUnion", "AggregateEarly", "SkipIntermediate", "LimitRanks", "LimitEarly", "ExpandDistinct", "MatchExtremes", "SplitOrJoin", "DistinctMatches", "ReduceBySemiJoin",
-	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds",
+	"LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds", "LimitByPilot",
 }
 
 // rare are those of them that a short run may not meet.
-var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds"}
+var rare = []string{"LimitEarly", "MatchExtremes", "ExpandDistinct", "LimitGroups", "FilterRanks", "JoinTotals", "JoinTotalsLate", "AggregateInputs", "BinRanges", "CoverRanges", "JoinElements", "LimitWithTies", "KeepWitnessed", "KeepPartitions", "LimitPartitions", "LimitExtremes", "LimitEnds", "LimitByPilot"}
 
 // TestForcedRulesKeepTheAnswer makes the optional rules fire wherever they are
 // allowed to, and their plans win.

@@ -33,6 +33,7 @@ func Default() []Rule {
 		splitLimit(),
 		limitEarly(),
 		limitWithTies(),
+		limitByPilot(),
 		limitGroups(),
 		limitExtremes(),
 		limitRanks(),
@@ -129,6 +130,8 @@ type Context struct {
 	copies map[*memo.Expr]int
 	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
 	covered, witnesses props.ColSet
+	// pilots are the bounds that LimitByPilot has made.
+	pilots props.ColSet
 }
 
 // groupNotes is what the rules have noted of a group.

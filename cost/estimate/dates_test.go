@@ -121,6 +121,14 @@ func TestOutliersByAQuantileOrADeviation(t *testing.T) {
 	)
 }
 
+func TestRowsBeyondTheNth(t *testing.T) {
+	db, cat := analyzed(t, "CREATE TABLE t AS SELECT CASE WHEN i % 4 > 0 THEN round(-100 * ln((i + 0.5) / 50000), 2) END AS x FROM range(50000) t(i)", "t")
+	assertClose(t, db, cat,
+		"SELECT 1 FROM t WHERE x >= (SELECT x FROM t ORDER BY x DESC LIMIT 1 OFFSET 1999)",
+		"SELECT 1 FROM t WHERE x <= (SELECT x FROM t ORDER BY x NULLS FIRST LIMIT 1 OFFSET 13499)",
+	)
+}
+
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")

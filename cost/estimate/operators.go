@@ -146,6 +146,21 @@ func (c *column) narrowToStatistic(a *aggregated) {
 	}
 }
 
+// narrowToPlace leaves only the value of the row that follows a share of all the rows in an order.
+func (c *column) narrowToPlace(by props.SortKey, share float64) {
+	if by.NullsFirst {
+		share -= c.NullFraction
+	}
+	if share /= c.present(); !c.Bounded || c.aggregated != nil || !(share > 0 && share < 1) {
+		return
+	}
+	if by.Descending {
+		share = 1 - share
+	}
+	value := c.valueAt(share)
+	c.Min, c.Max, c.NullFraction, c.shape = value, value, 0, nil
+}
+
 // valueAt returns about the value of a bounded column below which a share of its rows lie, common values included.
 func (c *column) valueAt(share float64) float64 {
 	low, high := c.Min, c.Max
@@ -254,6 +269,9 @@ func (s *summary) limit(l *plan.Limit, cols props.ColSet, shares float64) *summa
 	for i := range out.columns {
 		c := &out.columns[i]
 		c.Distinct = max(1, surviving(c.Distinct, whole.rows, out.rows))
+	}
+	if l.Count == 1 && len(l.Order) > 0 {
+		out.find(l.Order[0].Col).narrowToPlace(l.Order[0], (float64(l.Offset)+0.5)/whole.rows)
 	}
 	if len(l.Order) > 0 && l.Order[0].Descending {
 		out.favourLargest(l.Order[0].Col, (out.rows+float64(l.Offset))/whole.rows)

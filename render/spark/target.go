@@ -26,7 +26,7 @@ func Target(o *weir.Optimizer) error {
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
 	portable.Narrow(o,
-		"AggregateEarly", "LimitRanks", "LimitWithTies", "LimitExtremes", "LimitPartitions", "LimitEnds", // SQL cannot ask for a step that runs within each partition alone.
+		"AggregateEarly", "LimitRanks", "LimitWithTies", "LimitByPilot", "LimitExtremes", "LimitPartitions", "LimitEnds", // SQL cannot ask for a step that runs within each partition alone.
 		"ReduceGroupingKeys",                   // Spark sorts, rather than hashes, to keep any_value of a string.
 		"PushLenientPredicates",                // Spark has no TRY.
 		"WindowSubqueries", "WindowConditions", // Nor has it frames of GROUPS.

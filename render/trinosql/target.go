@@ -28,7 +28,7 @@ func Target(o *weir.Optimizer) error {
 	s.FoldBuckets, s.MaxBroadcastSize = settings.Off, cmp.Or(s.MaxBroadcastSize, maxBroadcast)
 
 	o.Rewrites = append(slices.Clip(o.Rewrites), normalize.Rule{Name: "ForgetLayouts", Rewrite: forgetLayouts})
-	portable.Narrow(o, "MergeJoin", "LimitRanks", "LimitWithTies", "LimitExtremes", "LimitPartitions", "LimitEnds", "PoolMatches")
+	portable.Narrow(o, "MergeJoin", "LimitRanks", "LimitWithTies", "LimitByPilot", "LimitExtremes", "LimitPartitions", "LimitEnds", "PoolMatches")
 	o.Rules = slices.Clone(o.Rules)
 	for i, r := range o.Rules {
 		switch {

@@ -7,7 +7,7 @@ import "fmt"
 
 // shaped draws a subquery in FROM of one of those forms, or of the guarded ones.
 func (g *generator) shaped() relation {
-	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfOuterJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
+	return pick(g.dice, g.siblings, g.siblings, g.running, g.running, g.topOfJoin, g.filteredFullJoin, g.manyDistinct, g.besideRank,
 		g.testedByInequality, g.testedByInequality, g.repeated, g.pageOfGroups, g.distinctOverOuterJoin, g.quantifiedByInequality, g.testOfEitherTable,
 		g.guardedRows, g.guardedRows, g.drawsPerRow, g.signedZeros, g.doubling, g.pipeline, g.lookedUpAgain, g.lookedUpAgain,
 		g.countAgainstZero, g.overFanOut, g.overFanOut, g.firstOfGroups, g.firsts, g.firsts, g.firsts, g.firsts, g.firsts, g.firsts, g.nearEachOther, g.nearEachOther,
@@ -93,10 +93,10 @@ func (g *generator) running() relation {
 	return g.selected([]*text{g.leaf(outer, number), value}, rest, outer.rows)
 }
 
-// topOfOuterJoin draws the first rows of a left join. Those that tie are alike.
-func (g *generator) topOfOuterJoin() relation {
+// topOfJoin draws the first rows of a join. Those that tie are alike.
+func (g *generator) topOfJoin() relation {
 	left, right := g.flatTable(), g.table()
-	rest := phrase(" FROM %s LEFT JOIN %s ON %s ORDER BY 1%s%s", left.text, right.text, g.matching(left.columns, right.columns), g.direction(), g.limit())
+	rest := phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s ORDER BY 1%s%s", left.text, right.text, g.matching(left.columns, right.columns), g.direction(), g.limit())
 	return g.selected([]*text{g.value(left, number)}, rest, left.rows)
 }
 
