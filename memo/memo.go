@@ -100,17 +100,22 @@ func (m *Memo) newGroup(l props.Logical) *Group {
 func (m *Memo) Seal() { m.sealed = true }
 
 // AddTo adds op over inputs to g. If another group has that expression, the
-// two groups are merged, unless the memo is sealed.
+// two groups are merged, unless the memo is sealed. A leaf merges only groups that know
+// the same of their columns, since the other plans of one may not show what the other claims.
 func (m *Memo) AddTo(g *Group, rule string, op Operator, inputs ...*Group) {
 	g = g.Current()
 	hash := m.hash(op, inputs)
 	known := m.find(hash, op, inputs)
 	switch {
-	case known != nil && !m.sealed:
+	case known != nil && !m.sealed && (len(inputs) > 0 || knowTheSame(&g.logical, &known.group.logical)):
 		m.Merge(g, known.group)
 	case known == nil, known.group != g && !slices.ContainsFunc(g.exprs, func(e *Expr) bool { return e.is(op, inputs) }):
 		m.insert(g, hash, rule, op, inputs)
 	}
+}
+
+func knowTheSame(a, b *props.Logical) bool {
+	return a.Constant == b.Constant && a.NotNull == b.NotNull && slices.Equal(a.Equal, b.Equal)
 }
 
 // Logicals appends the logical properties of groups to out.

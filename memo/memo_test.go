@@ -103,3 +103,25 @@ func TestThereIsOneGoalForEachGroupAndRequirement(t *testing.T) {
 	assert.Equal(t, "Hash", goal.Winner().Enforcer)
 	assert.InDelta(t, 7, goal.Cost(), 0)
 }
+
+// constant outputs one column, which it knows to be constant.
+type constant struct{}
+
+func (constant) Name() string { return "Constant" }
+
+func (constant) Derive([]*props.Logical) props.Logical {
+	return props.Logical{Cols: props.Cols(1), Constant: props.Cols(1)}
+}
+
+func TestALeafMergesOnlyGroupsThatKnowTheSame(t *testing.T) {
+	m := newMemo()
+	plain, knowing, other := leaf(m, 1), m.Add("", constant{}), m.Add("", &op{name: "Other", cols: props.Cols(1)})
+	read := &op{name: "Read", cols: props.Cols(1)}
+	for _, g := range []*memo.Group{plain, other, knowing} {
+		m.AddTo(g, "", read)
+	}
+
+	assert.Same(t, plain, other.Current())
+	assert.NotSame(t, plain, knowing.Current())
+	assert.Len(t, knowing.Exprs(), 2)
+}

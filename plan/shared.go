@@ -112,9 +112,6 @@ type SharedScan struct {
 	Stored props.Distribution `json:"stored"`
 	// Rows is the producer's estimated row count.
 	Rows float64 `json:"rows"`
-	// Claims spells, in a memo, what the group of its [Ref] claims. Groups that hold the same
-	// scan are merged, and the copy in one may not show what the other claims.
-	Claims string `json:"-"`
 }
 
 // Name implements [Operator].

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -17,8 +16,7 @@ import (
 // The scan has a plan only below a With that computes the producer.
 func readShared() Rule {
 	return essential(On("ReadShared", func(c *Context, r *plan.Ref, _ []*memo.Group) {
-		known := c.Group().Logical()
-		c.Emit(&plan.SharedScan{SharedRead: r.SharedRead, Claims: fmt.Sprint(known.Constant, known.NotNull, known.Equal)})
+		c.Emit(&plan.SharedScan{SharedRead: r.SharedRead})
 	}))
 }
 
