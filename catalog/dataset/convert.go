@@ -13,12 +13,17 @@ import (
 // noValue lists what databases, R, Excel and pandas write for NULL.
 const noValue = `'', '\N', 'NULL', 'null', 'NA', 'N/A', '#N/A', '<NA>', 'NaT'`
 
+// isFreeText reports whether any text is a value of type t, with its spaces, and if it is empty too.
+func isFreeText(t catalog.Type) bool { return t.Kind == catalog.Varchar || t.Kind == catalog.Blob }
+
 // value returns SQL for c that is NULL where a value of type t is absent.
 func (s *source) value(c sourceColumn, t catalog.Type) string {
 	switch {
-	case (s.text || c.key) && t.Kind != catalog.Varchar && t.Kind != catalog.Unknown:
+	case (s.text || c.key) && t.Kind == catalog.JSON: // null is a value of JSON.
+		return fmt.Sprintf("CASE WHEN trim(%s) = 'null' OR trim(%[1]s) NOT IN (%s) THEN trim(%[1]s) END", c.sql, noValue)
+	case (s.text || c.key) && !isFreeText(t) && t.Kind != catalog.Unknown:
 		return fmt.Sprintf("CASE WHEN trim(%s) NOT IN (%s) THEN trim(%[1]s) END", c.sql, noValue)
-	case s.padded && t.Kind == catalog.Varchar: // Only quotes leave a field empty, and not a space.
+	case s.padded && isFreeText(t): // Only quotes leave a field empty, and not a space.
 		return fmt.Sprintf("CASE WHEN %s = '' THEN '' ELSE nullif(ltrim(%[1]s, ' '), '') END", c.sql)
 	case s.padded:
 		return "nullif(ltrim(" + c.sql + ", ' '), '')"

@@ -28,9 +28,8 @@ var (
 	// sepLine is how a file tells Excel its separator.
 	sepLine  = regexp.MustCompile(`^"?sep=([` + separators + `])"?[` + separators + `]*(\r?\n|\r)`)
 	emptyRow = regexp.MustCompile(`^("")?([` + separators + `]("")?)+$`)
-	// rowCount is the last line of what psql prints, and endMark that of a COPY or a DOS file.
-	rowCount = regexp.MustCompile(`^\((\d+) rows?(?: affected)?\)$`)
-	endMark  = regexp.MustCompile(`^(\\\.|\x1a)$`)
+	// lastLine is psql's count of the rows, or the mark that ends a COPY or a DOS file.
+	lastLine = regexp.MustCompile(`^(?:\((\d+) rows?(?: affected)?\)|\\\.|\x1a)$`)
 )
 
 // longestLine is the most bytes that DuckDB reads as one line.
@@ -137,7 +136,7 @@ func copyLines(r io.Reader, w *bufio.Writer, seen *sighted) error {
 		if !continued {
 			if len(bytes.TrimLeft(line, " ")) == 0 {
 				line = nil
-			} else if _, _ = w.Write(footer); rowCount.Match(line) || endMark.Match(line) {
+			} else if _, _ = w.Write(footer); lastLine.Match(line) {
 				footer, footerAt = []byte{}, number
 			} else {
 				footer = nil
@@ -163,7 +162,7 @@ func copyLines(r io.Reader, w *bufio.Writer, seen *sighted) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("line %d is longer than 2 MB", number)
 	}
-	if count := rowCount.FindSubmatch(bytes.TrimSpace(footer)); count != nil && string(count[1]) != strconv.Itoa(footerAt-2) {
+	if count := lastLine.FindSubmatch(bytes.TrimSpace(footer)); count != nil && count[1] != nil && string(count[1]) != strconv.Itoa(footerAt-2) {
 		return fmt.Errorf("line %d, %q, is a footer that does not count the lines below a header: save the file as CSV, as psql --csv does", footerAt, count[0])
 	}
 	return cmp.Or(lines.Err(), w.Flush())

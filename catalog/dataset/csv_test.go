@@ -57,6 +57,16 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"bad groups":         {one("k,n\n1,\"1,234.5\"\n2,\"1,2,3\"\n"), "k int n double", `error: …holds "1,2,3"…`},
 		"point under commas": {one("k,n\n1,1.000\n"), "k int n int", "1|1"},
 
+		"thousands of another":  {parts("k,n\n1,\"1,000.5\"\n", "k,n\n2,\"1,250\"\n"), "k int n double", `error: …the comma in "1,250" of b.csv may mark thousands…`},
+		"the same, no catalog":  {parts("k,n\n1,\"1,000.5\"\n", "k,n\n2,\"1,250\"\n"), "", `1|1,000.5; 2|1,250 warning: …taken as text…of b.csv…`},
+		"points of another":     {parts("k,n\n1,\"1.000,5\"\n", "k,n\n2,1.250\n"), "k int n double", `error: …the point in "1.250" of b.csv…`},
+		"fractions of another":  {parts("k,n\n1,\"1,000\"\n", "k,n\n2,\"2,5\"\n"), "k int n decimal(9,2)", `error: …the comma in "1,000" of a.csv…`},
+		"semicolons of another": {parts("k;n\n1;1,000.5\n", "k;n\n2;1,250\n"), "k int n double", `error: …the comma in "1,250" of b.csv…`},
+		"point of another":      {parts("k;n\n1;1.000\n", "k;n\n2;2.0\n"), "k int n int", `error: …the point in "1.000" of a.csv…`},
+		"thousands in each":     {parts("k,n\n1,\"1,000.5\"\n", "k,n\n2,\"1,250\"\n3,1.5\n"), "k int n double", "1|1000.5; 2|1250.0; 3|1.5"},
+		"whole in each":         {parts("k,n\n1,\"1,000,000\"\n", "k,n\n2,\"1,250\"\n"), "k int n int", "1|1000000; 2|1250"},
+		"fractions in each":     {[]string{"t/p=1.5/[a].csv", "k;n\n1;1.000,5\n", "t/p=2/b.csv", "k;n\n2;1,250\n"}, "", "1|1000.5|1.5; 2|1.25|2.0"},
+
 		"part without header": {parts("name,city\nal,Reno\n", "bo,Ada\ncy,Oslo\n"), "", "error: …b.csv: its header…names other columns…"},
 		"renamed":             {parts("k,amount\n1,5\n", "k,amt\n2,7\n"), "k int amount int", "error: …names other columns…"},
 		"reordered":           {parts("k,s\n1,a\n", "S ,k,more\nb,2,c\n"), "k int s text", "1|a; 2|b"},
@@ -114,6 +124,11 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"break in heading":     {one("\"order\nid\",price\n1,2\n"), "", "1|2"},
 
 		"bytea":                {one("k,b\n1,\\xdeadbeef\n2,\\x\n3,\\xDEa\n"), "k int b blob", `1|\xDE\xAD\xBE\xEF; 2|; 3|\xDEa`},
+		"words as bytes":       {one("k,b\n1,N/A\n2, a \n3,\"\"\n4,\n5,NULL\n"), "k int b blob", `1|N/A; 2| a ; 3|; 4|∅; 5|NULL`},
+		"NULL as bytes":        {one("k,b\n1,NULL\n"), "k int b blob", `1|NULL warning: …"b" holds NULL…`},
+		"words in a list":      {one("k,b\n1,\"[N/A, NULL]\"\n"), "k int b blob[]", `1|[N/A, NULL]`},
+		"null of JSON":         {one("k,j\n1,null\n2,\n3,N/A\n"), "k int j json", `1|null; 2|∅; 3|∅`},
+		"utf-16, cut":          {one("\xff\xfes\x00\n\x00a\x00b"), "", "error: …half a UTF-16 character…"},
 		"doubtful bytes":       {one("k,b\n1,\\xDEAD\n"), "k int b blob", "error: …not of type blob…"},
 		"text dump":            {tabs("k\ts\n1\ta\\tb\n2\t\\N\n"), "", `error: …line 2 has \t…`},
 		"paths":                {tabs("k\ts\n1\tC:\\temp\n2\tC:\\Users\n3\t\\N\n"), "", `1|C:\temp; 2|C:\Users; 3|∅`},

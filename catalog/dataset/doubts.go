@@ -137,8 +137,8 @@ func (s *source) warnOfNullWords(ctx context.Context, relation string, columns [
 		words += ", 'NA'"
 	}
 	for _, c := range columns {
-		if from, _ := s.column(c.Name); s.text && !from.key && c.Type.Kind == catalog.Varchar {
-			found = append(found, fmt.Sprintf("CASE WHEN count(%s) = count(*) THEN [%s, min(CASE WHEN %[1]s IN (%[3]s) THEN %[1]s END)] END", duck.Ident(c.Name), duck.Literal(from.name), words))
+		if from, _ := s.column(c.Name); s.text && !from.key && isFreeText(c.Type) {
+			found = append(found, fmt.Sprintf("CASE WHEN count(%s) = count(*) THEN [%s, min(CASE WHEN %[1]s IN (%[3]s) THEN %[1]s::varchar END)] END", duck.Ident(c.Name), duck.Literal(from.name), words))
 		}
 	}
 	if len(found) == 0 {

@@ -70,7 +70,7 @@ func (s *source) nameByPosition(ctx context.Context, t *catalog.Table) error {
 	var proven bool
 	for _, p := range s.parts {
 		for i, c := range wanted[:min(len(wanted), len(p.fields))] {
-			proven = proven || c.Type.Kind != catalog.Varchar && c.Type.Kind != catalog.Unknown && strings.TrimSpace(p.fields[i]) != ""
+			proven = proven || !isFreeText(c.Type) && c.Type.Kind != catalog.Unknown && strings.TrimSpace(p.fields[i]) != ""
 		}
 	}
 	if first := s.parts[0]; !proven {

@@ -38,7 +38,7 @@ func (s *source) infer(ctx context.Context, c sourceColumn) (catalog.Type, error
 		return c.typ, nil
 	}
 	found := s.surveys[c.sql]
-	if found.kind == catalog.Double && c.commas {
+	if c.commas && (found.kind == catalog.Double || found.kind == catalog.Varchar && found.lookalike) {
 		s.warnf("column %q is taken as text, because %s", c.name, c.doubt)
 		return catalog.Varchar.Type(), nil
 	}

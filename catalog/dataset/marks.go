@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weir/weir/catalog"
@@ -71,29 +73,40 @@ type markEvidence struct {
 	lonePoint, loneComma string
 }
 
-// findMarks gives the columns their marks, or else a doubt.
+// findMarks gives the columns their marks, or else a doubt. It weighs each column's numbers
+// in the whole table, and then in each file.
 func (s *source) findMarks(ctx context.Context, want *catalog.Table) error {
-	var cells []string
-	for _, c := range s.columns {
-		cells = append(cells, c.sql)
+	cells := make([]string, len(s.columns))
+	for i, c := range s.columns {
+		if cells[i] = c.sql; c.key {
+			cells[i] = "NULL::varchar"
+		}
 	}
-	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, bool_and(point), bool_and(comma), bool_or(contains(v, ',')), bool_or(contains(v, ',') AND contains(v, '.')),
+	rows, err := s.db.QueryContext(ctx, fmt.Sprintf(`SELECT place, coalesce(file, ''), bool_and(point), bool_and(comma), bool_or(contains(v, ',')), bool_or(contains(v, ',') AND contains(v, '.')),
 			coalesce(min(v) FILTER (point AND comma AND contains(v, '.')), ''), coalesce(min(v) FILTER (point AND comma AND contains(v, ',')), '')
 		FROM (SELECT *, regexp_full_match(v, '%s') AS point, regexp_full_match(v, '%s') AS comma
-			FROM (SELECT unnest(range(%d)) AS place, trim(unnest([%s])) AS v FROM %s) WHERE contains(v, '.') OR contains(v, ','))
-		WHERE point OR comma GROUP BY place`, withPoint, withComma, len(cells), strings.Join(cells, ", "), s.relation))
+			FROM (SELECT "the file" AS file, unnest(range(%d)) AS place, trim(unnest([%s])) AS v FROM %s) WHERE contains(v, '.') OR contains(v, ','))
+		WHERE point OR comma GROUP BY place, ROLLUP (file) ORDER BY 2`, withPoint, withComma, len(cells), strings.Join(cells, ", "), readCSV(s.parts, noKeys+withFile, false)))
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
+	parts := map[string]csvPart{}
+	for _, p := range s.parts {
+		parts[p.copy] = p
+	}
 	for rows.Next() {
 		var place int
+		var file string
 		var e markEvidence
-		if err := rows.Scan(&place, &e.point, &e.comma, &e.commas, &e.both, &e.lonePoint, &e.loneComma); err != nil {
+		if err := rows.Scan(&place, &file, &e.point, &e.comma, &e.commas, &e.both, &e.lonePoint, &e.loneComma); err != nil {
 			return err
 		}
-		if c := &s.columns[place]; !c.key {
-			s.chooseMarks(c, e, wantedType(want, c.name))
+		c := &s.columns[place]
+		if t := wantedType(want, c.name); file == "" {
+			c.reading = e.reading(s.parts, t)
+		} else {
+			c.reading = c.heldTo(parts[filepath.Clean(file)], e, t)
 		}
 	}
 	return rows.Err()
@@ -109,28 +122,55 @@ func wantedType(t *catalog.Table, name string) catalog.Type {
 	return catalog.Type{}
 }
 
-// chooseMarks weighs the evidence. Spreadsheets write semicolons where the comma is the decimal
-// mark. Elsewhere 1,5 and 101,102 may be lists, unless the column is wanted as numbers.
-func (s *source) chooseMarks(c *sourceColumn, e markEvidence, t catalog.Type) {
-	semicolons := slices.ContainsFunc(s.parts, csvPart.hasSemicolons)
-	others := slices.ContainsFunc(s.parts, func(p csvPart) bool { return !p.hasSemicolons() && len(p.fields) > 1 })
-	doubt := func(mark, value string) {
-		c.marks, c.commas = decimalComma, e.commas
-		c.doubt = fmt.Sprintf("the %s in %q may mark thousands: write numbers with no such marks", mark, value)
-	}
+// reading is how a column's numbers are taken.
+type reading struct {
+	marks marks
+	// doubt, if set, says that a mark in the text may be one of thousands, and commas
+	// that it cannot simply be taken for a decimal point.
+	doubt  string
+	commas bool
+}
+
+func doubtOf(mark, value string, commas bool) reading {
+	return reading{decimalComma, fmt.Sprintf("the %s in %s may mark thousands: write numbers with no such marks", mark, value), commas}
+}
+
+// reading weighs the evidence of some files. Spreadsheets write semicolons where the comma is the
+// decimal mark. Elsewhere 1,5 and 101,102 may be lists, unless the column is wanted as numbers.
+func (e markEvidence) reading(parts []csvPart, t catalog.Type) reading {
+	semicolons := slices.ContainsFunc(parts, csvPart.hasSemicolons)
+	others := slices.ContainsFunc(parts, func(p csvPart) bool { return !p.hasSemicolons() && len(p.fields) > 1 })
 	switch declared := t.Numeric() && !semicolons && e.commas; {
 	case semicolons && others && e.commas: // The files may differ in their marks too.
 	case e.point && (e.both || declared && (!e.comma || !holdsThousandths(t) && e.lonePoint == "")):
-		c.marks = commaThousands
+		return reading{marks: commaThousands}
 	case e.comma && e.both:
-		c.marks = pointThousands
+		return reading{marks: pointThousands}
 	case e.lonePoint != "" && (e.commas || semicolons && e.comma):
-		doubt("point", e.lonePoint)
+		return doubtOf("point", strconv.Quote(e.lonePoint), e.commas)
 	case e.loneComma != "" && (semicolons && (!e.comma || e.point && t.Integral()) || declared && e.point):
-		doubt("comma", e.loneComma)
+		return doubtOf("comma", strconv.Quote(e.loneComma), e.commas)
 	case semicolons, declared && e.comma:
-		c.marks = decimalComma
+		return reading{marks: decimalComma}
 	}
+	return reading{}
+}
+
+// heldTo returns a table's reading, or a doubt if that would make of 1,000 or 1.000 in
+// one file what the file alone does not. Files may come from different writers.
+func (r reading) heldTo(p csvPart, e markEvidence, t catalog.Type) reading {
+	own := e.reading([]csvPart{p}, t)
+	in := func(value string) string { return fmt.Sprintf("%q of %s", value, p.name) }
+	switch {
+	case r.doubt != "":
+	case e.loneComma != "" && r.marks != decimalPoint && (own.doubt != "" || own.marks == decimalPoint || (own.marks == commaThousands) != (r.marks == commaThousands)):
+		return doubtOf("comma", in(e.loneComma), true)
+	case e.lonePoint != "" && (own.marks == pointThousands) != (r.marks == pointThousands):
+		return doubtOf("point", in(e.lonePoint), true)
+	case e.lonePoint != "" && own.doubt != "":
+		return doubtOf("point", in(e.lonePoint), own.commas || r.marks != decimalComma)
+	}
+	return r
 }
 
 func holdsThousandths(t catalog.Type) bool { return t.Floating() || t.Scale >= 3 }

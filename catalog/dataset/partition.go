@@ -140,7 +140,7 @@ func (s *source) checkKey(ctx context.Context, c sourceColumn, folder, relation 
 		same = "folder = trim(own) OR lower(folder) = TRY_CAST(own AS boolean)::varchar"
 		for _, kind := range []catalog.TypeKind{catalog.Double, catalog.TimestampTZ} {
 			as := func(v string) string {
-				return s.convert(sourceColumn{sql: v, typ: c.typ, marks: decimalComma}, kind.Type())
+				return s.convert(sourceColumn{sql: v, typ: c.typ, reading: reading{marks: decimalComma}}, kind.Type())
 			}
 			same += fmt.Sprintf(" OR %s = %s", as("folder"), as("own"))
 		}

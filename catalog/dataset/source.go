@@ -53,12 +53,8 @@ type sourceColumn struct {
 	// own is the type of such a key in Parquet files that hold it too.
 	own catalog.Type
 	// loss, if set, says why DuckDB's reader may have rounded the values.
-	loss  string
-	marks marks
-	// doubt, if set, says that a mark in the text may be one of thousands, and commas
-	// that it cannot simply be taken for a decimal point.
-	doubt  string
-	commas bool
+	loss string
+	reading
 }
 
 // open calls use with the files as a source. Warnings and errors name the files.
