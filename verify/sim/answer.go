@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -109,13 +110,32 @@ func sizeOf(v any) int64 {
 	return size
 }
 
-// readAnswer reads and closes rows. A maxBytes of zero is no limit.
-func readAnswer(rows *sql.Rows, maxBytes int64) (*Answer, error) {
-	defer rows.Close()
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return nil, err
+// querier runs a query, and calls read with its rows.
+type querier func(ctx context.Context, query string, read func(*sql.Rows) error) error
+
+// answer returns the answer to a query. A maxBytes of zero is no limit.
+func (ask querier) answer(ctx context.Context, query string, maxBytes int64) (a *Answer, err error) {
+	var types []*sql.ColumnType
+	var exact string
+	read := func(rows *sql.Rows) (err error) {
+		a, err = readAnswer(rows, types, maxBytes)
+		return err
 	}
+	err = ask(ctx, query, func(rows *sql.Rows) (err error) {
+		if types, err = rows.ColumnTypes(); err != nil {
+			return err
+		} else if exact = withTimesAsText(query, types); exact != "" {
+			return nil
+		}
+		return read(rows)
+	})
+	if exact != "" && err == nil {
+		err = ask(ctx, exact, read)
+	}
+	return a, err
+}
+
+func readAnswer(rows *sql.Rows, types []*sql.ColumnType, maxBytes int64) (*Answer, error) {
 	a, size := &Answer{Rows: []Row{}}, int64(0)
 	raw, pointers := make([]any, len(types)), make([]any, len(types))
 	for i, t := range types {
@@ -166,6 +186,8 @@ func value(v any, typ string) any {
 	case time.Time:
 		if endless := infinity(v, typ); endless != "" {
 			return endless
+		} else if typ == "TIMETZ" {
+			return zonedTime(v)
 		}
 		return v.UTC().Format(timeLayout(typ))
 	case duckdb.Interval:
@@ -193,15 +215,12 @@ func infinity(t time.Time, typ string) string {
 	return ""
 }
 
+const clock = "15:04:05.999999999"
+
 func timeLayout(typ string) string {
-	const clock = "15:04:05.999999999"
 	switch typ {
 	case "DATE":
 		return time.DateOnly
-	case "TIME":
-		return clock
-	case "TIMETZ":
-		return clock + "Z"
 	case "TIMESTAMPTZ":
 		return time.DateOnly + "T" + clock + "Z"
 	}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -173,11 +172,7 @@ func (s section) answer(ctx context.Context, p *program) error {
 	if most := s.opts.MaxAnswerBytes; most > 0 { // or DuckDB would collect all the rows first
 		order += fmt.Sprint(" LIMIT ", most/(bytesPerValue*int64(len(cols)+1))+1)
 	}
-	var a *Answer
-	err = s.rows(ctx, query+order, func(found *sql.Rows) (err error) {
-		a, err = readAnswer(found, s.opts.MaxAnswerBytes)
-		return err
-	})
+	a, err := querier(s.rows).answer(ctx, query+order, s.opts.MaxAnswerBytes)
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -119,11 +120,14 @@ func Run(ctx context.Context, db *sql.DB, p *fragmenter.Plan, opts Options) (*Re
 
 // Query returns DuckDB's own answer to a query.
 func Query(ctx context.Context, db *sql.DB, query string) (*Answer, error) {
-	rows, err := db.QueryContext(ctx, query)
-	if err != nil {
-		return nil, cause(ctx, err)
-	}
-	a, err := readAnswer(rows, 0)
+	a, err := querier(func(ctx context.Context, query string, read func(*sql.Rows) error) error {
+		rows, err := db.QueryContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		return cmp.Or(read(rows), rows.Err())
+	}).answer(ctx, query, 0)
 	return a, cause(ctx, err)
 }
 

@@ -319,3 +319,20 @@ func BenchmarkTinyRun(b *testing.B) {
 		})
 	}
 }
+
+func TestTheEndOfADayIsNotItsStart(t *testing.T) {
+	c := newCluster(t)
+	const query = `SELECT t, [t, NULL] AS t, map([t], [[t]]), '{"a": 1}'::json
+		FROM (VALUES (TIME '00:00:00'), (TIME '24:00:00'), (TIME '01:02:03.5')) AS v(t) ORDER BY v.t DESC; -- the end`
+	got := c.run(c.plan(query, ""), sim.Options{}).Answer
+	require.NoError(t, c.compare(got, query))
+	for i, want := range []string{"24:00:00", "01:02:03.5", "00:00:00"} {
+		require.Equal(t, sim.Row{want, sim.Row{want, nil}, map[string]any{want: sim.Row{want}}, map[string]any{"a": 1.0}}, got.Rows[i])
+	}
+
+	zoned, err := sim.Query(t.Context(), c.db, `SELECT '24:00:00+00'::timetz, ['24:00:00+02'::timetz], '23:00:00.5-02:30:15'::timetz, {'TIME': 1, 'at': TIME '24:00:00'}`)
+	require.NoError(t, err)
+	text, err := zoned.Rows[0].MarshalJSON()
+	require.NoError(t, err)
+	require.JSONEq(t, `["24:00:00Z", ["24:00:00+02:00"], "23:00:00.5-02:30:15", {"TIME": 1, "at": "24:00:00"}]`, string(text))
+}

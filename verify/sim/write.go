@@ -119,15 +119,13 @@ func (p *program) listFiles(ctx context.Context, op *plan.TableWriter) error {
 }
 
 // keepWritten reads the rows that the table would gain.
-func (p *program) keepWritten(ctx context.Context, op *plan.TableWriter) error {
+func (p *program) keepWritten(ctx context.Context, op *plan.TableWriter) (err error) {
 	query := "SELECT " + list(columns(op.Cols)) + " FROM " + p.files.name
 	if op.Table.Layout.Kind == catalog.Replicated {
 		query += " WHERE target = 0"
 	}
-	return p.rows(ctx, query, func(rows *sql.Rows) (err error) {
-		p.written, err = readAnswer(rows, p.opts.MaxAnswerBytes)
-		return err
-	})
+	p.written, err = querier(p.rows).answer(ctx, query, p.opts.MaxAnswerBytes)
+	return err
 }
 
 // tableWriter counts the rows that writeFiles kept for each task.
