@@ -126,8 +126,7 @@ func (a *app) analyze(ctx context.Context, dir string, level dataset.Statistics)
 
 // loadTable reads a table of --data into db, and prints the warnings.
 func (a *app) loadTable(ctx context.Context, db *sql.DB, t *catalog.Table) error {
-	at, _ := dataset.Locate(a.dataDir, t.Name) // Only a catalog shows that t.txt is data. Loading reports any fault.
-	if err := a.protectFiles(at.Files); err != nil {
+	if err := a.protectTable(t.Name); err != nil {
 		return err
 	}
 	warnings, err := dataset.LoadWithWarnings(ctx, db, a.dataDir, t)

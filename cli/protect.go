@@ -29,6 +29,15 @@ func (a *app) protectData(dir string) error {
 	return a.protectFiles(files)
 }
 
+// protectTable fails if -o names a file of a table in --data. Only a catalog shows that t.txt is one.
+func (a *app) protectTable(name string) error {
+	if _, err := os.Stat(a.outputPath); err != nil {
+		return nil
+	}
+	at, _ := dataset.Locate(a.dataDir, name) // loading reports any fault
+	return a.protectFiles(at.Files)
+}
+
 // protectFiles fails if -o names one of the files.
 func (a *app) protectFiles(files []string) error {
 	for _, file := range files {
