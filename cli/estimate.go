@@ -13,6 +13,8 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/cost/estimate"
+	"github.com/weir/weir/internal/afford"
+	"github.com/weir/weir/internal/constraint"
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/render"
 	"github.com/weir/weir/verify/truth"
@@ -117,7 +119,9 @@ func (e *estimator) truth(ctx context.Context, q *query, chosen *weir.Result) (*
 	if bound.Unrunnable != "" {
 		return nil, errors.New(bound.Unrunnable)
 	}
-	names, err := estimate.Inject(o.Estimator, forms, nil)
+	guess, _ := afford.Estimator(o.Estimator, bound, o.Settings) // The plan has the warning.
+	guess = constraint.Bind(bound.Hints, forms, guess).Estimator
+	names, err := estimate.Inject(guess, forms, nil)
 	if err == nil {
 		err = e.db.load(ctx, forms[0].Root)
 	}
@@ -141,10 +145,11 @@ func (e *estimator) truth(ctx context.Context, q *query, chosen *weir.Result) (*
 	if err != nil {
 		return nil, err
 	}
-	if out.Cost, err = truth.Reprice(chosen.Root, o.Estimator, informed.Estimator, o.Model); err != nil {
+	known, _ := afford.Estimator(informed.Estimator, bound, o.Settings)
+	if out.Cost, err = truth.Reprice(chosen.Root, guess, known, o.Model); err != nil {
 		return nil, err
 	}
-	out.BestCost, err = truth.Reprice(best.Root, informed.Estimator, informed.Estimator, o.Model)
+	out.BestCost, err = truth.Reprice(best.Root, constraint.Bind(bound.Hints, forms, known).Estimator, known, o.Model)
 	return out, err
 }
 

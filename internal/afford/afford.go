@@ -1,4 +1,5 @@
-package weir
+// Package afford bounds the work that statistics may take for one query.
+package afford
 
 import (
 	"fmt"
@@ -15,20 +16,20 @@ import (
 // effortPerWork is how much effort on statistics a query gets for each unit of the budget.
 const effortPerWork = 100
 
-// affordable returns the estimator, with those statistics hidden from it that would take too long
+// Estimator returns e, with those statistics hidden from it that would take too long
 // on q, and a warning if there are any. Deciding this once keeps estimates independent of the search's
 // order. A budget below the default does not change estimates.
-func (o *Optimizer) affordable(q *plan.Query) (search.Estimator, []string) {
-	budget := max(o.Settings.Budget, settings.Default().Budget)
+func Estimator(e search.Estimator, q *plan.Query, s settings.Settings) (search.Estimator, []string) {
+	budget := max(s.Budget, settings.Default().Budget)
 	onSamples, onLists := effort.OfPlan(q.Root)
 	if max(onSamples, onLists)/effortPerWork <= budget {
-		return o.Estimator, nil
+		return e, nil
 	}
-	plain, hidden := withoutSamples{Estimator: o.Estimator, tables: map[*catalog.Table]*catalog.Table{}}, "samples"
+	plain, hidden := withoutSamples{Estimator: e, tables: map[*catalog.Table]*catalog.Table{}}, "samples"
 	if onLists/effortPerWork > budget {
 		plain.noDistributions, hidden = true, "samples, common values or histograms"
 	}
-	return plain, []string{fmt.Sprintf("the query has so many filters and joins that its estimates use no %s (search_budget is %d)", hidden, o.Settings.Budget)}
+	return plain, []string{fmt.Sprintf("the query has so many filters and joins that its estimates use no %s (search_budget is %d)", hidden, s.Budget)}
 }
 
 // withoutSamples is an estimator for one query, which sees tables that have no sample.
