@@ -101,8 +101,8 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 	_, _ = f.ReadAt(start, 0) // The reader reports a failure.
 	quoted := strings.HasPrefix(strings.TrimPrefix(string(start), "\ufeff"), `"`)
 	r := csv.NewReader(f)
-	r.LazyQuotes = true // A byte-order mark may come before a quote.
-	var numeric []int   // the places of columns of numbers
+	r.LazyQuotes = true      // A byte-order mark may come before a quote.
+	var numeric, blobs []int // the places of such columns
 	for first := true; ; first = false {
 		fields, err := r.Read()
 		switch line := strings.Join(fields, ""); {
@@ -124,6 +124,8 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 			return errors.New("has a mark at its end")
 		case slices.ContainsFunc(numeric, func(at int) bool { return strings.Contains(fields[at], ",") }):
 			return errors.New("has a comma in a number")
+		case slices.ContainsFunc(blobs, func(at int) bool { return strings.Contains(fields[at], `\`) }):
+			return errors.New(`has \x in a blob, which Spark reads as text`)
 		case !first:
 			continue
 		}
@@ -134,6 +136,8 @@ func checkPlainCSV(path string, t *catalog.Table) error {
 				return fmt.Errorf("has no heading %q between commas", c.Name)
 			} else if at >= 0 && c.Type.Numeric() {
 				numeric = append(numeric, at)
+			} else if at >= 0 && c.Type.Kind == catalog.Blob {
+				blobs = append(blobs, at)
 			}
 		}
 	}
