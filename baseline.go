@@ -7,8 +7,8 @@ import (
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/greedy"
-	"github.com/weir/weir/internal/afford"
 	"github.com/weir/weir/internal/constraint"
+	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/internal/streams"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules/joingraph"
@@ -29,7 +29,7 @@ func (o *Optimizer) Greedy(ctx context.Context, q *plan.Query) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	estimator, omitted := afford.Estimator(o.Estimator, q, o.Settings)
+	estimator, omitted := effort.Afford(o.Estimator, q, o.Settings)
 	hints := constraint.Bind(q.Hints, []*plan.Query{normal}, estimator)
 	root, err := o.greedy(ctx, normal, oncePerProducer(hints.Estimator))
 	if err != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/weir/weir/internal/afford"
 	"github.com/weir/weir/internal/constraint"
+	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules"
 	"github.com/weir/weir/rules/normalize"
@@ -28,7 +28,7 @@ func (o *Optimizer) Optimize(ctx context.Context, q *plan.Query) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	estimator, omitted := afford.Estimator(o.Estimator, q, o.Settings)
+	estimator, omitted := effort.Afford(o.Estimator, q, o.Settings)
 	hints := constraint.Bind(q.Hints, forms, estimator)
 	estimator = oncePerProducer(hints.Estimator)
 	root, bound := rules.Prepare(forms[0], o.Settings, o.Rules)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/cost/estimate"
-	"github.com/weir/weir/internal/afford"
 	"github.com/weir/weir/internal/constraint"
+	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/internal/words"
 	"github.com/weir/weir/render"
 	"github.com/weir/weir/verify/truth"
@@ -119,7 +119,7 @@ func (e *estimator) truth(ctx context.Context, q *query, chosen *weir.Result) (*
 	if bound.Unrunnable != "" {
 		return nil, errors.New(bound.Unrunnable)
 	}
-	guess, _ := afford.Estimator(o.Estimator, bound, o.Settings) // The plan has the warning.
+	guess, _ := effort.Afford(o.Estimator, bound, o.Settings) // The plan has the warning.
 	guess = constraint.Bind(bound.Hints, forms, guess).Estimator
 	names, err := estimate.Inject(guess, forms, nil)
 	if err == nil {
@@ -145,7 +145,7 @@ func (e *estimator) truth(ctx context.Context, q *query, chosen *weir.Result) (*
 	if err != nil {
 		return nil, err
 	}
-	known, _ := afford.Estimator(informed.Estimator, bound, o.Settings)
+	known, _ := effort.Afford(informed.Estimator, bound, o.Settings)
 	if out.Cost, err = truth.Reprice(chosen.Root, guess, known, o.Model); err != nil {
 		return nil, err
 	}

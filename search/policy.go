@@ -10,10 +10,11 @@ import (
 // satisfiedNatively reports whether some expression of g's group, left to
 // itself and run over its inputs' own best plans, delivers g's distribution.
 // Under [Config.OnlyUnsatisfied] no exchange is then considered for g. To find
-// out may take every choice of the group, so past the budget the answer is no.
+// out may take every choice of the group, so past the budget the answer is no. It
+// stays so when a search that was cut short is resumed.
 func (s *searcher) satisfiedNatively(g *memo.Goal) bool {
 	known, ok := s.native[g]
-	if !ok && !s.overBudget() {
+	if resumed := s.config.Budget == 0 && len(s.limits) > 0; !ok && !resumed && !s.overBudget() {
 		want := props.Required{Distribution: g.Required.Distribution, Shared: g.Required.Shared, Bare: true}
 		known = s.deliversUnasked(g.Group(), want) && s.solve(s.memo.Goal(g.Group(), want), math.Inf(1))
 		s.native[g] = known

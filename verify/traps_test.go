@@ -162,3 +162,21 @@ func TestConstantBranchDoesNotGatherAUnion(t *testing.T) {
 		assert.NotContains(t, []string{"Aggregate", "UnionAll"}, n.Op.Name())
 	}
 }
+
+// To see whether an expression delivers a distribution by itself would try every way of storing each CTE.
+func TestPlansAreDrawnFromASearchThatWasCutShort(t *testing.T) {
+	db, _ := loadTraps(t, "needless-*")
+	cat, err := catalog.Parse(readFile(t, filepath.Join(trapsDir, "catalog-large.json")))
+	require.NoError(t, err)
+	var ctes, joins []string
+	for i := range 24 {
+		ctes = append(ctes, fmt.Sprintf("c%d AS (SELECT k FROM a WHERE j = %[1]d GROUP BY k)", i))
+		joins = append(joins, fmt.Sprintf("JOIN c%d x%[1]d USING (k) JOIN c%[1]d y%[1]d USING (k)", i))
+	}
+	text := "WITH " + strings.Join(ctes, ", ") + " SELECT count(*) FROM b " + strings.Join(joins, " ")
+	q, err := frontend.Parse(text, cat)
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, text, q)
+	require.NoError(t, err)
+	requireRight(t, oracle, "enforcer_policy=unsatisfied search_budget=2000", verify.Options{Sampled: 2, Seed: 1})
+}

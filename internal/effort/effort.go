@@ -37,9 +37,9 @@ func with(s *plan.Scalar, pattern int) int {
 	return total
 }
 
-// OfPlan returns the effort of trying the filters and joins of a plan on its tables' samples, and on
+// ofPlan returns the effort of trying the filters and joins of a plan on its tables' samples, and on
 // their columns' common values and bounds. Neither depends on the order in which they are estimated.
-func OfPlan(root *plan.Node) (onSamples, onLists int) {
+func ofPlan(root *plan.Node) (onSamples, onLists int) {
 	e := extentOf(root)
 	return e.onSamples, e.onLists
 }

@@ -1,32 +1,30 @@
-// Package afford bounds the work that statistics may take for one query.
-package afford
+package effort
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/effort"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 	"github.com/weir/weir/settings"
 )
 
-// effortPerWork is how much effort on statistics a query gets for each unit of the budget.
-const effortPerWork = 100
+// perWork is how much effort on statistics a query gets for each unit of the budget.
+const perWork = 100
 
-// Estimator returns e, with those statistics hidden from it that would take too long
+// Afford returns e, with those statistics hidden from it that would take too long
 // on q, and a warning if there are any. Deciding this once keeps estimates independent of the search's
 // order. A budget below the default does not change estimates.
-func Estimator(e search.Estimator, q *plan.Query, s settings.Settings) (search.Estimator, []string) {
+func Afford(e search.Estimator, q *plan.Query, s settings.Settings) (search.Estimator, []string) {
 	budget := max(s.Budget, settings.Default().Budget)
-	onSamples, onLists := effort.OfPlan(q.Root)
-	if max(onSamples, onLists)/effortPerWork <= budget {
+	onSamples, onLists := ofPlan(q.Root)
+	if max(onSamples, onLists)/perWork <= budget {
 		return e, nil
 	}
 	plain, hidden := withoutSamples{Estimator: e, tables: map[*catalog.Table]*catalog.Table{}}, "samples"
-	if onLists/effortPerWork > budget {
+	if onLists/perWork > budget {
 		plain.noDistributions, hidden = true, "samples, common values or histograms"
 	}
 	return plain, []string{fmt.Sprintf("the query has so many filters and joins that its estimates use no %s (search_budget is %d)", hidden, s.Budget)}
