@@ -385,7 +385,7 @@ func TestAPilotBoundsTheInputOfAJoin(t *testing.T) {
 		`"until", "type": "timestamp",`, `"until", "type": "timestamp", "min": "1969-12-01", "max": "1970-03-01",`,
 	).Replace(awkwardTable)
 	var queries []string
-	for _, order := range []string{"a.v", "a.v DESC", "a.v NULLS FIRST", "a.f", "a.f DESC", "a.f DESC NULLS FIRST", "a.until DESC"} {
+	for _, order := range []string{"a.v", "a.v DESC", "a.v NULLS FIRST", "a.f", "a.f DESC", "a.f DESC NULLS FIRST", "a.until DESC", "a.v DESC NULLS FIRST, a.f", "a.f, a.until NULLS FIRST, a.v DESC", "a.v, b.k"} {
 		for _, page := range []string{"1", "7 OFFSET 5", "150"} {
 			queries = append(queries, "SELECT a.id, b.big FROM t a JOIN t b ON a.id = b.id + 40 ORDER BY "+order+", a.id LIMIT "+page)
 		}

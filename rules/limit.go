@@ -66,6 +66,15 @@ func sortKeys(c *Context, order props.Ordering) []*plan.Scalar {
 	return keys
 }
 
+// inlined returns sort keys on the output of p as those on its input.
+func inlined(p *plan.Project, keys []*plan.Scalar) []*plan.Scalar {
+	inner := make([]*plan.Scalar, len(keys))
+	for i, key := range keys {
+		inner[i] = p.Inline(key)
+	}
+	return inner
+}
+
 // limits reports whether op returns at most n rows by its count.
 func limits(op plan.Operator, n int64) bool {
 	l, ok := op.(*plan.Limit)
@@ -98,11 +107,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 				return l.inBranches(op, e.Inputs, keys)
 			}
 		case *plan.Project:
-			inner := make([]*plan.Scalar, len(keys))
-			for i, key := range keys {
-				inner[i] = op.Inline(key)
-			}
-			if e == written(g) && !plan.AnyVolatile(inner...) && !slices.ContainsFunc(inner, (*plan.Scalar).Constant) && size(inner) <= maxKeySize {
+			if inner := inlined(op, keys); e == written(g) && !plan.AnyVolatile(inner...) && !slices.ContainsFunc(inner, (*plan.Scalar).Constant) && size(inner) <= maxKeySize {
 				return l.over(op, l.below(e.Inputs[0], inner, passed))
 			}
 		}
@@ -226,7 +231,7 @@ func (l earlyLimit) first(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	}
 	var first plan.Operator = ranked
 	if l.ranks == "" {
-		first = &plan.Limit{Count: l.Count, Order: ranked.Order}
+		first = &plan.Limit{Count: l.Count, Offset: l.Offset, Order: ranked.Order}
 	}
 	return projected(l.Context, l.Add(first, projected(l.Context, g, cols, items)), cols, nil)
 }

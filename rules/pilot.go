@@ -16,6 +16,8 @@ const (
 	// leastMatched is the share of an input's rows that its joins must be expected to keep.
 	// The fewer they keep, the likelier it is that the first rows are not among them.
 	leastMatched = 0.5
+	// mostPilotKeys bounds the sort keys that are compared. Rows that tie on those are kept.
+	mostPilotKeys = 3
 )
 
 // LimitByPilot bounds the input of joins that may drop rows, below a top-N that sorts on it.
@@ -33,26 +35,26 @@ func limitByPilot() Rule {
 		if first == nil || len(l.Order) == 0 || first.Count == 0 || first.Count > math.MaxInt32 || c.Settings.Workers == 1 {
 			return
 		}
-		p := sortedSource(c, in[0], c.Columns.Ref(l.Order[0].Col))
+		p := sortedSource(c, in[0], sortKeys(c, l.Order[:min(len(l.Order), mostPilotKeys)]))
 		if !p.worthPiloting(c, first.Count) || in[0].Logical().Volatile || varies(in[0]) {
 			return
 		}
-		emitIfAsStrong(c, l, p.over(c, p.bounded(c, l.Order[0], first.Count), 0))
+		emitIfAsStrong(c, l, p.over(c, p.bounded(c, l.Order[:len(p.keys)], first.Count), 0))
 	})
 }
 
-// sourcePath is the way from the input of a top-N down to the rows that have its first sort key.
+// sourcePath is the way from the input of a top-N down to the rows that have its first sort keys.
 type sourcePath struct {
 	steps  []pathStep
 	source *memo.Group
-	key    *plan.Scalar
+	keys   []*plan.Scalar
 }
 
-// pathStep is an expression that is left by one of its inputs, with the sort key as its output spells it.
+// pathStep is an expression that is left by one of its inputs, with the sort keys as its output spells them.
 type pathStep struct {
 	*memo.Expr
 	side int
-	key  *plan.Scalar
+	keys []*plan.Scalar
 }
 
 // drops reports whether some rows of the step's input may come to nothing.
@@ -66,27 +68,27 @@ func (s pathStep) drops() bool {
 	return true
 }
 
-// sortedSource follows a sort key down through the operators that turn each row of
-// one input into rows of its own, as far as the input of the lowest join.
-func sortedSource(c *Context, g *memo.Group, key *plan.Scalar) (found sourcePath) {
+// sortedSource follows the first sort key down to the input of the lowest join, through operators
+// that treat each of its rows alone. It keeps the further keys as long as that input has them.
+func sortedSource(c *Context, g *memo.Group, keys []*plan.Scalar) (found sourcePath) {
 	var steps []pathStep
-	for size([]*plan.Scalar{key}) <= maxKeySize {
-		step := pathStep{Expr: written(g), key: key}
+	for size(keys) <= maxKeySize {
+		step := pathStep{Expr: written(g), keys: keys}
 		switch op := step.Op.(type) {
 		case *plan.Project:
-			key = op.Inline(key)
+			keys = inlined(op, keys)
 		case *plan.Filter:
 		case *plan.Join:
-			if op.Kind == plan.Inner && !key.Cols().SubsetOf(step.Inputs[0].Logical().Cols) {
+			if op.Uses().Intersects(c.pilots) {
+				return sourcePath{}
+			}
+			if op.Kind == plan.Inner && !keys[0].Cols().SubsetOf(step.Inputs[0].Logical().Cols) {
 				step.side = 1
 			}
-			switch {
-			case op.Uses().Intersects(c.pilots):
-				return sourcePath{}
-			case !op.Kind.Outputs(0), op.Kind.Pads(0), !key.Cols().SubsetOf(step.Inputs[step.side].Logical().Cols):
+			if keys = comparableOn(keys, step.Inputs[step.side]); len(keys) == 0 || !op.Kind.Outputs(0) || op.Kind.Pads(0) {
 				return found
 			}
-			found = sourcePath{append(steps, step), step.Inputs[step.side], key}
+			found = sourcePath{append(steps, step), step.Inputs[step.side], keys}
 		default:
 			return found
 		}
@@ -95,24 +97,29 @@ func sortedSource(c *Context, g *memo.Group, key *plan.Scalar) (found sourcePath
 	return found
 }
 
+// comparableOn returns the first sort keys that can be computed and compared for every row of g.
+func comparableOn(keys []*plan.Scalar, g *memo.Group) []*plan.Scalar {
+	for i, key := range keys {
+		if key.Constant() || key.CanFail() || !sortsAsCompared(key.Type) || !key.Cols().SubsetOf(g.Logical().Cols) {
+			return keys[:i]
+		}
+	}
+	return keys
+}
+
 // worthPiloting reports whether the source has many more rows than a pilot for n would read, and
-// most of them pass. It must take no exchange to compute again, and statistics must tell where a bound on its key falls.
+// most of them pass. The pilot must not compute an aggregate or a window again.
 func (p sourcePath) worthPiloting(c *Context, n int64) bool {
 	top := slices.IndexFunc(p.steps, pathStep.drops)
-	if top < 0 || p.key.Constant() || p.key.CanFail() || !sortsAsCompared(p.key.Type) || comesFrom(p.source, grouped) {
+	readsGroups := func(s pathStep) bool {
+		return slices.ContainsFunc(s.Inputs, func(in *memo.Group) bool { return comesFrom(in, grouped) })
+	}
+	if top < 0 || slices.ContainsFunc(p.steps[top:], readsGroups) {
 		return false
 	}
-	rows := p.source.Logical()
-	if _, piloted := written(p.source).Op.(*plan.GroupLimit); piloted ||
-		rows.Rows < leastDropped+pilotMargin*float64(n)*float64(c.Settings.Workers) || p.steps[top].Group().Logical().Rows < leastMatched*rows.Rows {
-		return false
-	}
-	var items []plan.Item
-	key := computed(c, p.key, rows.Cols, &items)
-	if len(items) > 0 {
-		rows = estimate(c, &plan.Project{Items: items}, rows)
-	}
-	return rows.Values != nil && rows.Values.Column(key).Bounded
+	_, piloted := written(p.source).Op.(*plan.GroupLimit)
+	rows := p.source.Logical().Rows
+	return !piloted && rows >= leastDropped+pilotMargin*float64(n)*float64(c.Settings.Workers) && p.steps[top].Group().Logical().Rows >= leastMatched*rows
 }
 
 // over returns the steps from one position on, over other rows than the source's.
@@ -126,38 +133,38 @@ func (p sourcePath) over(c *Context, rows *memo.Group, from int) *memo.Group {
 }
 
 // bounded returns the source without the rows that sort after the nth of its pilot.
-func (p sourcePath) bounded(c *Context, by props.SortKey, n int64) *memo.Group {
-	first := func(limit func(props.Ordering) plan.Operator, g *memo.Group, key *plan.Scalar) (*memo.Group, props.ColID) {
-		var items []plan.Item
-		by.Col = computed(c, key, g.Logical().Cols, &items)
-		return c.Add(limit(props.Ordering{by}), projected(c, g, g.Logical().Cols, items)), by.Col
-	}
-	few, _ := first(func(order props.Ordering) plan.Operator {
-		return &plan.GroupLimit{Order: order, Count: pilotMargin * n, Func: "row_number"}
-	}, p.source, p.key)
+func (p sourcePath) bounded(c *Context, order props.Ordering, n int64) *memo.Group {
+	few := earlyLimit{Context: c, Limit: &plan.Limit{Count: pilotMargin * n, Order: order}, ranks: "row_number"}.first(p.source, p.keys)
 	// The steps above the last that drops rows can only repeat them.
 	top := slices.IndexFunc(p.steps, pathStep.drops)
-	nth, col := first(func(order props.Ordering) plan.Operator {
-		return &plan.Limit{Count: 1, Offset: n - 1, Order: order}
-	}, p.over(c, projected(c, few, p.source.Logical().Cols, nil), top), p.steps[top].key)
+	keys := p.steps[top].keys[:len(order)]
+	nth := earlyLimit{Context: c, Limit: &plan.Limit{Count: 1, Offset: n - 1, Order: order}}.first(p.over(c, few, top), keys)
 
-	bound := c.Columns.Keyed("nth", fmt.Sprint("row ", n, " of a pilot by ", by), p.key.Type)
-	c.pilots = c.pilots.With(bound)
-	after := sortsAfter(p.key, c.Columns.Ref(bound), by, p.source.Logical().NotNull)
-	return c.Add(&plan.Join{Kind: plan.Anti, Filter: []*plan.Scalar{after}}, p.source, projected(c, nth, props.ColSet{}, []plan.Item{{Col: bound, Expr: c.Columns.Ref(col)}}))
+	var after *plan.Scalar
+	items := make([]plan.Item, len(keys))
+	for i, key := range slices.Backward(p.keys) {
+		items[i] = plan.Item{Col: c.Columns.Keyed("nth", fmt.Sprint("key ", i, " of row ", n, " by ", order), key.Type), Expr: keys[i]}
+		c.pilots = c.pilots.With(items[i].Col)
+		after = sortsAfter(key, c.Columns.Ref(items[i].Col), order[i], key.NeverNull(p.source.Logical().NotNull), after)
+	}
+	return c.Add(&plan.Join{Kind: plan.Anti, Filter: []*plan.Scalar{after}}, p.source, projected(c, nth, props.ColSet{}, items))
 }
 
-// sortsAfter returns the condition that x comes later than y in an order.
-func sortsAfter(x, y *plan.Scalar, by props.SortKey, notNull props.ColSet) *plan.Scalar {
-	later := plan.Test(plan.Gt, x, y)
+// sortsAfter returns the condition that x comes later than y in an order, or ties with it and
+// meets a further condition, which may be nil.
+func sortsAfter(x, y *plan.Scalar, by props.SortKey, neverNull bool, onTies *plan.Scalar) *plan.Scalar {
+	terms := []*plan.Scalar{plan.Test(plan.Gt, x, y)}
 	if by.Descending {
-		later = plan.Test(plan.Lt, x, y)
+		terms[0] = plan.Test(plan.Lt, x, y)
 	}
-	if x.NeverNull(notNull) {
-		return later
+	if onTies != nil {
+		terms = append(terms, plan.AllOf(plan.Test(plan.NotDistinct, x, y), onTies))
 	}
 	if by.NullsFirst {
 		x, y = y, x
 	}
-	return plan.AnyOf(later, plan.AllOf(plan.Test(plan.IsNull, x), plan.Test(plan.Not, plan.Test(plan.IsNull, y))))
+	if !neverNull {
+		terms = append(terms, plan.AllOf(plan.Test(plan.IsNull, x), plan.Test(plan.Not, plan.Test(plan.IsNull, y))))
+	}
+	return plan.AnyOf(terms...)
 }

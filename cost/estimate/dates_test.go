@@ -122,8 +122,10 @@ func TestOutliersByAQuantileOrADeviation(t *testing.T) {
 }
 
 func TestRowsBeyondTheNth(t *testing.T) {
-	db, cat := analyzed(t, "CREATE TABLE t AS SELECT CASE WHEN i % 4 > 0 THEN round(-100 * ln((i + 0.5) / 50000), 2) END AS x FROM range(50000) t(i)", "t")
+	db, cat := analyzed(t, "CREATE TABLE t AS SELECT CASE WHEN i % 4 > 0 THEN round(-100 * ln((i + 0.5) / 50000), 2) END AS x, md5(i::text)[:8] AS s FROM range(50000) t(i)", "t")
 	assertClose(t, db, cat,
+		"SELECT 1 FROM t WHERE s < (SELECT s FROM t ORDER BY s LIMIT 1 OFFSET 4999)",
+		"SELECT 1 FROM t WHERE s < (SELECT s FROM t ORDER BY s DESC LIMIT 1 OFFSET 4999)",
 		"SELECT 1 FROM t WHERE x >= (SELECT x FROM t ORDER BY x DESC LIMIT 1 OFFSET 1999)",
 		"SELECT 1 FROM t WHERE x <= (SELECT x FROM t ORDER BY x NULLS FIRST LIMIT 1 OFFSET 13499)",
 	)

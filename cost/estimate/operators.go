@@ -151,14 +151,18 @@ func (c *column) narrowToPlace(by props.SortKey, share float64) {
 	if by.NullsFirst {
 		share -= c.NullFraction
 	}
-	if share /= c.present(); !c.Bounded || c.aggregated != nil || !(share > 0 && share < 1) {
+	if share /= c.present(); c.aggregated != nil || !(share > 0 && share < 1) {
 		return
 	}
 	if by.Descending {
 		share = 1 - share
 	}
-	value := c.valueAt(share)
-	c.Min, c.Max, c.NullFraction, c.shape = value, value, 0, nil
+	if c.Bounded {
+		value := c.valueAt(share)
+		c.Min, c.Max, c.NullFraction, c.shape = value, value, 0, nil
+	} else if c.shape != nil && len(c.shape.bounds)+len(c.shape.common) > 0 {
+		c.NullFraction, c.shape = 0, c.shape.at(share)
+	}
 }
 
 // valueAt returns about the value of a bounded column below which a share of its rows lie, common values included.

@@ -178,12 +178,16 @@ func comparison(f plan.Func, a, b column) float64 {
 		return present * equal
 	case f == plan.Ne:
 		return present * max(1-equal, leastUnmatched)
-	case !a.Bounded || !b.Bounded:
-		return present * rangeShare
 	case f == plan.Gt || f == plan.Ge:
 		a, b = b, a
 	}
 	switch with := outcomes(f)[1]; {
+	case a.shape.placesText(b.shape):
+		return present * max(a.shape.beyond(b.shape.common[0].Value, false, with).total/a.shape.total, 1/a.Domain)
+	case b.shape.placesText(a.shape):
+		return present * max(b.shape.beyond(a.shape.common[0].Value, true, with).total/b.shape.total, 1/b.Domain)
+	case !a.Bounded || !b.Bounded:
+		return present * rangeShare
 	case b.Min == b.Max:
 		return present * a.shareBeyond(b.Min, false, with)
 	case a.Min == a.Max:
