@@ -159,6 +159,29 @@ func TestHintsNameSubqueriesAndMethods(t *testing.T) {
 	}
 }
 
+func TestACopyThatOnlyDropsRowsSatisfiesNoHint(t *testing.T) {
+	const (
+		piloted = "select o_comment, c_comment from orders o join customer c on o_custkey = c_custkey order by o_totalprice limit 3"
+		reduced = "select c_name, n from customer c join (select o_custkey, max(o_comment) n from orders o group by 1) g on o_custkey = c_custkey where c_acctbal = 5"
+	)
+	tables := tpchTables(t)
+	for _, c := range []struct{ sql, pairs, hints, want string }{
+		{piloted, "", "BROADCAST(o)", `^\(c \(o \(.*\)\*\)\*\)$`},
+		{piloted, "", "LEADING((o c)) BROADCAST(c)", `^\(\(o \(.*\)\*\) c\*\)$`},
+		{reduced, "runtime_filters=false", "BROADCAST(c)", `^\(\(o c\*\) c\*\)$`},
+	} {
+		r := hinted(t, tables, c.pairs, c.hints, c.sql)
+		assert.Empty(t, r.Plan.Warnings)
+		assert.Regexp(t, c.want, joinTree(r.Root), c.hints)
+	}
+
+	r := hinted(t, tables, "", "", piloted)
+	hints, exact, err := r.Hints(t.Context(), r.Root)
+	require.NoError(t, err)
+	assert.True(t, exact)
+	assert.Regexp(t, `^LEADING\(\((o c|c o)\)\) \w+\(.\)$`, hints)
+}
+
 func TestRowsHint(t *testing.T) {
 	tables := tpchTables(t)
 	rows := func(planner, hints string) float64 {

@@ -2,6 +2,7 @@ package weir_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,6 +73,20 @@ func TestReplanAfterEverySectionOfTheBenchmarks(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestReplanKeepsAPilotThatHasBegun(t *testing.T) {
+	const sql = "SELECT o_comment, c_comment FROM orders JOIN customer ON o_custkey = c_custkey ORDER BY o_totalprice LIMIT 3"
+	r := plantest.Result(t, tpchTables(t), plantest.Memo, inSections+" join_distribution_type=PARTITIONED", sql)
+	done := finished{}
+	for _, id := range r.Plan.Order()[:len(r.Plan.Sections)-1] {
+		table := r.Plan.Sections[id].Table
+		done[table] = weir.Observed{Rows: r.Plan.Written(table).Logical.Rows}
+		if len(done) == 1 {
+			assert.Equal(t, 1, strings.Count(plantest.Shape(t, replanned(t, r, done).Plan), " anti on "))
+		}
+		replanned(t, r, done)
 	}
 }
 

@@ -53,8 +53,11 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	s = &source{stage: g}
 	v.sources[g] = s
 	first := g.Exprs()[0]
-	for _, in := range first.Inputs {
-		s.tables = append(s.tables, v.sourceOf(in).tables...)
+	j := joinOf(first.Op)
+	for i, in := range first.Inputs {
+		if j == nil || !j.Reducer || j.Kind.Outputs(i) {
+			s.tables = append(s.tables, v.sourceOf(in).tables...)
+		}
 	}
 	leaf := leafOf(first.Op, len(first.Inputs))
 	if leaf != nil {
@@ -65,7 +68,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	}
 	slices.SortStableFunc(s.tables, func(a, b *table) int { return strings.Compare(a.name, b.name) })
 
-	if leaf == nil && joinOf(first.Op) == nil {
+	if leaf == nil && j == nil {
 		s.last = plan.Stage(first.Op)
 	}
 	if len(first.Inputs) > 0 && plan.Stage(first.Op) == "" {

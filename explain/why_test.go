@@ -85,6 +85,15 @@ func TestWhyNotFindsTheCheapestThatObeys(t *testing.T) {
 	}
 }
 
+func TestRowsAreNotNamedAfterTheCopyThatBoundsThem(t *testing.T) {
+	e, _ := explainer(t, optimizer(t), "select o_comment, c_comment from orders o join customer c on o_custkey = c_custkey order by o_totalprice limit 3")
+	answer, err := e.WhyNot(t.Context(), explain.Broadcast("c"))
+	require.NoError(t, err)
+	text := written(t, answer.WriteText)
+	require.Contains(t, text, "nth")
+	assert.NotContains(t, text, "o, o}")
+}
+
 func TestIllegal(t *testing.T) {
 	const (
 		outer   = "select c_name, o_totalprice from customer left join orders on c_custkey = o_custkey"

@@ -52,8 +52,8 @@ type Join struct {
 	// Exists is set on a semi join that the query wrote with EXISTS and not with IN,
 	// for planners that tell the two apart.
 	Exists bool `json:"-"`
-	// Reducer is set on a semi join that only drops, early, rows that a join above
-	// would. Its other input repeats a part of the plan, with the same column ids.
+	// Reducer is set on a semi or anti join that only drops, early, rows that a join or a
+	// limit above would. Its other input repeats a part of the plan, with the same column ids.
 	Reducer bool `json:"-"`
 }
 

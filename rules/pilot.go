@@ -35,7 +35,7 @@ func limitByPilot() Rule {
 		if first == nil || len(l.Order) == 0 || first.Count == 0 || first.Count > math.MaxInt32 || c.Settings.Workers == 1 {
 			return
 		}
-		p := sortedSource(c, in[0], sortKeys(c, l.Order[:min(len(l.Order), mostPilotKeys)]))
+		p := sortedSource(in[0], sortKeys(c, l.Order[:min(len(l.Order), mostPilotKeys)]))
 		if !p.worthPiloting(c, first.Count) || in[0].Logical().Volatile || varies(in[0]) {
 			return
 		}
@@ -70,7 +70,7 @@ func (s pathStep) drops() bool {
 
 // sortedSource follows the first sort key down to the input of the lowest join, through operators
 // that treat each of its rows alone. It keeps the further keys as long as that input has them.
-func sortedSource(c *Context, g *memo.Group, keys []*plan.Scalar) (found sourcePath) {
+func sortedSource(g *memo.Group, keys []*plan.Scalar) (found sourcePath) {
 	var steps []pathStep
 	for size(keys) <= maxKeySize {
 		step := pathStep{Expr: written(g), keys: keys}
@@ -79,7 +79,7 @@ func sortedSource(c *Context, g *memo.Group, keys []*plan.Scalar) (found sourceP
 			keys = inlined(op, keys)
 		case *plan.Filter:
 		case *plan.Join:
-			if op.Uses().Intersects(c.pilots) {
+			if op.Reducer {
 				return sourcePath{}
 			}
 			if op.Kind == plan.Inner && !keys[0].Cols().SubsetOf(step.Inputs[0].Logical().Cols) {
@@ -144,10 +144,9 @@ func (p sourcePath) bounded(c *Context, order props.Ordering, n int64) *memo.Gro
 	items := make([]plan.Item, len(keys))
 	for i, key := range slices.Backward(p.keys) {
 		items[i] = plan.Item{Col: c.Columns.Keyed("nth", fmt.Sprint("key ", i, " of row ", n, " by ", order), key.Type), Expr: keys[i]}
-		c.pilots = c.pilots.With(items[i].Col)
 		after = sortsAfter(key, c.Columns.Ref(items[i].Col), order[i], key.NeverNull(p.source.Logical().NotNull), after)
 	}
-	return c.Add(&plan.Join{Kind: plan.Anti, Filter: []*plan.Scalar{after}}, p.source, projected(c, nth, props.ColSet{}, items))
+	return c.Add(&plan.Join{Kind: plan.Anti, Filter: []*plan.Scalar{after}, Reducer: true}, p.source, projected(c, nth, props.ColSet{}, items))
 }
 
 // sortsAfter returns the condition that x comes later than y in an order, or ties with it and

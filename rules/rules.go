@@ -130,8 +130,6 @@ type Context struct {
 	copies map[*memo.Expr]int
 	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
 	covered, witnesses props.ColSet
-	// pilots are the bounds that LimitByPilot has made.
-	pilots props.ColSet
 }
 
 // groupNotes is what the rules have noted of a group.

@@ -21,7 +21,7 @@ type Condition struct {
 	Reason func(q *Inquiry) string
 }
 
-// somewhere asks for a step anywhere in a plan.
+// somewhere asks for a step anywhere in a plan but in the copy that a reducer reads.
 type somewhere struct {
 	*Relations
 	// is says whether a choice is that step, and what it then asks of its inputs,
@@ -40,8 +40,9 @@ func (s *somewhere) Inputs(g *memo.Goal, c *memo.Choice) iter.Seq[[]memo.Constra
 			yield(append(below, make([]memo.Constraint, len(c.Inputs)-len(below))...))
 			return
 		}
+		j := joinOf(c.Op)
 		for i, in := range c.Inputs {
-			if !s.within(s.ofGoal(in)) {
+			if j != nil && j.Reducer && !j.Kind.Outputs(i) || !s.within(s.ofGoal(in)) {
 				continue
 			}
 			below := make([]memo.Constraint, len(c.Inputs))

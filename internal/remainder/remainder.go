@@ -102,11 +102,14 @@ func (b *builder) join(j plan.Join, left, right *plan.Node) *plan.Node {
 // stays if it reads a table which must stay in the plan, or if the plan above may rely
 // on it. Its keys then get new ids, since a tree of joins cannot have one id in two inputs.
 func (b *builder) reduced(j plan.Join, rows, keys *plan.Node) *plan.Node {
-	if j.Kind == plan.RightSemi {
+	if !j.Kind.Outputs(0) {
 		j, rows, keys = *j.Mirror(), keys, rows
 	}
 	if !b.readsTable(keys) && !equatesColumns(&j, rows.Logical, keys.Logical) {
 		return b.logical(rows)
+	}
+	if len(j.Keys) == 0 {
+		return b.node(&j, b.logical(rows), b.logical(keys)) // A bound has ids of its own.
 	}
 	rename := &plan.Project{}
 	j.Keys = slices.Clone(j.Keys)
