@@ -131,6 +131,17 @@ func TestRowsBeyondTheNth(t *testing.T) {
 	)
 }
 
+func TestRowsThatEqualTheNth(t *testing.T) {
+	db, cat := analyzed(t, "CREATE TABLE t AS SELECT i % 12 AS month, CASE WHEN i % 5 < 2 THEN 3 ELSE i % 1000 END AS score, 'k' || i % 7 AS s FROM range(50000) t(i)", "t")
+	assertClose(t, db, cat,
+		"SELECT 1 FROM t WHERE month = (SELECT month FROM t ORDER BY month DESC LIMIT 1)",
+		"SELECT 1 FROM t WHERE month = (SELECT DISTINCT month FROM t ORDER BY month DESC LIMIT 1 OFFSET 1)",
+		"SELECT 1 FROM t WHERE s = (SELECT s FROM t ORDER BY s LIMIT 1)",
+		"SELECT 1 FROM t WHERE score = (SELECT score FROM t ORDER BY score LIMIT 1 OFFSET 9999)",
+		"SELECT 1 FROM t WHERE score = (SELECT quantile_disc(score, 0.2) FROM t)",
+	)
+}
+
 func TestAHotKeyHasMostOfTheMatches(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE events AS SELECT CASE WHEN i % 4 = 0 THEN -1 ELSE i // 8 END AS visitor,
 		timestamp '2024-01-01' + to_seconds((hash(i) % 31000000)::bigint) AS ts FROM range(40000) t(i)`, "events")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/catalog/stats"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -159,9 +160,9 @@ func (c *column) narrowToPlace(by props.SortKey, share float64) {
 	}
 	if c.Bounded {
 		value := c.valueAt(share)
-		c.Min, c.Max, c.NullFraction, c.shape = value, value, 0, nil
+		c.Min, c.Max, c.Domain, c.NullFraction, c.shape = value, value, 1, 0, nil
 	} else if c.shape != nil && len(c.shape.bounds)+len(c.shape.common) > 0 {
-		c.NullFraction, c.shape = 0, c.shape.at(share)
+		c.Domain, c.NullFraction, c.shape = 1, 0, c.shape.at(share)
 	}
 }
 
@@ -173,6 +174,12 @@ func (c *column) valueAt(share float64) float64 {
 			low = middle
 		} else {
 			high = middle
+		}
+	}
+	// An equality finds a common value only at its very place.
+	if s := c.shape; s != nil && s.scale != stats.Text {
+		if i := s.search(stats.Value{Number: low}, false); i < len(s.common) && s.common[i].Number <= high {
+			return s.common[i].Number
 		}
 	}
 	return high
