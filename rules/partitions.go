@@ -103,7 +103,7 @@ func (c *Context) thinned(g *memo.Group) bool {
 // emitFor emits top over the partitions of the rows that pick returns, if those are few.
 func (w windowed) emitFor(c *Context, top, pick plan.Operator) {
 	rows, keys := w.rows.Logical(), w.keys.List()
-	if estimate(c, pick, rows).Rows >= rows.Distinct(keys)/2 || varies(w.rows) {
+	if estimate(c, pick, rows).Rows >= rows.Distinct(keys)/2 || variesIn(w.rows, w.keys) {
 		return
 	}
 	g := c.withKeysOf(w.rows, c.Add(pick, w.rows), keys, fmt.Sprint("of the rows for ", pick.Name(), " ", plan.Describe(pick, nil)))

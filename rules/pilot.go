@@ -36,7 +36,7 @@ func limitByPilot() Rule {
 			return
 		}
 		p := sortedSource(in[0], sortKeys(c, l.Order[:min(len(l.Order), mostPilotKeys)]))
-		if !p.worthPiloting(c, first.Count) || in[0].Logical().Volatile || varies(in[0]) {
+		if !p.worthPiloting(c, first.Count) || in[0].Logical().Volatile || varies(in[0]) || variesIn(p.source, plan.ColsOf(p.keys)) {
 			return
 		}
 		emitIfAsStrong(c, l, p.over(c, p.bounded(c, l.Order[:len(p.keys)], first.Count), 0))

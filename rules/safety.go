@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 )
 
 // tellsEqualsApart reports whether j may match one row and not another that is
@@ -14,19 +15,27 @@ func tellsEqualsApart(j *plan.Join) bool {
 }
 
 // varies reports whether a second copy of g may have other values than the first.
-func varies(g *memo.Group) bool {
+func varies(g *memo.Group) bool { return variesIn(g, props.ColSet{}) }
+
+// variesIn is varies for copies whose values of some columns are compared with each other.
+// Unless those are stored ones, even the last bit of an average counts.
+func variesIn(g *memo.Group, compared props.ColSet) bool {
 	// A group may be reached in very many ways, as that of a CTE in a chain is.
-	seen := map[*memo.Expr]bool{}
+	seen, level := map[*memo.Expr]bool{}, plan.Invariant
 	var visit func(*memo.Group) bool
 	visit = func(g *memo.Group) bool {
 		e := written(g)
-		if ref, ok := e.Op.(*plan.Ref); ok && ref.Once || len(e.Inputs) == 0 || seen[e] {
+		if ref, ok := e.Op.(*plan.Ref); ok && ref.Once || len(e.Inputs) == 0 {
+			compared = compared.Minus(g.Logical().Cols)
 			return false
 		}
-		seen[e] = true
-		return plan.VariationOf(e.Op, e.Inputs[0].Logical()) > plan.VariesBySteps || slices.ContainsFunc(e.Inputs, visit)
+		if seen[e] {
+			return false
+		}
+		seen[e], level = true, max(level, plan.VariationOf(e.Op, e.Inputs[0].Logical()))
+		return level > plan.VariesBySteps || slices.ContainsFunc(e.Inputs, visit)
 	}
-	return visit(g)
+	return visit(g) || level == plan.VariesBySteps && !compared.Empty()
 }
 
 // respectEquality reports whether expressions give one result for all values that are equal.
