@@ -171,14 +171,14 @@ func presence(s *plan.Scalar, in scope) float64 {
 // that both vary.
 func comparison(f plan.Func, a, b column) float64 {
 	present, equal := a.present()*b.present(), max(1/max(a.Domain, b.Domain), leastEqual(a.aggregated, b.aggregated))
-	switch {
-	case f == plan.NotDistinct:
+	switch f {
+	case plan.NotDistinct:
 		return present*equal + a.NullFraction*b.NullFraction
-	case f == plan.Eq:
+	case plan.Eq:
 		return present * equal
-	case f == plan.Ne:
+	case plan.Ne:
 		return present * max(1-equal, leastUnmatched)
-	case f == plan.Gt || f == plan.Ge:
+	case plan.Gt, plan.Ge:
 		a, b = b, a
 	}
 	switch with := outcomes(f)[1]; {
