@@ -1,7 +1,9 @@
-// Package average computes an average from a sum and a count, for the rules that take those apart.
+// Package average computes an average from a sum and a count, alike for every plan. A query
+// may compare the averages of two copies of a CTE, which are computed in different ways.
 package average
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/weir/weir/catalog"
@@ -14,17 +16,35 @@ func Is(call *plan.AggCall) bool {
 	return call.State() == function.SumAndCount && len(call.Args) == 1 && call.Args[0].Type.Numeric() && call.Type.Kind == catalog.Double && !call.Volatile()
 }
 
-// Of divides a sum by a count. As in the steps of an average, a decimal with few
-// places is first made whole, so that the quotient is rounded once.
-func Of(sum, count *plan.Scalar) *plan.Scalar {
+// Unit returns the factor that makes a decimal with few places whole, and 1 for any other type.
+// A sum and a count are both multiplied by it, so that their quotient is rounded once.
+func Unit(t catalog.Type) int64 {
 	const mostPlaces = 6
+	if t.Kind != catalog.Decimal || t.Scale > mostPlaces {
+		return 1
+	}
+	return int64(math.Pow10(int(t.Scale)))
+}
+
+// Of divides a sum by a count.
+func Of(sum, count *plan.Scalar) *plan.Scalar {
 	double := catalog.Double.Type()
-	if places := int(sum.Type.Scale); places > 0 && places <= mostPlaces {
-		unit := plan.Int(int64(math.Pow10(places)))
+	if n := Unit(sum.Type); n > 1 {
+		unit := plan.Int(n)
 		sum = plan.Call(plan.Cast, double, plan.Call(plan.Mul, sum.Type, sum, unit))
 		count = plan.Call(plan.Mul, double, plan.Call(plan.Cast, double, count), plan.Literal(unit.Value, double))
 	}
 	return plan.Call(plan.Div, double, sum, count)
+}
+
+// SQL is [Of] in DuckDB's SQL, for values of type t.
+func SQL(sum, count string, t catalog.Type) string {
+	const plain = "CAST(%[1]s AS DOUBLE) / CAST(%[2]s AS DOUBLE)"
+	if Unit(t) == 1 {
+		return fmt.Sprintf("("+plain+")", sum, count)
+	}
+	// A larger sum has no places left in a double, and might overflow.
+	return fmt.Sprintf("CASE WHEN abs(CAST(%[1]s AS DOUBLE)) < 1e25 THEN CAST(%[1]s * %[3]d AS DOUBLE) / CAST(%[2]s * %[3]d AS DOUBLE) ELSE "+plain+" END", sum, count, Unit(t))
 }
 
 // SumType returns the type of a sum of numbers.

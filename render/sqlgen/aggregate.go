@@ -1,10 +1,11 @@
 package sqlgen
 
 import (
+	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/render/internal/sql"
@@ -72,14 +73,12 @@ func (w *writer) average(step plan.Step, arg *plan.Scalar, apply func(string, ..
 	return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
 }
 
-// wholeScale returns the multiplication that makes a value of type t a whole
-// number, or "" if none is needed or a row count could not safely grow by it.
+// wholeScale returns the multiplication by the [average.Unit] of t, or "" if that is 1.
 func wholeScale(t catalog.Type) string {
-	const maxScale = 6
-	if t.Kind != catalog.Decimal || t.Scale == 0 || t.Scale > maxScale {
-		return ""
+	if unit := average.Unit(t); unit > 1 {
+		return fmt.Sprint(" * ", unit)
 	}
-	return " * 1" + strings.Repeat("0", int(t.Scale))
+	return ""
 }
 
 // internalStep writes a step on DuckDB's own states, which merge as they do

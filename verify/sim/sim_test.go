@@ -336,3 +336,17 @@ func TestTheEndOfADayIsNotItsStart(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `["24:00:00Z", ["24:00:00+02:00"], "23:00:00.5-02:30:15", {"TIME": 1, "at": "24:00:00"}]`, string(text))
 }
+
+func TestAnAverageIsTheSameInStepsAndAtOnce(t *testing.T) {
+	c := newCluster(t)
+	const value = "j::bigint * 3002399751580331 + id * 7"
+	for _, query := range []string{
+		"SELECT k, avg(" + value + ") FROM a GROUP BY k ORDER BY k",
+		"SELECT DISTINCT k, avg(CAST(" + value + " AS decimal(24,3))) OVER (PARTITION BY k) FROM a ORDER BY k",
+	} {
+		whole := c.run(c.plan(query, "workers=1 partial_aggregation_strategy=NEVER"), sim.Options{}).Answer
+		stepped := c.run(c.plan(query, "partial_aggregation_strategy=ALWAYS"), sim.Options{}).Answer
+		require.Equal(t, whole.Rows, stepped.Rows, query)
+		require.NoError(t, c.compare(whole, query))
+	}
+}

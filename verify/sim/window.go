@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -132,7 +133,7 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 			n := p.newCol()
 			local.Calls[i] = plan.WindowCall{Col: part, Func: "sum", Args: c.Args, Filter: c.Filter, Frame: c.Frame}
 			local.Calls = append(local.Calls, plan.WindowCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter, Frame: c.Frame})
-			expr = quotient(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type)
+			expr = average.SQL(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type)
 		case merge == "min" || merge == "bool_and": // DuckDB's least orders intervals otherwise than its min.
 			expr = fmt.Sprintf("CASE WHEN %s < %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		case merge == "max" || merge == "bool_or":
@@ -195,20 +196,6 @@ func (s stream) windowed(w *plan.Window) stream {
 		}
 	}
 	return s
-}
-
-// quotient returns an expression for the average of values of type t. As in an aggregate's
-// steps, a sum of decimals is first made whole, so that the result is rounded once.
-func quotient(sum, count string, t catalog.Type) string {
-	const maxScale = 6
-	divided := func(unit string) string {
-		return "CAST(" + sum + unit + " AS DOUBLE) / CAST(" + count + unit + " AS DOUBLE)"
-	}
-	if t.Kind != catalog.Decimal || t.Scale > maxScale {
-		return divided("")
-	}
-	// A larger sum has no places left in a double, and might overflow.
-	return "CASE WHEN abs(" + sum + ") < 1e20 THEN " + divided(" * 1"+strings.Repeat("0", int(t.Scale))) + " ELSE " + divided("") + " END"
 }
 
 // tileOf returns an expression for the tile of the row that has so many before it.
