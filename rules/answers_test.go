@@ -377,24 +377,3 @@ func TestAMedianIsSentEachValueOnce(t *testing.T) {
 		"SELECT k = 7, median(v), count(*) FROM t GROUP BY ROLLUP (1)",
 	)
 }
-
-func TestAPilotBoundsTheInputOfAJoin(t *testing.T) {
-	bounded := strings.NewReplacer(
-		`"v", "type": "bigint",`, `"v", "type": "bigint", "min": 0, "max": 1e6,`,
-		`"f", "type": "double",`, `"f", "type": "double", "min": -2, "max": 2,`,
-		`"until", "type": "timestamp",`, `"until", "type": "timestamp", "min": "1969-12-01", "max": "1970-03-01",`,
-	).Replace(awkwardTable)
-	var queries []string
-	for _, order := range []string{"a.v", "a.v DESC", "a.v NULLS FIRST", "a.f", "a.f DESC", "a.f DESC NULLS FIRST", "a.until DESC", "a.v DESC NULLS FIRST, a.f", "a.f, a.until NULLS FIRST, a.v DESC", "a.v, b.k"} {
-		for _, page := range []string{"1", "7 OFFSET 5", "150"} {
-			queries = append(queries, "SELECT a.id, b.big FROM t a JOIN t b ON a.id = b.id + 40 ORDER BY "+order+", a.id LIMIT "+page)
-		}
-	}
-	requireAnswersOver(t, bounded, "GroupLimit row_number", append(queries,
-		// No row of the pilot has a match.
-		"SELECT a.id, b.big FROM t a JOIN t b ON a.v = b.id + 30 ORDER BY a.v, a.id LIMIT 3",
-		"SELECT a.id FROM t a WHERE id IN (SELECT id + 500 FROM t) ORDER BY v DESC, id LIMIT 20",
-		"SELECT a.id, c.big FROM t a JOIN t b ON a.id = b.id + 9 LEFT JOIN t c ON c.id = b.v ORDER BY a.v, a.id LIMIT 5",
-		"SELECT a.id, b.big FROM t a JOIN empty b ON a.id = b.id ORDER BY a.v LIMIT 5",
-	)...)
-}

@@ -231,12 +231,12 @@ func (l earlyLimit) first(g *memo.Group, keys []*plan.Scalar) *memo.Group {
 	}
 	var first plan.Operator = ranked
 	if l.ranks == "" {
-		first = &plan.Limit{Count: l.Count, Offset: l.Offset, Order: ranked.Order}
+		first = &plan.Limit{Count: l.Count, Order: ranked.Order}
 	}
 	return projected(l.Context, l.Add(first, projected(l.Context, g, cols, items)), cols, nil)
 }
 
-// sortKeysBelow returns sort keys on the output of a as those on its input, or fewer if one reads
+// sortKeysBelow returns sort keys on the output of a as those on its input, up to one that reads
 // a result that is not just some row's value of a column.
 func sortKeysBelow(a *plan.Aggregate, keys []*plan.Scalar) (inner []*plan.Scalar) {
 	for _, key := range keys {
@@ -249,9 +249,10 @@ func sortKeysBelow(a *plan.Aggregate, keys []*plan.Scalar) (inner []*plan.Scalar
 			}
 			return a.Calls[at].Args[0]
 		})
-		if !slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return key.Cols().Has(call.Col) }) {
-			inner = append(inner, key)
+		if slices.ContainsFunc(a.Calls, func(call plan.AggCall) bool { return key.Cols().Has(call.Col) }) {
+			break
 		}
+		inner = append(inner, key)
 	}
 	return inner
 }

@@ -28,6 +28,9 @@ type column struct {
 	// favoured, if above 1, is how many times more common than the mean its values were
 	// in the input of an aggregate, whose groups a filter has picked from.
 	favoured float64
+	// place, if positive, is for a single value that is not known. It is the share of the rows
+	// that were below it where it was picked, and is taken to hold for what it is compared with.
+	place float64
 	// literal is set if it is one.
 	literal *plan.Scalar
 	// guessed is set if no statistic stands behind Domain.

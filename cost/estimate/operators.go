@@ -15,8 +15,8 @@ import (
 
 func (s *summary) aggregate(a *plan.Aggregate, shares float64) *summary {
 	groups := s.groups(a.Keys)
-	if a.Step == plan.Final {
-		groups = min(groups, s.rows) // A limit may have dropped the states of the others.
+	if !a.Step.Partial() {
+		groups = min(groups, s.rows) // A limit may have dropped the rows of the others.
 	}
 	rows := groups
 	if a.Step.Partial() {
@@ -152,7 +152,7 @@ func (c *column) narrowToPlace(by props.SortKey, share float64) {
 	if by.NullsFirst {
 		share -= c.NullFraction
 	}
-	if share /= c.present(); c.aggregated != nil || !(share > 0 && share < 1) {
+	if share /= c.present(); c.aggregated != nil && !c.selected || !(share > 0 && share < 1) {
 		return
 	}
 	if by.Descending {
@@ -160,10 +160,11 @@ func (c *column) narrowToPlace(by props.SortKey, share float64) {
 	}
 	if c.Bounded {
 		value := c.valueAt(share)
-		c.Min, c.Max, c.Domain, c.NullFraction, c.shape = value, value, 1, 0, nil
-	} else if c.shape != nil && len(c.shape.bounds)+len(c.shape.common) > 0 {
-		c.Domain, c.NullFraction, c.shape = 1, 0, c.shape.at(share)
+		c.Min, c.Max = value, value
+	} else {
+		c.place = share
 	}
+	c.Domain, c.NullFraction, c.shape = 1, 0, nil
 }
 
 // valueAt returns about the value of a bounded column below which a share of its rows lie, common values included.

@@ -182,10 +182,10 @@ func comparison(f plan.Func, a, b column) float64 {
 		a, b = b, a
 	}
 	switch with := outcomes(f)[1]; {
-	case a.shape.placesText(b.shape):
-		return present * max(a.shape.beyond(b.shape.common[0].Value, false, with).total/a.shape.total, 1/a.Domain)
-	case b.shape.placesText(a.shape):
-		return present * max(b.shape.beyond(a.shape.common[0].Value, true, with).total/b.shape.total, 1/b.Domain)
+	case b.place > 0:
+		return present * a.clampToValues(b.place)
+	case a.place > 0:
+		return present * b.clampToValues(1-a.place)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare
 	case b.Min == b.Max:
@@ -194,6 +194,11 @@ func comparison(f plan.Func, a, b column) float64 {
 		return present * b.shareBeyond(a.Min, true, with)
 	}
 	return present * max(chanceBelow(&a, &b), leastUnmatched)
+}
+
+// clampToValues returns a share of the rows that takes in at least one value, and leaves out one.
+func (c *column) clampToValues(share float64) float64 {
+	return max(1/c.Domain, min(share, 1-1/c.Domain))
 }
 
 // shareBeyond returns the share of a bounded column's values that are above x or below it,

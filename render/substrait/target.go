@@ -20,5 +20,5 @@ func Target(o *weir.Optimizer) {
 		s.CTEMaterialization = cmp.Or(s.CTEMaterialization, settings.MaterializeNone)
 	}
 	// Substrait has no TRY, no frames of GROUPS and no UNNEST.
-	portable.Narrow(o, "PushLenientPredicates", "WindowSubqueries", "WindowConditions", "BinRanges", "CoverRanges", "JoinElements")
+	portable.Narrow(o, "PushLenientPredicates", "LimitByPilot", "WindowSubqueries", "WindowConditions", "BinRanges", "CoverRanges", "JoinElements")
 }

@@ -100,14 +100,14 @@ func (g *generator) topOfJoin() relation {
 	return g.selected([]*text{g.value(left, number)}, rest, left.rows)
 }
 
-// pageOfGroups draws the first groups of a left join, by LIMIT or by row numbers. No two tie.
+// pageOfGroups draws the first groups of a join, by LIMIT or by row numbers. No two tie.
 func (g *generator) pageOfGroups() relation {
 	left, right := g.flatTable(), g.flatTable()
 	first, keys := left.columns[g.IntN(numeric)].text, left.key
 	if g.percent(30) {
 		keys = []*text{left.columns[g.IntN(numeric)].text}
 	}
-	grouped := phrase(" FROM %s LEFT JOIN %s ON %s GROUP BY %s, %s", left.text, right.text, g.matching(left.columns, right.columns), first, list(", ", keys...))
+	grouped := phrase(" FROM %s "+pick(g.dice, "", "LEFT ")+"JOIN %s ON %s GROUP BY %s, %s", left.text, right.text, g.matching(left.columns, right.columns), first, list(", ", keys...))
 	order, result := phrase("ORDER BY %s%s, %s", first, g.direction(), list(", ", keys...)), g.aggregate(right, number)
 	if g.percent(60) {
 		return g.selected([]*text{first, result}, phrase("%s %s%s", grouped, order, g.limit()), left.rows)
