@@ -10,11 +10,11 @@ import (
 
 // This file puts expressions of DuckDB's that PostgreSQL lacks into its grammar.
 
-// mayHaveDuckDBForms is a quick test of a text in lower case.
+// mayHaveDuckDBForms is a quick test of a text in lower case. A bracket after a quote is never respelt.
 func mayHaveDuckDBForms(lower string) bool {
 	for i := 1; i < len(lower); i++ {
 		switch before, c := lower[i-1], lower[i]; {
-		case c == '[' || c == '?' || c == '>' && before == '-' || c == before && (c == '/' || c == '*'):
+		case c == '[' && before != '\'' || c == '?' || c == '>' && before == '-' || c == before && (c == '/' || c == '*'):
 			return true
 		case (c == '-' || c == '+') && strings.IndexByte("=%^|&~", before) >= 0:
 			return true
