@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weir/weir/memo"
@@ -130,7 +129,7 @@ func (l earlyLimit) below(g *memo.Group, keys []*plan.Scalar, passed bool) *memo
 	return l.first(g, keys)
 }
 
-// inBranches returns a union with the limit in each branch that can take it early, or nil if none can.
+// inBranches returns a union with the limit in each branch that can take it early or has a [pilot], or nil if none can.
 func (l earlyLimit) inBranches(u *plan.UnionAll, branches []*memo.Group, keys []*plan.Scalar) *memo.Group {
 	inputs := slices.Clone(branches)
 	for i, branch := range branches {
@@ -142,7 +141,11 @@ func (l earlyLimit) inBranches(u *plan.UnionAll, branches []*memo.Group, keys []
 				own.Order, inner = append(own.Order, l.Order[at]), append(inner, key)
 			}
 		}
-		inputs[i] = cmp.Or(own.below(branch, inner, false), branch)
+		if early := own.below(branch, inner, false); early != nil {
+			inputs[i] = early
+		} else if _, ok := own.pilot(branch, inner); ok {
+			inputs[i] = own.first(branch, inner)
+		}
 	}
 	if slices.Equal(inputs, branches) {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weir/weir/catalog"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -18,6 +19,8 @@ const (
 	// leastMatched is the share of an input's rows that its joins must be expected to keep.
 	// The fewer they keep, the likelier it is that the first rows are not among them.
 	leastMatched = 0.25
+	// mostPiloted is the largest share of them that a pilot may read.
+	mostPiloted = 0.25
 	// mostPilotKeys bounds the sort keys that are compared. Rows that tie on those are kept.
 	mostPilotKeys = 3
 )
@@ -31,80 +34,151 @@ const (
 //
 // If it has none, the anti join drops nothing. So the rule needs no promise that
 // rows have a match. The joins' inputs are computed twice, and both copies must agree.
-// Ties with the nth row stay, so a limit on the ranks of all rows may stand for the top-N.
+// Ties with the nth row stay, so it also serves a limit on ranks, with an nth row for
+// each partition, and the least or greatest value of each group.
 func limitByPilot() Rule {
-	return Rule{Name: "LimitByPilot", Pattern: either[*plan.Limit, *plan.GroupLimit](), Apply: func(c *Context, match search.Binding) {
-		order, n := firstRows(match.Op)
-		if len(order) == 0 || n == 0 || n > math.MaxInt32 || c.Settings.Workers == 1 || match.Inputs[0].Logical().Volatile {
-			return
+	pattern := search.Pattern{Accepts: func(op memo.Operator) bool {
+		switch op.(type) {
+		case *plan.Limit, *plan.GroupLimit, *plan.Aggregate:
+			return true
 		}
-		p := sortedSource(match.Inputs[0], sortKeys(c, order[:min(len(order), mostPilotKeys)]))
-		if each := p.pilotRows(c, n); each > 0 && p.fills(c, order[0], n, each) && p.repeatable() {
-			emitIfAsStrong(c, match.Op, p.over(c, p.bounded(c, order[:len(p.keys)], n, each), 0))
+		return false
+	}}
+	return Rule{Name: "LimitByPilot", Pattern: pattern, Apply: func(c *Context, match search.Binding) {
+		first, keys := firstRows(c, match.Op)
+		if p, ok := first.pilot(match.Inputs[0], keys); ok {
+			emitIfAsStrong(c, match.Op, p.over(c, p.bounded(), 0))
 		}
 	}}
 }
 
-// firstRows returns the order of which op needs only the first n rows and their ties, if there is one.
-func firstRows(op plan.Operator) (order props.Ordering, n int64) {
-	if l, ok := op.(*plan.Limit); ok && l.PartialStep() != nil {
-		return l.Order, l.PartialStep().Count
+// firstRows returns the rows that op needs of its input: the first by some keys, with their ties.
+// There are no keys if it needs others too.
+func firstRows(c *Context, op plan.Operator) (earlyLimit, []*plan.Scalar) {
+	ranked := func(partition []props.ColID, order props.Ordering, n int64) earlyLimit {
+		order = slices.DeleteFunc(slices.Clone(order), func(k props.SortKey) bool { return slices.Contains(partition, k.Col) })
+		return earlyLimit{Context: c, Limit: &plan.Limit{Count: n, Order: slices.Concat(props.Ascending(partition...), order)}, partition: len(partition)}
 	}
-	if l, ok := op.(*plan.GroupLimit); ok && l.Func == "rank" && len(l.Partition)+len(l.Also)+len(l.Distinct) == 0 {
-		return l.Order, l.Count
+	switch op := op.(type) {
+	case *plan.Limit:
+		if first := op.PartialStep(); first != nil {
+			return earlyLimit{Context: c, Limit: first}, sortKeys(c, op.Order)
+		}
+	case *plan.GroupLimit:
+		if op.Func != "dense_rank" && len(op.Also)+len(op.Distinct) == 0 {
+			l := ranked(op.Partition, op.Order, op.Count)
+			return l, sortKeys(c, l.Order)
+		}
+	case *plan.Aggregate:
+		if op.Step != plan.Whole || op.Early || len(op.Calls) != 1 {
+			break
+		}
+		by := props.SortKey{Col: op.Calls[0].Col, Descending: op.Calls[0].Func == "max"}
+		if value := leadingValue(op, by, &props.Logical{}); value != nil {
+			l := ranked(op.Keys, props.Ordering{by}, 1)
+			return l, append(sortKeys(c, l.Order[:l.partition]), value)
+		}
 	}
-	return nil, 0
+	return earlyLimit{}, nil
 }
 
-// pilotRows returns how many rows each worker gives a pilot for n. It is zero unless the source has many more,
-// and enough of them pass. An aggregate or a window would take an exchange to compute again.
-func (p sourcePath) pilotRows(c *Context, n int64) int64 {
-	top := slices.IndexFunc(p.steps, pathStep.drops)
-	if top < 0 || comesFrom(p.source, grouped) {
-		return 0
+// pilot is a trial of the steps of a path, in which each worker has so many rows of each partition.
+type pilot struct {
+	sourcePath
+	limit earlyLimit
+	each  int64
+}
+
+// pilot returns that of a limit on g, if the source has many more rows than it would read, and enough
+// of them pass. A source that is an aggregate or a window would take an exchange to compute again.
+func (l earlyLimit) pilot(g *memo.Group, keys []*plan.Scalar) (pilot, bool) {
+	if len(keys) <= l.partition || l.Count == 0 || l.Count > math.MaxInt32 || l.Settings.Workers == 1 || g.Logical().Volatile {
+		return pilot{}, false
 	}
-	rows, workers := p.source.Logical().Rows, float64(c.Settings.Workers)
+	p := pilot{sourcePath: sortedSource(g, keys[:min(len(keys), l.partition+mostPilotKeys)], l.partition), limit: l}
+	if !slices.ContainsFunc(p.steps, pathStep.drops) || comesFrom(p.source, grouped) {
+		return p, false
+	}
+	rows, workers := p.source.Logical().Rows, float64(l.Settings.Workers)
 	matched := p.steps[p.pilotTop()].Group().Logical().Rows / rows
-	each := math.Ceil(float64(n) * max(leastMargin, usualMargin/workers/min(1, matched)))
 	_, below := underProjection(p.source)
-	if _, piloted := written(below).Op.(*plan.GroupLimit); piloted || matched < leastMatched || rows < leastDropped+each*workers {
-		return 0
+	if _, piloted := written(below).Op.(*plan.GroupLimit); piloted || matched < leastMatched || rows < leastDropped {
+		return p, false
 	}
-	return int64(each)
+	each := math.Ceil(float64(l.Count) * max(leastMargin, usualMargin/workers/min(1, matched)))
+	p.each = int64(each)
+	keyed, cols := p.keyed()
+	small := each*workers*keyed.Distinct(cols[:l.partition]) <= mostPiloted*rows
+	return p, small && (l.partition > 0 || p.fills(keyed, cols[0])) && p.repeatable()
 }
 
-// fills reports whether a pilot is expected to have an nth row. The first rows of the source
-// may pass far less often than the others, as the users with most reputation lack posts.
-func (p sourcePath) fills(c *Context, by props.SortKey, n, each int64) bool {
+// keyed describes the source with a column for each key.
+func (p pilot) keyed() (rows *props.Logical, cols []props.ColID) {
 	var items []plan.Item
-	rows := p.source.Logical()
-	if by.Col = computed(c, tried(p.keys)[0], rows.Cols, &items); len(items) > 0 {
-		rows = estimate(c, &plan.Project{Pass: rows.Cols, Items: items}, rows)
+	rows = p.source.Logical()
+	for _, key := range tried(p.keys) {
+		cols = append(cols, computed(p.limit.Context, key, rows.Cols, &items))
 	}
-	rows = estimate(c, &plan.Limit{Count: each * int64(c.Settings.Workers), Order: props.Ordering{by}}, rows)
+	if len(items) > 0 {
+		rows = estimate(p.limit.Context, &plan.Project{Pass: rows.Cols, Items: items}, rows)
+	}
+	return rows, cols
+}
+
+// fills reports whether the pilot is expected to have an nth row. The first rows of the source
+// may pass far less often than the others, as the latest orders have no parcel yet.
+func (p pilot) fills(rows *props.Logical, key props.ColID) bool {
+	c, by := p.limit.Context, p.limit.Order[0]
+	by.Col = key
+	rows = estimate(c, &plan.Limit{Count: p.each * int64(c.Settings.Workers), Order: props.Ordering{by}}, rows)
 	for _, step := range slices.Backward(p.steps[p.pilotTop():]) {
 		inputs := memo.Logicals(nil, step.Inputs)
 		inputs[step.side] = rows
 		rows = estimate(c, step.Op, inputs...)
 	}
-	return rows.Rows >= leastMargin*float64(n)
+	return rows.Rows >= leastMargin*float64(p.limit.Count)
 }
 
-// bounded returns the source without the rows that sort after the nth of its pilot.
-func (p sourcePath) bounded(c *Context, order props.Ordering, n, each int64) *memo.Group {
-	few := earlyLimit{Context: c, Limit: &plan.Limit{Count: each, Order: order}, ranks: "row_number"}.first(p.source, tried(p.keys))
-	top, items := p.pilotTop(), make([]plan.Item, len(order))
-	nth := &plan.Limit{Count: 1, Offset: n - 1, Order: slices.Clone(order)}
+// nth returns the pilot's nth row of each partition, which has a new column for each key.
+func (p pilot) nth() (*memo.Group, props.Ordering) {
+	c, few, top := p.limit.Context, p.limit, p.pilotTop()
+	few.Limit, few.ranks = &plan.Limit{Count: p.each, Order: few.Order}, "row_number"
+	order, role := slices.Clone(few.Order[:len(p.keys)]), fmt.Sprint(" of row ", p.limit.Count, " by ", few.Order, p.keys)
+	items := make([]plan.Item, len(order))
+	for i, key := range p.steps[top].keys[:len(order)] {
+		order[i].Col = c.Columns.Keyed("nth", fmt.Sprint("key ", i, role), key.Type)
+		items[i] = plan.Item{Col: order[i].Col, Expr: key}
+	}
+	rows := projected(c, p.over(c, few.first(p.source, tried(p.keys)), top), props.ColSet{}, items)
+	if few.partition == 0 {
+		return c.Add(&plan.Limit{Count: 1, Offset: p.limit.Count - 1, Order: order}, rows), order
+	}
+	number := c.Columns.Ref(c.Columns.Keyed("rank", "number"+role, catalog.BigInt.Type()))
+	w := &plan.Window{Partition: order[:few.partition].Cols().List(), Order: order[few.partition:]}
+	w.Calls = []plan.WindowCall{{Col: number.Col, Func: "row_number", Type: number.Type}}
+	picked := c.Add(&plan.Filter{Conjuncts: []*plan.Scalar{plan.Test(plan.Eq, number, plan.Int(p.limit.Count))}}, c.Add(w, rows))
+	return projected(c, picked, order.Cols(), nil), order
+}
+
+// bounded returns the source without the rows that sort after the nth.
+func (p pilot) bounded() *memo.Group {
+	c, rows := p.limit.Context, p.source.Logical()
+	nth, order := p.nth()
+	j := plan.Join{Kind: plan.Anti, Reducer: true}
+	var items []plan.Item
 	var after *plan.Scalar
 	for i, key := range slices.Backward(tried(p.keys)) {
-		col := c.Columns.Keyed("nth", fmt.Sprint("key ", i, " of row ", n, " by ", order), key.Type)
-		items[i], nth.Order[i].Col = plan.Item{Col: col, Expr: p.steps[top].keys[i]}, col
+		if i < p.limit.partition {
+			j.Keys = append(j.Keys, plan.JoinKey{Left: computed(c, key, rows.Cols, &items), Right: order[i].Col, NullSafe: !key.NeverNull(rows.NotNull)})
+			continue
+		}
 		// A row on which a key fails must stay, to raise its error, and looks like one with NULL.
-		ignoreNulls := p.keys[i].CanFail() && !order[i].NullsFirst || key.NeverNull(p.source.Logical().NotNull)
-		after = sortsAfter(key, c.Columns.Ref(col), order[i], ignoreNulls, after)
+		ignoreNulls := p.keys[i].CanFail() && !order[i].NullsFirst || key.NeverNull(rows.NotNull)
+		after = sortsAfter(key, c.Columns.Ref(order[i].Col), order[i], ignoreNulls, after)
 	}
-	bound := c.Add(nth, projected(c, p.over(c, few, top), props.ColSet{}, items))
-	return c.Add(&plan.Join{Kind: plan.Anti, Filter: []*plan.Scalar{after}, Reducer: true}, p.source, bound)
+	j.Filter = []*plan.Scalar{after}
+	keyed := projected(c, p.source, rows.Cols, items)
+	return c.Add(omitting(j, rows.Cols, keyed, nth), keyed, nth)
 }
 
 // tried returns sort keys that give NULL where they would fail, as they may on a row that a join drops.

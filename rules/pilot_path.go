@@ -31,12 +31,12 @@ func (s pathStep) drops() bool {
 }
 
 // sortedSource follows the first sort key down to the input of the lowest join. It keeps the further
-// keys as long as that input has them. It passes one aggregate, unless rows are dropped above that
-// or its keys do not tell the rows of the input apart.
-func sortedSource(g *memo.Group, keys []*plan.Scalar) (found sourcePath) {
+// keys as long as that input has them, and must keep one after those of the partition. It passes one
+// aggregate, unless rows are dropped above that or its keys do not tell the rows of the input apart.
+func sortedSource(g *memo.Group, keys []*plan.Scalar, partition int) (found sourcePath) {
 	var steps []pathStep
 	var groups props.ColSet
-	for len(keys) > 0 && size(keys) <= maxKeySize {
+	for len(keys) > partition && size(keys) <= maxKeySize {
 		step := pathStep{Expr: written(g), keys: keys}
 		switch op := step.Op.(type) {
 		case *plan.Project:
@@ -55,7 +55,7 @@ func sortedSource(g *memo.Group, keys []*plan.Scalar) (found sourcePath) {
 				step.side = 1
 			}
 			in := step.Inputs[step.side]
-			if keys = comparableOn(keys, in); len(keys) == 0 || !op.Kind.Outputs(0) || op.Kind.Pads(0) {
+			if keys = comparableOn(keys, in); len(keys) <= partition || !op.Kind.Outputs(0) || op.Kind.Pads(0) {
 				return found
 			}
 			if groups.Empty() || in.Logical().Unique(groups) {

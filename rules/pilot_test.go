@@ -37,3 +37,22 @@ func TestAPilotPassesTheGroupsOfAKey(t *testing.T) {
 		"SELECT a.id, b.k, count(*)"+groups+", b.k ORDER BY a.v NULLS FIRST, b.k, a.id LIMIT 5 OFFSET 170",
 	)
 }
+
+func TestEachPartitionHasAnNthRow(t *testing.T) {
+	const joined = " FROM t a JOIN t b ON a.id = b.id + 40"
+	fewKeys := strings.Replace(awkwardTable, `"distinct": 1e4, "common_values"`, `"distinct": 60, "common_values"`, 1)
+	requireAnswersOver(t, fewKeys, "nth",
+		"SELECT a.id, b.big"+joined+" QUALIFY rank() OVER (PARTITION BY a.k ORDER BY a.v DESC) <= 2",
+		"SELECT a.id, b.big"+joined+" QUALIFY row_number() OVER (PARTITION BY a.k IS NULL, a.k > 9 ORDER BY a.f NULLS FIRST, a.id) <= 7",
+		"SELECT DISTINCT ON (a.k) a.k, a.id, b.big"+joined+" ORDER BY a.k, a.until DESC, a.id",
+		// Where k = 3 every v is NULL.
+		"SELECT a.k, max(a.v)"+joined+" GROUP BY 1",
+		"SELECT min(a.until)"+joined,
+		"SELECT max(a.v) FROM t a JOIN empty b ON a.id = b.id",
+	)
+}
+
+func TestEachBranchOfAUnionHasAPilot(t *testing.T) {
+	requireAnswers(t, "nth", `SELECT a.v, a.id, b.big FROM t a JOIN t b ON a.id = b.id + 40
+		UNION ALL SELECT b.k, b.id, a.big FROM t a JOIN t b ON a.id = b.id + 7 ORDER BY 1 DESC, 2, 3 LIMIT 9`)
+}

@@ -28,8 +28,8 @@ type column struct {
 	// favoured, if above 1, is how many times more common than the mean its values were
 	// in the input of an aggregate, whose groups a filter has picked from.
 	favoured float64
-	// place, if positive, is for a single value that is not known. It is the share of the rows
-	// that were below it where it was picked, and is taken to hold for what it is compared with.
+	// place, if positive, is for values that were picked by their rank. It is the share of the rows
+	// that were below them, and is taken to hold of any column with the same range.
 	place float64
 	// literal is set if it is one.
 	literal *plan.Scalar

@@ -131,8 +131,14 @@ func (a *aggregated) below(t test, orEqual bool) (q quantile, ok bool) {
 // by their results. before is the leaf without the last filters.
 func (l *leaf) followResults(before *leaf) {
 	for i := range l.columns {
-		switch a := l.columns[i].aggregated; {
-		case a == before.columns[i].aggregated:
+		a := l.columns[i].aggregated
+		if a == before.columns[i].aggregated {
+			continue
+		}
+		if a.call.Function().Ranks {
+			l.placeRanked(a)
+		}
+		switch {
 		case a.first():
 			l.keepFirst(a.grouping)
 		case !a.keepsRows && len(a.keys) == 1 && l.find(a.keys[0]) != nil:

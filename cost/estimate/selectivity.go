@@ -181,10 +181,11 @@ func comparison(f plan.Func, a, b column) float64 {
 	case plan.Gt, plan.Ge:
 		a, b = b, a
 	}
+	alike := a.Bounded == b.Bounded && (!a.Bounded || a.Min == b.Min && a.Max == b.Max)
 	switch with := outcomes(f)[1]; {
-	case b.place > 0:
+	case b.place > 0 && alike:
 		return present * a.clampToValues(b.place)
-	case a.place > 0:
+	case a.place > 0 && alike:
 		return present * b.clampToValues(1-a.place)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare

@@ -201,3 +201,17 @@ func (l *leaf) keepFirst(g *grouping) {
 		}
 	}
 }
+
+// placeRanked says where the values of a window's first sort key lie, if a leaf has only
+// a few rows from the start of each partition.
+func (l *leaf) placeRanked(rank *aggregated) {
+	const few = 0.125
+	if len(rank.order) == 0 || rank.high.rows > few {
+		return
+	}
+	if c := l.find(rank.order[0].Col); c != nil {
+		if c.place = rank.high.rows; rank.order[0].Descending {
+			c.place = 1 - c.place
+		}
+	}
+}

@@ -108,7 +108,7 @@ func (b *builder) reduced(j plan.Join, rows, keys *plan.Node) *plan.Node {
 	if !b.readsTable(keys) && !equatesColumns(&j, rows.Logical, keys.Logical) {
 		return b.logical(rows)
 	}
-	if len(j.Keys) == 0 {
+	if j.Kind == plan.Anti {
 		return b.node(&j, b.logical(rows), b.logical(keys)) // A bound has ids of its own.
 	}
 	rename := &plan.Project{}
