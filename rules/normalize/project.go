@@ -21,7 +21,7 @@ func project(n *plan.Node, pass props.ColSet, items []plan.Item) *plan.Node {
 	}
 	p := &plan.Project{Pass: pass, Items: items}
 	if below, ok := n.Op.(*plan.Project); ok {
-		if both, ok := compose(p, below); ok {
+		if both, ok := compose(p, below); ok && !redefines(both.Items, n.Inputs[0]) {
 			if len(both.Items) > manyItems && !is[*plan.Project](n.Inputs[0]) {
 				return standingFor(plan.NewNode(p, n), both, n.Inputs[0])
 			}
@@ -29,6 +29,12 @@ func project(n *plan.Node, pass props.ColSet, items []plan.Item) *plan.Node {
 		}
 	}
 	return plan.NewNode(p, n)
+}
+
+// redefines reports whether an item has the id of a column of in. A key that an aggregate has
+// turned into a call gets its id back above it, where the rows may come to have the key again.
+func redefines(items []plan.Item, in *plan.Node) bool {
+	return slices.ContainsFunc(items, func(item plan.Item) bool { return in.Logical.Cols.Has(item.Col) })
 }
 
 // manyItems is the size past which a projection that is moved or extended keeps the
