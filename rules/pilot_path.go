@@ -90,9 +90,15 @@ func (p sourcePath) pilotTop() int {
 	})
 }
 
-// repeatable reports whether a second run of the steps that drop rows keeps the same, with the same keys.
+// repeatable reports whether a second run of a pilot's steps has as many rows, with the same keys.
+// The results of an aggregate at its top may differ, but not the groups.
 func (p sourcePath) repeatable() bool {
-	return !varies(p.steps[slices.IndexFunc(p.steps, pathStep.drops)].Group()) && !variesIn(p.source, plan.ColsOf(p.keys))
+	top := p.steps[p.pilotTop()]
+	rows, groups := top.Group(), props.ColSet{}
+	if a, ok := top.Op.(*plan.Aggregate); ok {
+		rows, groups = top.Inputs[0], a.GroupKeys()
+	}
+	return !variesIn(rows, groups) && !variesIn(p.source, plan.ColsOf(p.keys))
 }
 
 // over returns the steps from one position on, over other rows than the source's.

@@ -3,6 +3,12 @@ package rules_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/plantest"
 )
 
 func TestAPilotBoundsTheInputOfAJoin(t *testing.T) {
@@ -36,6 +42,17 @@ func TestAPilotPassesTheGroupsOfAKey(t *testing.T) {
 		"SELECT a.id, count(*), sum(b.v)"+groups+" ORDER BY a.v DESC, a.id LIMIT 20",
 		"SELECT a.id, b.k, count(*)"+groups+", b.k ORDER BY a.v NULLS FIRST, b.k, a.id LIMIT 5 OFFSET 170",
 	)
+}
+
+func TestNoPilotCountsGroupsThatASecondRunMayNotHave(t *testing.T) {
+	tables, err := catalog.Parse([]byte(`{"format": 1, "tables": [{"name": "t", "primary_key": ["id"], ` + awkwardTable + `}]}`))
+	require.NoError(t, err)
+	for call, piloted := range map[string]bool{"min(v)": true, "any_value(v)": false, "sum(f)": false} {
+		query := `SELECT a.id, c.x, sum(b.f) FROM t a JOIN t b ON b.big = a.id
+			LEFT JOIN (SELECT big, ` + call + ` AS x FROM t GROUP BY big, k) c ON c.big = a.id GROUP BY 1, 2 ORDER BY 1 LIMIT 3`
+		shape := plantest.Shape(t, plantest.Result(t, tables, plantest.Memo, "workers=16", query).Plan)
+		assert.Equal(t, piloted, strings.Contains(shape, "nth"), query)
+	}
 }
 
 func TestEachPartitionHasAnNthRow(t *testing.T) {
