@@ -31,7 +31,7 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 	}
 	f := c.Function()
 	if step == plan.Whole {
-		return w.manyRows(f, c.Args, c.Type, apply)
+		return w.atOnce(f, c.Args, c.Type, c.Volatile(), apply)
 	}
 	_, ok := c.StateType()
 	switch state := c.State(); {
@@ -49,6 +49,17 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 		return w.cast("COALESCE("+apply(f.Steps.Merge, w.scalar(c.Args[0]))+", 0)", c.Type)
 	}
 	return w.manyRows(plan.Func(f.Steps.Merge).Function(), c.Args, c.Type, apply)
+}
+
+// atOnce writes a call that is not done in steps. DuckDB's own avg divides more finely than the steps do,
+// so an exact one is written as a sum over a count, unless a volatile part of the call would give those different rows.
+func (w *writer) atOnce(f *function.Function, args []*plan.Scalar, result catalog.Type, volatile bool, apply applier) string {
+	exact := len(args) == 1 && (args[0].Type.Integral() || args[0].Type.Kind == catalog.Decimal)
+	if w.Dialect != DuckDB || f.Name != "avg" || f.DuckDB != nil || !exact || volatile {
+		return w.manyRows(f, args, result, apply)
+	}
+	x := w.scalar(args[0])
+	return average.SQL(apply("sum", x), apply("count", x), args[0].Type)
 }
 
 func (w *writer) filter(condition *plan.Scalar) string {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
@@ -40,11 +39,6 @@ func (d duckDB) call(_ *writer, s *plan.Scalar, args []string) string {
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
 func (d duckDB) aggregate(w *writer, f plan.Func, args []*plan.Scalar, _ catalog.Type, apply func(string, ...string) string) string {
-	// DuckDB's own avg divides more finely, so its last bit may differ from that of an average in steps.
-	if f == "avg" && len(args) == 1 && (args[0].Type.Integral() || args[0].Type.Kind == catalog.Decimal) && !args[0].Volatile {
-		x := w.scalar(args[0])
-		return average.SQL(apply("sum", x), apply("count", x), args[0].Type)
-	}
 	name := string(f)
 	if !plainName.MatchString(name) {
 		name = d.quote("", name)

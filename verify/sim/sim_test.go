@@ -350,3 +350,14 @@ func TestAnAverageIsTheSameInStepsAndAtOnce(t *testing.T) {
 		require.NoError(t, c.compare(whole, query))
 	}
 }
+
+func TestAnAverageDrawsItsRowsOnce(t *testing.T) {
+	c := newCluster(t)
+	for _, call := range []string{
+		"avg(5) FILTER (WHERE random() < 0.5) OVER (PARTITION BY k)",
+		"avg(5) OVER (ORDER BY id ROWS (random() * 9)::int PRECEDING)",
+	} {
+		query := "SELECT DISTINCT coalesce(" + call + ", 5) FROM a"
+		require.Len(t, c.run(c.plan(query, ""), sim.Options{}).Answer.Rows, 1, query)
+	}
+}
