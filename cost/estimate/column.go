@@ -29,8 +29,11 @@ type column struct {
 	// in the input of an aggregate, whose groups a filter has picked from.
 	favoured float64
 	// place, if positive, is for values that were picked by their rank. It is the share of the rows
-	// that were below them, and is taken to hold of any column with the same range.
+	// that were below them.
 	place float64
+	// bound is set where a reducer compares the values with those that they were picked from,
+	// partition by partition. Of other columns and rows, place says nothing.
+	bound bool
 	// literal is set if it is one.
 	literal *plan.Scalar
 	// guessed is set if no statistic stands behind Domain.

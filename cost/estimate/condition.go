@@ -282,7 +282,7 @@ func (p *probe) expect(left *summary, j *joined) (f finds, source props.Source) 
 	}
 	chance := min(1, (agree + bestCorrection(p.right, links)).value())
 	for _, s := range p.filter {
-		source = max(source, sourceOf(s, pair{left, p.right}))
+		source = max(source, sourceOf(s, pair{left, p}))
 	}
 	groups := p.right.distinct(cols)
 	// A row agrees with at most one group.
@@ -397,13 +397,15 @@ func (p *probe) keyedLeaf(left *summary) (best *leaf, bestLinks links) {
 
 // pair is the scope of a probe's filter.
 type pair struct {
-	left  *summary
-	right *leaf
+	left *summary
+	*probe
 }
 
 func (p pair) values(id props.ColID) column {
 	if c := p.right.find(id); c != nil {
-		return *c
+		own := *c
+		own.bound = p.reducer
+		return own
 	}
 	return p.left.values(id)
 }

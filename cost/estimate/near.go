@@ -54,7 +54,7 @@ func (s *summary) keysBetween(l, other *leaf) (keys []props.ColID) {
 // passing returns the share of the matches of a probe's keys that pass its other terms.
 // Bands are tried on its join of samples, which may be nil.
 func (p *probe) passing(left *summary, j *joined) float64 {
-	in, bands := pair{left, p.right}, near.Bands(p.filter)
+	in, bands := pair{left, p}, near.Bands(p.filter)
 	var share factor
 	for _, s := range p.filter {
 		share += factorOf(selectivity(s, in))

@@ -183,9 +183,9 @@ func comparison(f plan.Func, a, b column) float64 {
 	}
 	alike := a.Bounded == b.Bounded && (!a.Bounded || a.Min == b.Min && a.Max == b.Max)
 	switch with := outcomes(f)[1]; {
-	case b.place > 0 && alike:
+	case b.bound && b.place > 0 && alike:
 		return present * a.clampToValues(b.place)
-	case a.place > 0 && alike:
+	case a.bound && a.place > 0 && alike:
 		return present * b.clampToValues(1-a.place)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare
