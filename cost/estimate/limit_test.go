@@ -39,12 +39,12 @@ func TestNoPilotIsRunWhereTheFirstRowsHaveNoMatch(t *testing.T) {
 
 func TestTheFirstRowsOfAPartitionNeedNotPrecedeOtherRows(t *testing.T) {
 	db, cat := analyzed(t, `CREATE TABLE visits AS SELECT i % 500 AS guest, i // 7 % 40 AS room, i AS seen,
-		md5(i::varchar) AS code, md5((-i)::varchar) AS note FROM range(50000) t(i)`, "visits")
+		md5(i::varchar) AS code, 'z' || md5(i::varchar) AS note FROM range(50000) t(i)`, "visits")
 	const first = "(SELECT * FROM visits QUALIFY row_number() OVER (PARTITION BY guest ORDER BY seen) = 1)"
 	for _, query := range []string{
 		"SELECT 1 FROM " + first + " a JOIN " + first + " b ON a.room = b.room AND a.seen < b.seen",
 		"SELECT 1 FROM (SELECT * FROM visits QUALIFY row_number() OVER (PARTITION BY seen // 100 ORDER BY seen) = 1) a JOIN visits b ON a.guest = b.guest AND b.seen < a.seen",
-		"SELECT 1 FROM visits WHERE 'z' || note > (SELECT code FROM visits ORDER BY code LIMIT 1 OFFSET 49900)",
+		"SELECT 1 FROM visits WHERE note > (SELECT code FROM visits ORDER BY code LIMIT 1 OFFSET 49900)",
 	} {
 		estimate := plantest.Result(t, cat, plantest.Memo, "", query).Plan.Fragments[0].Root.Logical.Rows
 		assert.Less(t, qError(estimate, trueRows(t, db, query)), 4.0, query)

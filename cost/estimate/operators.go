@@ -158,13 +158,16 @@ func (c *column) narrowToPlace(by props.SortKey, share float64) {
 	if by.Descending {
 		share = 1 - share
 	}
-	if c.Bounded {
+	switch {
+	case c.Bounded:
 		value := c.valueAt(share)
-		c.Min, c.Max = value, value
-	} else {
-		c.place = share
+		c.Min, c.Max, c.shape = value, value, nil
+	case c.shape != nil && len(c.shape.bounds)+len(c.shape.common) > 0:
+		c.place, c.shape = share, c.shape.at(share)
+	default:
+		c.place, c.shape = share, nil
 	}
-	c.Domain, c.NullFraction, c.shape = 1, 0, nil
+	c.Domain, c.NullFraction = 1, 0
 }
 
 // valueAt returns about the value of a bounded column below which a share of its rows lie, common values included.

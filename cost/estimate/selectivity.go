@@ -187,6 +187,10 @@ func comparison(f plan.Func, a, b column) float64 {
 		return present * a.clampToValues(b.place)
 	case a.bound && a.place > 0 && alike:
 		return present * b.clampToValues(1-a.place)
+	case a.shape.placesText(b.shape):
+		return present * max(a.shape.beyond(b.shape.common[0].Value, false, with).total/a.shape.total, 1/a.Domain)
+	case b.shape.placesText(a.shape):
+		return present * max(b.shape.beyond(a.shape.common[0].Value, true, with).total/b.shape.total, 1/b.Domain)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare
 	case b.Min == b.Max:

@@ -160,6 +160,22 @@ func (s *shape) within(low, high float64) *shape {
 	return s.beyond(stats.Value{Number: low}, true, true).beyond(stats.Value{Number: high}, false, true)
 }
 
+// at returns the shape of one value: the first that is known and has a share of the rows at or below it.
+func (s *shape) at(share float64) *shape {
+	known := slices.Clone(s.bounds)
+	for _, c := range s.common {
+		known = append(known, c.Value)
+	}
+	slices.SortFunc(known, s.scale.Compare)
+	i := sort.Search(len(known)-1, func(i int) bool { return s.beyond(known[i], false, true).total >= share*s.total })
+	return (&shape{scale: s.scale, common: []stats.Common{{Value: known[i], Share: 1}}}).summed()
+}
+
+// placesText reports whether s is of text, and the other shape is of a single text.
+func (s *shape) placesText(one *shape) bool {
+	return s != nil && one != nil && s.scale == stats.Text && one.scale == stats.Text && len(one.common) == 1 && one.rest == 0
+}
+
 // share returns the share of one value, and whether it is a common one.
 func (s *shape) share(v stats.Value) (share float64, common bool) {
 	if i := s.search(v, false); i < len(s.common) && s.scale.Compare(s.common[i].Value, v) == 0 {
