@@ -52,10 +52,11 @@ func (w *writer) step(step plan.Step, c *plan.AggCall) string {
 }
 
 // atOnce writes a call that is not done in steps. DuckDB's own avg divides more finely than the steps do,
-// so an exact one is written as a sum over a count, unless a volatile part of the call would give those different rows.
-func (w *writer) atOnce(f *function.Function, args []*plan.Scalar, result catalog.Type, volatile bool, apply applier) string {
+// so an exact one is written as a sum over a count, unless it must stay whole: a volatile part
+// would give those different rows, and a sliding frame has no steps to agree with.
+func (w *writer) atOnce(f *function.Function, args []*plan.Scalar, result catalog.Type, whole bool, apply applier) string {
 	exact := len(args) == 1 && (args[0].Type.Integral() || args[0].Type.Kind == catalog.Decimal)
-	if w.Dialect != DuckDB || f.Name != "avg" || f.DuckDB != nil || !exact || volatile {
+	if w.Dialect != DuckDB || f.Name != "avg" || f.DuckDB != nil || !exact || whole {
 		return w.manyRows(f, args, result, apply)
 	}
 	x := w.scalar(args[0])

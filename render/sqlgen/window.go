@@ -15,7 +15,9 @@ func (w *writer) window(op *plan.Window, b *sql.Block) *sql.Block {
 		if c = w.windowCall(w, c); len(c.Order) > 0 && w.Dialect == Spark {
 			w.failf("Spark has no ORDER BY in a call of %q", c.Func)
 		}
-		b.Define(c.Col, w.atOnce(c.Function(), c.Args, c.Type, plan.AnyVolatile(c.Scalars()...), func(name string, args ...string) string {
+		fromFirst, toLast := op.Spans(&c)
+		whole := !fromFirst && !toLast || plan.AnyVolatile(c.Scalars()...)
+		b.Define(c.Col, w.atOnce(c.Function(), c.Args, c.Type, whole, func(name string, args ...string) string {
 			call := name + "(" + sql.Arguments(name, c.Distinct, args) + sql.Clause(" ORDER BY ", orderBy("", c.Order))
 			switch {
 			case !c.IgnoreNulls:

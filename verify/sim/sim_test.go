@@ -358,6 +358,14 @@ func TestAnAverageDrawsItsRowsOnce(t *testing.T) {
 		"avg(5) OVER (ORDER BY id ROWS (random() * 9)::int PRECEDING)",
 	} {
 		query := "SELECT DISTINCT coalesce(" + call + ", 5) FROM a"
-		require.Len(t, c.run(c.plan(query, ""), sim.Options{}).Answer.Rows, 1, query)
+		require.Len(t, c.run(c.plan(query, ""), sim.Options{}).Rows, 1, query)
+	}
+}
+
+func TestAMovingAverageOfOneValueIsThatValue(t *testing.T) {
+	c := newCluster(t)
+	for _, value := range []string{"CAST(0.1 AS decimal(18,8))", "1700000000123456789 + j::bigint * 1001"} {
+		query := "SELECT id FROM (SELECT id, j, " + value + " AS x FROM a) QUALIFY x = avg(x) OVER (PARTITION BY j ORDER BY id ROWS 2 PRECEDING)"
+		require.NoError(t, c.compare(c.run(c.plan(query, ""), sim.Options{}).Answer, query))
 	}
 }
