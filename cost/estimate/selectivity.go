@@ -183,10 +183,14 @@ func comparison(f plan.Func, a, b column) float64 {
 	}
 	alike := a.Bounded == b.Bounded && (!a.Bounded || a.Min == b.Min && a.Max == b.Max)
 	switch with := outcomes(f)[1]; {
-	case b.place > 0 && alike:
+	case b.bound && b.place > 0 && alike:
 		return present * a.clampToValues(b.place)
-	case a.place > 0 && alike:
+	case a.bound && a.place > 0 && alike:
 		return present * b.clampToValues(1-a.place)
+	case a.shape.placesText(b.shape):
+		return present * max(a.shape.beyond(b.shape.common[0].Value, false, with).total/a.shape.total, 1/a.Domain)
+	case b.shape.placesText(a.shape):
+		return present * max(b.shape.beyond(a.shape.common[0].Value, true, with).total/b.shape.total, 1/b.Domain)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare
 	case b.Min == b.Max:
