@@ -1,9 +1,8 @@
-// Package average computes an average from a sum and a count, alike for every plan. A query
-// may compare the averages of two copies of a CTE, which are computed in different ways.
+// Package average computes an average from a sum and a count. Its last bit matters: a query may
+// compare it with one of the values, or with another copy of a CTE that is computed in another way.
 package average
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/weir/weir/catalog"
@@ -35,16 +34,6 @@ func Of(sum, count *plan.Scalar) *plan.Scalar {
 		count = plan.Call(plan.Mul, double, plan.Call(plan.Cast, double, count), plan.Literal(unit.Value, double))
 	}
 	return plan.Call(plan.Div, double, sum, count)
-}
-
-// SQL is [Of] in DuckDB's SQL, for values of type t.
-func SQL(sum, count string, t catalog.Type) string {
-	const plain = "CAST(%[1]s AS DOUBLE) / CAST(%[2]s AS DOUBLE)"
-	if Unit(t) == 1 {
-		return fmt.Sprintf("("+plain+")", sum, count)
-	}
-	// A larger sum has no places left in a double, and might overflow.
-	return fmt.Sprintf("CASE WHEN abs(CAST(%[1]s AS DOUBLE)) < 1e25 THEN CAST(%[1]s * %[3]d AS DOUBLE) / CAST(%[2]s * %[3]d AS DOUBLE) ELSE "+plain+" END", sum, count, Unit(t))
 }
 
 // SumType returns the type of a sum of numbers.

@@ -60,7 +60,7 @@ func (w *writer) atOnce(f *function.Function, args []*plan.Scalar, result catalo
 		return w.manyRows(f, args, result, apply)
 	}
 	x := w.scalar(args[0])
-	return average.SQL(apply("sum", x), apply("count", x), args[0].Type)
+	return average.Quotient(average.Fraction(apply("sum", x), apply("count", x), args[0].Type))
 }
 
 func (w *writer) filter(condition *plan.Scalar) string {
@@ -74,15 +74,18 @@ func (w *writer) filter(condition *plan.Scalar) string {
 // numbers, so that the quotient is rounded once, as in the undivided function.
 func (w *writer) average(step plan.Step, arg *plan.Scalar, apply func(string, ...string) string) string {
 	x := w.scalar(arg)
-	if step == plan.Partial {
-		scale := wholeScale(arg.Type)
-		return w.record("'total'", apply("sum", x)+scale, "'n'", apply("count", x)+scale)
-	}
 	total, n := apply("sum", x+"['total']"), apply("sum", x+"['n']")
-	if step == plan.Intermediate {
-		return w.record("'total'", total, "'n'", n)
+	switch {
+	case step == plan.Final && w.Dialect == DuckDB:
+		return average.Quotient(total, n)
+	case step == plan.Final:
+		return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
+	case step == plan.Partial && w.Dialect == DuckDB:
+		total, n = average.Fraction(apply("sum", x), apply("count", x), arg.Type)
+	case step == plan.Partial:
+		total, n = apply("sum", x)+wholeScale(arg.Type), apply("count", x)+wholeScale(arg.Type)
 	}
-	return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
+	return w.record("'total'", total, "'n'", n)
 }
 
 // wholeScale returns the multiplication by the [average.Unit] of t, or "" if that is 1.

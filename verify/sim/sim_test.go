@@ -369,3 +369,19 @@ func TestAMovingAverageOfOneValueIsThatValue(t *testing.T) {
 		require.NoError(t, c.compare(c.run(c.plan(query, ""), sim.Options{}).Answer, query))
 	}
 }
+
+func TestTheAverageOfEqualValuesIsThatValue(t *testing.T) {
+	c := newCluster(t)
+	for _, value := range []string{"0.1::decimal(18,8)", "-0.07::decimal(2,2)", "1.1::decimal(38,12)", "1700000000000003", "1e28::decimal(38,6)"} {
+		rows := "(SELECT id, j, CASE WHEN id >= 0 THEN " + value + " END AS x FROM a) t"
+		for _, query := range []string{
+			"SELECT j FROM " + rows + " GROUP BY j HAVING avg(x) = max(x)",
+			"SELECT id FROM " + rows + " QUALIFY x = avg(x) OVER (PARTITION BY j)",
+			"SELECT id FROM " + rows + " QUALIFY x = avg(x) OVER (ORDER BY id)",
+		} {
+			for _, set := range []string{"", "workers=1 partial_aggregation_strategy=NEVER"} {
+				require.NoError(t, c.compare(c.run(c.plan(query, set), sim.Options{}).Answer, query), "%s with %s", query, set)
+			}
+		}
+	}
+}
