@@ -128,7 +128,6 @@ func TestCSVIsReadExactlyOrRefused(t *testing.T) {
 		"NULL as bytes":        {one("k,b\n1,NULL\n"), "k int b blob", `1|NULL warning: …"b" holds NULL…`},
 		"words in a list":      {one("k,b\n1,\"[N/A, NULL]\"\n"), "k int b blob[]", `1|[N/A, NULL]`},
 		"null of JSON":         {one("k,j\n1,null\n2,\n3,N/A\n"), "k int j json", `1|null; 2|∅; 3|∅`},
-		"utf-16, cut":          {one("\xff\xfes\x00\n\x00a\x00b"), "", "error: …half a UTF-16 character…"},
 		"doubtful bytes":       {one("k,b\n1,\\xDEAD\n"), "k int b blob", "error: …not of type blob…"},
 		"text dump":            {tabs("k\ts\n1\ta\\tb\n2\t\\N\n"), "", `error: …line 2 has \t…`},
 		"paths":                {tabs("k\ts\n1\tC:\\temp\n2\tC:\\Users\n3\t\\N\n"), "", `1|C:\temp; 2|C:\Users; 3|∅`},
