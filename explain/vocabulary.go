@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/constraint"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -53,9 +54,8 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	s = &source{stage: g}
 	v.sources[g] = s
 	first := g.Exprs()[0]
-	j := joinOf(first.Op)
 	for i, in := range first.Inputs {
-		if j == nil || !j.Reducer || j.Kind.Outputs(i) {
+		if !constraint.IsCopy(first.Op, i) {
 			s.tables = append(s.tables, v.sourceOf(in).tables...)
 		}
 	}
@@ -68,7 +68,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	}
 	slices.SortStableFunc(s.tables, func(a, b *table) int { return strings.Compare(a.name, b.name) })
 
-	if leaf == nil && j == nil {
+	if leaf == nil && joinOf(first.Op) == nil {
 		s.last = plan.Stage(first.Op)
 	}
 	if len(first.Inputs) > 0 && plan.Stage(first.Op) == "" {

@@ -28,7 +28,7 @@ func keepWitnessed() Rule {
 			return
 		}
 		filters := witnessFilters(f, a)
-		if len(filters) == 0 || rows.Logical().Volatile || variesIn(rows, props.Cols(a.Keys...)) {
+		if len(filters) == 0 || rows.Logical().Volatile || variesIn(rows, a.GroupKeys()) {
 			return
 		}
 		for _, filter := range rarest(c, filters, rows) {

@@ -49,7 +49,7 @@ func limitExtremes() Rule {
 // leadingGroups returns the groups of a among which top finds its own, or nil.
 func leadingGroups(c *Context, top *plan.Limit, a *plan.Aggregate, rows *memo.Group) *memo.Group {
 	value := leadingValue(a, top.Order[0], rows.Logical())
-	if value == nil || a.Step != plan.Whole || !leads(c, rows, a.Keys) || len(a.Calls) > 1 && (rows.Logical().Volatile || variesIn(rows, props.Cols(a.Keys...))) {
+	if value == nil || a.Step != plan.Whole || !leads(c, rows, a.Keys) || len(a.Calls) > 1 && (rows.Logical().Volatile || variesIn(rows, a.GroupKeys())) {
 		return nil
 	}
 	var items []plan.Item

@@ -35,7 +35,7 @@ func totalsJoin(c *Context, w *plan.Window, in *memo.Group) (join plan.Join, rig
 	}
 	source := belowWindows(in, totals.Uses())
 	rows := source.Logical()
-	if rows.Volatile || variesIn(source, props.Cols(totals.Keys...)) || rows.Rows < leastDropped {
+	if rows.Volatile || variesIn(source, totals.GroupKeys()) || rows.Rows < leastDropped {
 		return join, nil
 	}
 	few := readsOneTable(source) && rows.Distinct(totals.Keys)*float64(c.Settings.Workers) < rows.Rows

@@ -188,9 +188,9 @@ func comparison(f plan.Func, a, b column) float64 {
 	case a.bound && a.place > 0 && alike:
 		return present * b.clampToValues(1-a.place)
 	case a.shape.placesText(b.shape):
-		return present * max(a.shape.beyond(b.shape.common[0].Value, false, with).total/a.shape.total, 1/a.Domain)
+		return present * max(a.shape.shareBeyond(b.shape.common[0].Value, false, with), 1/a.Domain)
 	case b.shape.placesText(a.shape):
-		return present * max(b.shape.beyond(a.shape.common[0].Value, true, with).total/b.shape.total, 1/b.Domain)
+		return present * max(b.shape.shareBeyond(a.shape.common[0].Value, true, with), 1/b.Domain)
 	case !a.Bounded || !b.Bounded:
 		return present * rangeShare
 	case b.Min == b.Max:
@@ -211,7 +211,7 @@ func (c *column) clampToValues(share float64) float64 {
 func (c *column) shareBeyond(x float64, above, with bool) float64 {
 	share := clampShare((c.position(x) + 0.5) / c.Domain)
 	if c.shape != nil && c.shape.scale != stats.Text {
-		share = c.shape.beyond(stats.Value{Number: x}, above, with).total / c.shape.total
+		share = c.shape.shareBeyond(stats.Value{Number: x}, above, with)
 	} else if above {
 		share = 1 - share
 	}

@@ -149,6 +149,11 @@ func (s *shape) beyond(v stats.Value, above, with bool) *shape {
 	return out.summed()
 }
 
+// shareBeyond returns the share of the rows that are in that part.
+func (s *shape) shareBeyond(v stats.Value, above, with bool) float64 {
+	return s.beyond(v, above, with).total / s.total
+}
+
 // within returns the part from low to high.
 func (s *shape) within(low, high float64) *shape {
 	// A histogram has no width at one point.

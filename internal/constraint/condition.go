@@ -40,9 +40,8 @@ func (s *somewhere) Inputs(g *memo.Goal, c *memo.Choice) iter.Seq[[]memo.Constra
 			yield(append(below, make([]memo.Constraint, len(c.Inputs)-len(below))...))
 			return
 		}
-		j := joinOf(c.Op)
 		for i, in := range c.Inputs {
-			if j != nil && j.Reducer && !j.Kind.Outputs(i) || !s.within(s.ofGoal(in)) {
+			if IsCopy(c.Op, i) || !s.within(s.ofGoal(in)) {
 				continue
 			}
 			below := make([]memo.Constraint, len(c.Inputs))

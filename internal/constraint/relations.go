@@ -246,6 +246,12 @@ func joinOf(op plan.Operator) *plan.Join {
 	return nil
 }
 
+// IsCopy reports whether input i of op repeats a part of the plan, for a reducer to read.
+func IsCopy(op plan.Operator, i int) bool {
+	j := joinOf(op)
+	return j != nil && j.Reducer && !j.Kind.Outputs(i)
+}
+
 // queryJoin is joinOf for the joins that combine the query's relations.
 func queryJoin(op plan.Operator) *plan.Join {
 	if j := joinOf(op); j != nil && !j.Reducer {

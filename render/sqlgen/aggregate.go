@@ -74,18 +74,23 @@ func (w *writer) filter(condition *plan.Scalar) string {
 // numbers, so that the quotient is rounded once, as in the undivided function.
 func (w *writer) average(step plan.Step, arg *plan.Scalar, apply func(string, ...string) string) string {
 	x := w.scalar(arg)
+	if step == plan.Partial {
+		total, n := apply("sum", x), apply("count", x)
+		if w.Dialect == DuckDB {
+			total, n = average.Fraction(total, n, arg.Type)
+		} else {
+			total, n = total+wholeScale(arg.Type), n+wholeScale(arg.Type)
+		}
+		return w.record("'total'", total, "'n'", n)
+	}
 	total, n := apply("sum", x+"['total']"), apply("sum", x+"['n']")
 	switch {
-	case step == plan.Final && w.Dialect == DuckDB:
+	case step == plan.Intermediate:
+		return w.record("'total'", total, "'n'", n)
+	case w.Dialect == DuckDB:
 		return average.Quotient(total, n)
-	case step == plan.Final:
-		return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
-	case step == plan.Partial && w.Dialect == DuckDB:
-		total, n = average.Fraction(apply("sum", x), apply("count", x), arg.Type)
-	case step == plan.Partial:
-		total, n = apply("sum", x)+wholeScale(arg.Type), apply("count", x)+wholeScale(arg.Type)
 	}
-	return w.record("'total'", total, "'n'", n)
+	return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
 }
 
 // wholeScale returns the multiplication by the [average.Unit] of t, or "" if that is 1.
