@@ -11,17 +11,24 @@ func (m *matching) refused() float64 {
 	if sampled.passes == nil || !m.unique || m.before.before == nil {
 		return 0
 	}
-	type tally struct{ tuples, weight float32 }
-	tallies, all := make([]tally, len(m.key.own.Values)), float32(0)
+	// For each code, it adds up the weight of the tuples and their number.
+	byCode := newTally(m.key.own)
+	defer tallies.Put(byCode)
+	var all float32
+	var telling []uint16
 	for _, t := range m.before.all() {
-		own := &tallies[m.key.codes[m.key.other.Codes[t.rows[m.key.slot]]]]
-		own.tuples, own.weight, all = own.tuples+1, own.weight+t.weight, all+t.weight
+		code := m.key.codes[m.key.other.Codes[t.rows[m.key.slot]]]
+		weight, tuples := &byCode.counts[code][0], &byCode.counts[code][1]
+		if *weight, *tuples, all = *weight+t.weight, *tuples+1, all+t.weight; code > 0 && *tuples == tellingHits {
+			telling = append(telling, code)
+		}
 	}
+	slices.Sort(telling)
 	starts, rows := m.key.own.Index()
 	var refused float32
-	for code, own := range tallies {
-		if code > 0 && own.tuples >= tellingHits && own.weight > hot*all && !slices.ContainsFunc(rows[starts[code]:starts[code+1]], sampled.has) {
-			refused += own.weight / all
+	for _, code := range telling {
+		if weight := byCode.counts[code][0]; weight > hot*all && !slices.ContainsFunc(rows[starts[code]:starts[code+1]], sampled.has) {
+			refused += weight / all
 		}
 	}
 	return min(float64(refused), 1-1/float64(1+len(m.before.all())))
