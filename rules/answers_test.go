@@ -197,7 +197,7 @@ func TestTheNearestRowOfAHotKeyIsFoundOverRanges(t *testing.T) {
 }
 
 func TestAnAverageOfDecimalsInStepsIsRoundedOnce(t *testing.T) {
-	requireAnswers(t, "* 100",
+	requireAnswers(t, "weir.average(",
 		"SELECT count(*) FROM (SELECT a.id FROM t a JOIN t b ON b.id < a.id GROUP BY a.id HAVING avg(b.d) >= 0.1) g",
 		"SELECT v, count(DISTINCT k) FROM t GROUP BY v HAVING avg(d) >= 0.1",
 	)
@@ -376,4 +376,14 @@ func TestAMedianIsSentEachValueOnce(t *testing.T) {
 		"SELECT mode(k), mad(k), median(k) FILTER (WHERE false) FROM t",
 		"SELECT k = 7, median(v), count(*) FROM t GROUP BY ROLLUP (1)",
 	)
+}
+
+func TestAnAverageThatIsTakenApartKeepsItsLastBit(t *testing.T) {
+	for _, value := range []string{"d::decimal(38,10)", "d::decimal(38,6) + 123456789012.3", "d::decimal(38,6) + 1e27::decimal(38,6)"} {
+		rows := "(SELECT k, v, " + value + " AS x FROM t)"
+		requireAnswers(t, "weir.average(",
+			"SELECT k, count(DISTINCT v), avg(x) = min(x)::double FROM "+rows+" GROUP BY k",
+			"SELECT a.k, avg(x) = min(x)::double, sum(b.id) FROM "+rows+" a JOIN t b ON a.k = b.k GROUP BY a.k",
+		)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average/quotient"
 	"github.com/weir/weir/internal/interval"
 )
 
@@ -208,17 +209,13 @@ func byFirstKind(others string, templates map[catalog.TypeKind]string) Text {
 // averageInTrino divides once, as DuckDB does. Trino would round the mean of
 // decimals to their scale.
 func averageInTrino(c *Call) (string, error) {
-	const maxScale = 6
 	switch t := c.Args[0].Type; {
 	case !t.Numeric():
 		return "", fmt.Errorf("avg of values of type %s has no translation for Trino", t)
 	case t.Kind != catalog.Decimal:
 		return c.Expand("@avg(CAST($1 AS DOUBLE))")
-	case t.Scale == 0 || t.Scale > maxScale:
-		return c.Expand("(CAST(@sum($1) AS DOUBLE) / @count($1))")
 	default:
-		unit := "1" + strings.Repeat("0", int(t.Scale))
-		return c.Expand("(CAST(@sum($1) * " + unit + " AS DOUBLE) / (@count($1) * " + unit + "))")
+		return c.Expand(quotient.Portable(quotient.PortableFraction("@sum($1)", "@count($1)", t)))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average/quotient"
 )
 
 // Kind says how many rows a function reads and returns.
@@ -164,6 +165,9 @@ func (f *Function) Bare() string { return strings.TrimPrefix(f.Name, TrinoPrefix
 func Lookup(name string) *Function {
 	if strings.HasPrefix(name, TrinoPrefix) {
 		return trinoIndex()[name]
+	}
+	if name == quotient.Func {
+		return averageOfParts()
 	}
 	return duckDBIndex().find(name)
 }

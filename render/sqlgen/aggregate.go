@@ -1,11 +1,10 @@
 package sqlgen
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/average"
+	"github.com/weir/weir/internal/average/quotient"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/render/internal/sql"
@@ -60,7 +59,7 @@ func (w *writer) atOnce(f *function.Function, args []*plan.Scalar, result catalo
 		return w.manyRows(f, args, result, apply)
 	}
 	x := w.scalar(args[0])
-	return average.Quotient(average.Fraction(apply("sum", x), apply("count", x), args[0].Type))
+	return quotient.Of(quotient.Fraction(apply("sum", x), apply("count", x), args[0].Type))
 }
 
 func (w *writer) filter(condition *plan.Scalar) string {
@@ -73,32 +72,19 @@ func (w *writer) filter(condition *plan.Scalar) string {
 // average has the state {total, n}. For a decimal both are scaled to whole
 // numbers, so that the quotient is rounded once, as in the undivided function.
 func (w *writer) average(step plan.Step, arg *plan.Scalar, apply func(string, ...string) string) string {
-	x := w.scalar(arg)
+	x, fraction, divide := w.scalar(arg), quotient.Fraction, quotient.Of
+	if w.Dialect != DuckDB {
+		fraction, divide = quotient.PortableFraction, quotient.Portable
+	}
 	if step == plan.Partial {
-		total, n := apply("sum", x), apply("count", x)
-		if w.Dialect == DuckDB {
-			total, n = average.Fraction(total, n, arg.Type)
-		} else {
-			total, n = total+wholeScale(arg.Type), n+wholeScale(arg.Type)
-		}
+		total, n := fraction(apply("sum", x), apply("count", x), arg.Type)
 		return w.record("'total'", total, "'n'", n)
 	}
 	total, n := apply("sum", x+"['total']"), apply("sum", x+"['n']")
-	switch {
-	case step == plan.Intermediate:
+	if step == plan.Intermediate {
 		return w.record("'total'", total, "'n'", n)
-	case w.Dialect == DuckDB:
-		return average.Quotient(total, n)
 	}
-	return "(CAST(" + total + " AS DOUBLE) / CAST(NULLIF(" + n + ", 0) AS DOUBLE))"
-}
-
-// wholeScale returns the multiplication by the [average.Unit] of t, or "" if that is 1.
-func wholeScale(t catalog.Type) string {
-	if unit := average.Unit(t); unit > 1 {
-		return fmt.Sprint(" * ", unit)
-	}
-	return ""
+	return divide(total, n)
 }
 
 // internalStep writes a step on DuckDB's own states, which merge as they do

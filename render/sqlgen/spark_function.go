@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average/quotient"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/render/internal/sql"
 )
@@ -288,8 +289,7 @@ func (d spark) aggregate(w *writer, f plan.Func, args []*plan.Scalar, result cat
 		}
 	case "avg":
 		if args[0].Type.Kind == catalog.Decimal { // Spark would round it to four more digits.
-			scale := wholeScale(args[0].Type)
-			return fmt.Sprintf("try_divide(DOUBLE(%s%s), DOUBLE(%s%[2]s))", apply("sum", written[0]), scale, apply("count", written[0]))
+			return quotient.Portable(quotient.PortableFraction(apply("sum", written[0]), apply("count", written[0]), args[0].Type))
 		}
 	case "count_if", "countif": // Spark's is 0, not NULL, over no values.
 		name, written[0] = "sum", "INT(BOOLEAN("+written[0]+"))"

@@ -7,6 +7,8 @@ import (
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
 	"github.com/weir/weir/catalog"
+	"github.com/weir/weir/internal/average"
+	"github.com/weir/weir/internal/average/quotient"
 	reader "github.com/weir/weir/frontend/substrait"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -64,6 +66,8 @@ func (w *writer) expr(cols []props.ColID, s *plan.Scalar) *pb.Expression {
 		return &pb.Expression{RexType: &pb.Expression_SingularOrList_{SingularOrList: &pb.Expression_SingularOrList{Value: args[0], Options: args[1:]}}}
 	case s.Func == plan.Case:
 		return ifThen(w.exprs(cols, s.Args))
+	case s.Func == quotient.Func:
+		return w.expr(cols, average.InArithmetic(s.Args[0], s.Args[1]))
 	}
 	w.known(s.Func)
 	function, args, result := scalarFunction(s)

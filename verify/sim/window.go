@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/catalog"
-	"github.com/weir/weir/internal/average"
+	"github.com/weir/weir/internal/average/quotient"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/plan/function"
 	"github.com/weir/weir/props"
@@ -133,7 +133,7 @@ func (p *program) rangedWindow(n *plan.Node, w *plan.Window) stream {
 			n := p.newCol()
 			local.Calls[i] = plan.WindowCall{Col: part, Func: "sum", Args: c.Args, Filter: c.Filter, Frame: c.Frame}
 			local.Calls = append(local.Calls, plan.WindowCall{Col: n, Func: "count", Args: c.Args, Filter: c.Filter, Frame: c.Frame})
-			expr = average.Quotient(average.Fraction(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type))
+			expr = quotient.Of(quotient.Fraction(fmt.Sprintf("coalesce(%s + %s, %[1]s, %[2]s)", x, total), fmt.Sprintf("(%s + count_%d)", column(n), i), c.Args[0].Type))
 		case merge == "min" || merge == "bool_and": // DuckDB's least orders intervals otherwise than its min.
 			expr = fmt.Sprintf("CASE WHEN %s < %s OR %[2]s IS NULL THEN %[1]s ELSE %[2]s END", total, x)
 		case merge == "max" || merge == "bool_or":
