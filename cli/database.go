@@ -28,6 +28,7 @@ type database struct {
 	progress dataset.Progress
 	read     func(context.Context, *sql.DB, *catalog.Table) error
 	loaded   map[string]*catalog.Table
+	options  []duck.Option
 }
 
 // A database may take defaultMemoryLimit bytes, and spill spillFactor times its
@@ -63,17 +64,40 @@ func (a *app) pastLimit(err error) error {
 // openDatabase returns an empty database, which the caller must close.
 func (a *app) openDatabase(ctx context.Context) (*database, error) {
 	limit := cmp.Or(a.memoryLimit, defaultMemoryLimit)
-	db, err := duck.Open(ctx,
-		duck.Option{Name: "memory_limit", Value: fmt.Sprint(limit, "B")},
-		duck.Option{Name: "max_temp_directory_size", Value: fmt.Sprint(spillFactor*limit, "B")})
-	if err != nil {
-		return nil, err
+	d := &database{dir: a.dataDir, progress: a.progress, read: a.loadTable, options: []duck.Option{
+		{Name: "memory_limit", Value: fmt.Sprint(limit, "B")},
+		{Name: "max_temp_directory_size", Value: fmt.Sprint(spillFactor*limit, "B")},
+	}}
+	return d, d.open(ctx)
+}
+
+// open makes d an empty database.
+func (d *database) open(ctx context.Context) error {
+	db, err := duck.Open(ctx, d.options...)
+	if err == nil {
+		d.DB, d.loaded = db, map[string]*catalog.Table{}
 	}
-	return &database{DB: db, dir: a.dataDir, progress: a.progress, read: a.loadTable, loaded: map[string]*catalog.Table{}}, nil
+	return err
+}
+
+// Close closes the database that d is by then.
+func (d *database) Close() error { return d.DB.Close() }
+
+// revive starts anew if d answers no more. After an internal error DuckDB refuses every
+// statement, which would fail all later queries for the fault of one.
+func (d *database) revive(ctx context.Context) error {
+	if _, err := d.ExecContext(ctx, "SELECT 1"); err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	_ = d.Close() // Its tables can be read again.
+	return d.open(ctx)
 }
 
 // load reads the tables that the trees scan.
 func (d *database) load(ctx context.Context, roots ...*plan.Node) error {
+	if err := d.revive(ctx); err != nil {
+		return err
+	}
 	var tables []*catalog.Table
 	for _, root := range roots {
 		for n := range root.All() {
