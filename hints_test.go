@@ -161,8 +161,9 @@ func TestHintsNameSubqueriesAndMethods(t *testing.T) {
 
 func TestACopyThatOnlyDropsRowsSatisfiesNoHint(t *testing.T) {
 	const (
-		piloted = "select o_comment, c_comment from orders o join customer c on o_custkey = c_custkey order by o_totalprice limit 3"
-		reduced = "select c_name, n from customer c join (select o_custkey, max(o_comment) n from orders o group by 1) g on o_custkey = c_custkey where c_acctbal = 5"
+		piloted   = "select o_comment, c_comment from orders o join customer c on o_custkey = c_custkey order by o_totalprice limit 3"
+		reduced   = "select c_name, n from customer c join (select o_custkey, max(o_comment) n from orders o group by 1) g on o_custkey = c_custkey where c_acctbal = 5"
+		witnessed = "select l_orderkey, min(l_comment) from lineitem l group by 1 having max(l_shipdate) > date '1998-11-28'"
 	)
 	tables := tpchTables(t)
 	for _, c := range []struct{ sql, pairs, hints, want string }{
@@ -174,6 +175,9 @@ func TestACopyThatOnlyDropsRowsSatisfiesNoHint(t *testing.T) {
 		assert.Empty(t, r.Plan.Warnings)
 		assert.Regexp(t, c.want, joinTree(r.Root), c.hints)
 	}
+
+	assert.Equal(t, "(l l*)", joinTree(hinted(t, tables, "", "", witnessed).Root))
+	assert.Len(t, hinted(t, tables, "", "BROADCAST(l)", witnessed).Plan.Warnings, 1, "the query has no join")
 
 	r := hinted(t, tables, "", "", piloted)
 	hints, exact, err := r.Hints(t.Context(), r.Root)

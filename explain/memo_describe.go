@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/constraint"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -232,7 +233,7 @@ func (d *describer) goal(g *memo.Goal) Goal {
 	}
 	for i, o := range shown {
 		c := Choice{Operator: o.Op.Name(), Arguments: plan.Describe(o.Op, d.names), Enforcer: o.Enforcer, Cost: o.Cost, Total: o.total}
-		if joinOf(o.Op) != nil {
+		if constraint.JoinOf(o.Op) != nil {
 			c.Method = joinDistribution(o.Choice)
 		}
 		if o.Expr != nil {

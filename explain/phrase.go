@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weir/weir/internal/constraint"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
@@ -13,14 +14,6 @@ import (
 
 // operatorName tells the steps of an operator from the whole.
 func operatorName(op memo.Operator) string { return cmp.Or(plan.Stage(op), op.Name()) }
-
-// joinOf returns the join that op is or runs, or nil.
-func joinOf(op memo.Operator) *plan.Join {
-	if j, ok := op.(plan.Joiner); ok {
-		return j.AsJoin()
-	}
-	return nil
-}
 
 func holdsPlace(c *memo.Choice) bool {
 	op, ok := c.Op.(search.Placeholder)
@@ -31,7 +24,7 @@ func holdsPlace(c *memo.Choice) bool {
 // arguments that every plan shares.
 func (v *vocabulary) phrase(g *memo.Goal, c *memo.Choice) string {
 	input := func(i int) string { return v.subject(c.Inputs[i].Group()) }
-	if j := joinOf(c.Op); j != nil {
+	if j := constraint.JoinOf(c.Op); j != nil {
 		return fmt.Sprintf("%s [%s] %s of %s with %s", c.Op.Name(), joinDistribution(c), j.Kind, input(0), input(1))
 	}
 	name := operatorName(c.Op) + placementTag(g.Required.Placement())
@@ -116,7 +109,7 @@ func joinDistribution(c *memo.Choice) string {
 // inputName names input i of op, which has that many.
 func inputName(op memo.Operator, i, inputs int) string {
 	switch {
-	case joinOf(op) != nil:
+	case constraint.JoinOf(op) != nil:
 		return []string{"probe side", "build side"}[i]
 	case inputs == 1:
 		return "input"

@@ -10,18 +10,23 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/search"
 )
 
 // vocabulary puts the groups and operators of a memo into the query's words.
 type vocabulary struct {
-	root    *memo.Group
-	columns *plan.Columns
-	names   props.Namer
-	sources map[*memo.Group]*source
+	root      *memo.Group
+	columns   *plan.Columns
+	names     props.Namer
+	relations *constraint.Relations
+	sources   map[*memo.Group]*source
 }
 
-func newVocabulary(root *memo.Group, columns *plan.Columns) *vocabulary {
-	return &vocabulary{root: root, columns: columns, names: columnNamer(columns), sources: map[*memo.Group]*source{}}
+func newVocabulary(found *search.Result, columns *plan.Columns) *vocabulary {
+	return &vocabulary{
+		root: found.Root.Group(), columns: columns, names: columnNamer(columns),
+		relations: constraint.RelationsIn(found.Memo, columns), sources: map[*memo.Group]*source{},
+	}
 }
 
 // table is one reference to a stored table, a CTE or any other leaf.
@@ -55,7 +60,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	v.sources[g] = s
 	first := g.Exprs()[0]
 	for i, in := range first.Inputs {
-		if !constraint.IsCopy(first.Op, i) {
+		if !v.relations.IsCopy(first, i) {
 			s.tables = append(s.tables, v.sourceOf(in).tables...)
 		}
 	}
@@ -68,7 +73,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	}
 	slices.SortStableFunc(s.tables, func(a, b *table) int { return strings.Compare(a.name, b.name) })
 
-	if leaf == nil && joinOf(first.Op) == nil {
+	if leaf == nil && constraint.JoinOf(first.Op) == nil {
 		s.last = plan.Stage(first.Op)
 	}
 	if len(first.Inputs) > 0 && plan.Stage(first.Op) == "" {

@@ -45,7 +45,7 @@ func (w *hintWriter) top(n *plan.Node) {
 // order returns what stands for n in a LEADING hint.
 func (w *hintWriter) order(n *plan.Node) string {
 	rows := w.ofNode(n).tables
-	if queryJoin(n.Op) != nil {
+	if isQueryJoin(n.Op, n.Inputs, w.ofNode) {
 		order := "(" + w.order(n.Inputs[0]) + " " + w.order(n.Inputs[1]) + ")"
 		w.method(n)
 		return order
@@ -55,7 +55,7 @@ func (w *hintWriter) order(n *plan.Node) string {
 	for _, in := range n.Inputs {
 		if order == "" && w.ofNode(in).tables == rows {
 			order = w.order(in)
-		} else if j := joinOf(n.Op); j == nil {
+		} else if j := JoinOf(n.Op); j == nil {
 			w.top(in)
 		}
 	}

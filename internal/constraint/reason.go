@@ -51,7 +51,7 @@ func (q *Inquiry) fedBy(p *pattern) (joins []*memo.Expr, reason string) {
 }
 
 func (q *Inquiry) onSide(p *pattern, x *memo.Expr, side int) bool {
-	return joinOf(x.Op) != nil && p.is(q.ofGroup(x.Inputs[side]).tables)
+	return JoinOf(x.Op) != nil && p.is(q.ofGroup(x.Inputs[side]).tables)
 }
 
 func (q *Inquiry) whyNotFed(p *pattern, m method, build bool) string {
@@ -60,7 +60,7 @@ func (q *Inquiry) whyNotFed(p *pattern, m method, build bool) string {
 		return reason
 	}
 	if build && !slices.ContainsFunc(joins, func(x *memo.Expr) bool { return q.onSide(p, x, 1) }) {
-		return q.whyNotSwapped(joinOf(joins[0].Op))
+		return q.whyNotSwapped(JoinOf(joins[0].Op))
 	}
 	return q.whyNoMethod(m)
 }
@@ -107,7 +107,7 @@ func (q *Inquiry) whyNoBroadcast(p *pattern) string {
 		}
 	}
 	x := joins[0]
-	kind, side := joinOf(x.Op).Kind, 1
+	kind, side := JoinOf(x.Op).Kind, 1
 	if !feeds(x, 1) {
 		side = 0
 	}
@@ -176,7 +176,7 @@ func (q *Inquiry) whyNoOrder(tree *order, sided bool) string {
 			continue
 		}
 		has := func(x *memo.Expr, left int) bool {
-			return queryJoin(x.Op) != nil && o.has(q.ofGroup(x.Inputs[left]), q.ofGroup(x.Inputs[1-left]))
+			return isQueryJoin(x.Op, x.Inputs, q.ofGroup) && o.has(q.ofGroup(x.Inputs[left]), q.ofGroup(x.Inputs[1-left]))
 		}
 		joins := q.exprs(func(x *memo.Expr) bool { return has(x, 0) || has(x, 1) })
 		runs := func(x *memo.Expr) bool { _, physical := x.Op.(search.Physical); return physical && has(x, 0) }
@@ -188,7 +188,7 @@ func (q *Inquiry) whyNoOrder(tree *order, sided bool) string {
 			}
 			return fmt.Sprintf("%v cannot be joined directly with %v, because %s", o.left.pattern, o.right.pattern, reason)
 		case sided && !slices.ContainsFunc(joins, runs):
-			return fmt.Sprintf("%v cannot be the build side against %v, because %s", o.right.pattern, o.left.pattern, q.whyNotSwapped(joinOf(joins[0].Op)))
+			return fmt.Sprintf("%v cannot be the build side against %v, because %s", o.right.pattern, o.left.pattern, q.whyNotSwapped(JoinOf(joins[0].Op)))
 		}
 	}
 	return q.Otherwise()
@@ -224,7 +224,7 @@ func (q *Inquiry) whyNotReordered(g *memo.Group, p *pattern) string {
 	var walk func(g *memo.Group)
 	walk = func(g *memo.Group) {
 		x, s := g.Exprs()[0], q.ofGroup(g).tables
-		switch j := joinOf(x.Op); {
+		switch j := JoinOf(x.Op); {
 		case !s.Intersects(named):
 			return
 		case j == nil && s.SubsetOf(named) && s != named:
@@ -251,7 +251,7 @@ func (q *Inquiry) whyNotReordered(g *memo.Group, p *pattern) string {
 		return "no join condition links them, and a cross join is tried only where the query has no other way"
 	case rigid != nil:
 		return fmt.Sprintf("the %s join of %s with %s would have to move, which could change the result",
-			joinOf(rigid.Op).Kind, q.subject(rigid.Inputs[0]), q.subject(rigid.Inputs[1]))
+			JoinOf(rigid.Op).Kind, q.subject(rigid.Inputs[0]), q.subject(rigid.Inputs[1]))
 	case !q.Search.Complete:
 		return "the budget ran out before that order was added to the memo"
 	}
@@ -279,8 +279,8 @@ func (q *Inquiry) linked(inputs []*memo.Group) bool {
 			parts = append(others, joined)
 		}
 	}
-	for _, x := range q.exprs(func(x *memo.Expr) bool { return joinOf(x.Op) != nil }) {
-		j := joinOf(x.Op)
+	for _, x := range q.exprs(func(x *memo.Expr) bool { return JoinOf(x.Op) != nil }) {
+		j := JoinOf(x.Op)
 		for _, k := range j.Keys {
 			link(props.Cols(k.Left, k.Right))
 		}

@@ -222,42 +222,16 @@ func (r *Relations) derive(op plan.Operator, cols props.ColSet, inputs []*source
 		s.tables, s.below, s.cols = s.tables.Union(in.tables), s.below.Union(in.below), s.cols.Union(in.cols)
 	}
 	last := inputs[len(inputs)-1]
-	switch j, stage := joinOf(op), plan.Stage(op); {
-	case j != nil && j.Reducer:
-		reduced := inputs[0]
-		if !j.Kind.Outputs(0) {
-			reduced = last
-		}
-		s.tables, s.stages = reduced.tables, reduced.stages
-	case j != nil:
-	case stage == "":
+	switch j, stage := JoinOf(op), plan.Stage(op); {
+	case isQueryJoin(op, inputs, func(in *source) *source { return in }):
+	case j != nil && j.Kind.Outputs(0):
+		s.tables, s.stages = inputs[0].tables, inputs[0].stages
+	case j != nil, stage == "":
 		s.tables, s.stages = last.tables, last.stages
 	default:
 		s.stages = append(slices.Clip(last.stages), stage)
 	}
 	return s
-}
-
-// joinOf returns the join that op is or runs, or nil.
-func joinOf(op plan.Operator) *plan.Join {
-	if j, ok := op.(plan.Joiner); ok {
-		return j.AsJoin()
-	}
-	return nil
-}
-
-// IsCopy reports whether input i of op repeats a part of the plan, for a reducer to read.
-func IsCopy(op plan.Operator, i int) bool {
-	j := joinOf(op)
-	return j != nil && j.Reducer && !j.Kind.Outputs(i)
-}
-
-// queryJoin is joinOf for the joins that combine the query's relations.
-func queryJoin(op plan.Operator) *plan.Join {
-	if j := joinOf(op); j != nil && !j.Reducer {
-		return j
-	}
-	return nil
 }
 
 // subject names the rows of a group, as in "partial Aggregate over {a, b}".
