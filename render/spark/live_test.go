@@ -73,8 +73,9 @@ func (l live) require(t *testing.T, query string) {
 func TestSparkMeansTheSame(t *testing.T) {
 	l := startLive(t)
 	for name, query := range map[string]string{
-		"null order": "SELECT v, id FROM a ORDER BY v DESC, id LIMIT 20 OFFSET 165",
-		"division":   "SELECT id / 7, j / 3, k / (k - k), -j / 0, (j - j) / 0, v % 0, -id % 7, j % 0.7, k::real / 3::real FROM f",
+		"null order":       "SELECT v, id FROM a ORDER BY v DESC, id LIMIT 20 OFFSET 165",
+		"division":         "SELECT id / 7, j / 3, k / (k - k), -j / 0, (j - j) / 0, v % 0, -id % 7, j % 0.7, k::real / 3::real FROM f",
+		"average in parts": "SELECT s, count(DISTINCT k), avg(j * 0.37), avg(v), avg(j / 7), avg(j * 0.5) FILTER (WHERE j > 999) FROM f GROUP BY s",
 		"decimals": `SELECT s, avg(j / 7), avg(j * 0.37), sum(j * j * j * 0.001), sum(id + 9000000000000000000), round(avg(v), 2), round(sum(j) * 0.05, 1)
 			FROM f GROUP BY s`,
 		"casts": "SELECT (j * 0.5)::int, (v / 2)::int, (id || '.5')::int, try_cast(s AS int), (j * 0.125)::decimal(5,1), j::varchar, (k > 9)::int FROM f",

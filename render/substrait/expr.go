@@ -7,9 +7,9 @@ import (
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
 	"github.com/weir/weir/catalog"
+	reader "github.com/weir/weir/frontend/substrait"
 	"github.com/weir/weir/internal/average"
 	"github.com/weir/weir/internal/average/quotient"
-	reader "github.com/weir/weir/frontend/substrait"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )

@@ -131,6 +131,7 @@ func TestTrapsReadBack(t *testing.T) {
 	require.NoError(t, dataset.Load(t.Context(), db, traps+"data", cat.Tables...))
 	readBackEach(t, db, cat, 3, statements(t, traps+"cases/*.sql"))
 	readsBack(t, db, cat, "SELECT (v / 2)::int, (v * 0.5)::int, s || '!', substr(s, -1, 1), sum(v) OVER (), json_type(v::varchar::json) FROM a")
+	readsBack(t, db, cat, "SELECT j, count(DISTINCT k), avg(v * 0.37), avg(v) FROM a GROUP BY j")
 	// The later steps merge the results of a whole aggregate below the join.
 	readsBack(t, db, cat, "SELECT a.s, count_if(b.v > 50) FROM a JOIN b ON a.j = b.j GROUP BY 1")
 	readsBack(t, db, cat, "SELECT j, count_if(v > 50) FROM a GROUP BY ROLLUP (j)")
