@@ -30,3 +30,25 @@ func TestRightAnswersRaiseNoAlarm(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastDigitsOfANumberInTextAreUndecided(t *testing.T) {
+	const table = "CREATE TABLE t (x double precision, s text);"
+	db := database(t, table+"INSERT INTO t VALUES (0.5, 'v1.5'), (2, 'v1.5')")
+	cat, err := frontend.ParseSchema("", table)
+	require.NoError(t, err)
+	const query = "SELECT s, 'variance ' || var_samp(x) FROM t GROUP BY s"
+	q, err := frontend.Parse(query, cat)
+	require.NoError(t, err)
+	oracle, err := verify.NewOracle(t.Context(), db, query, q)
+	require.NoError(t, err)
+	for row, want := range map[[2]string]error{
+		{"v1.5", "variance 1.125"}:                nil,
+		{"v1.5", "variance 1.1250000000000002"}:   verify.ErrUndecided,
+		{"v1.5", "variance 1.126"}:                verify.ErrWrong,
+		{"v1.5", "deviation 1.125"}:               verify.ErrWrong,
+		{"v1.5000000000000002", "variance 1.125"}: verify.ErrWrong,
+	} {
+		got := &sim.Answer{Columns: oracle.Reference.Columns, Rows: []sim.Row{{row[0], row[1]}}}
+		assert.ErrorIs(t, oracle.Admit(t.Context(), got), want, row)
+	}
+}

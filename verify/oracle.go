@@ -194,6 +194,9 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 		if err = o.admitSpelling(ctx, got, err); err == nil || errors.Is(err, ErrUndecided) {
 			return err
 		}
+		if o.differsInPrintedDigits(got) {
+			return fmt.Errorf("%w: a text has the last digits of a floating-point result: %w", ErrUndecided, err)
+		}
 	}
 	if !o.Determinate && (o.query != nil && leavesChoice(o.query.Root) || o.changes(ctx)) {
 		return fmt.Errorf("%w: the query may have several answers: %w", ErrUndecided, err)
