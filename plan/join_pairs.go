@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/weir/weir/props"
+import (
+	"github.com/weir/weir/internal/heavy"
+	"github.com/weir/weir/props"
+)
 
 // Pairs estimates how many pairs of rows of the two inputs agree on the keys. The
 // rest of the condition is tested on each.
@@ -26,12 +29,8 @@ func (k JoinKey) agreement(left, right *props.Logical) (chance float64) {
 		chance = nulls[0] * nulls[1]
 	}
 	rest, theirs := [2]float64{1 - nulls[0], 1 - nulls[1]}, right.Heavy(k.Right)
-	for _, a := range left.Heavy(k.Left) {
-		for _, b := range theirs {
-			if a.Value == b.Value {
-				chance, rest = chance+a.Share*b.Share, [2]float64{rest[0] - a.Share, rest[1] - b.Share}
-			}
-		}
+	for a, b := range heavy.InBoth(left.Heavy(k.Left), theirs) {
+		chance, rest = chance+a.Share*b.Share, [2]float64{rest[0] - a.Share, rest[1] - b.Share}
 	}
 	return chance + max(0, rest[0])*max(0, rest[1])/max(left.Distinct([]props.ColID{k.Left}), right.Distinct([]props.ColID{k.Right}))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weir/weir/internal/heavy"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
 )
@@ -202,9 +203,9 @@ func (p *probe) atMostCommonest(f finds, left *summary) finds {
 func (p *probe) matched(f finds, left *summary) (hot float64) {
 	if len(p.keys) == 1 && f.passing < 1 && p.right.find(p.keys[0].Right) != nil {
 		own, theirs := left.values(p.keys[0].Left), p.right.heavy(p.keys[0].Right)
-		for _, v := range own.heavyValues() {
-			if at := slices.IndexFunc(theirs, func(w props.HeavyValue) bool { return w.Value == v.Value }); at >= 0 && v.Share < f.found {
-				size := theirs[at].Share * p.right.rows
+		for v, w := range heavy.InBoth(own.heavyValues(), theirs) {
+			if v.Share < f.found {
+				size := w.Share * p.right.rows
 				hot, f.found, f.matches = hot+v.Share*anyOf(f.passing, size), f.found-v.Share, f.matches-v.Share*size
 				// What is left of the matches may be lost in the error of their count.
 				f.size = max(f.matches/f.found, min(f.size, p.right.rows/p.right.find(p.keys[0].Right).Distinct), 1)
