@@ -7,10 +7,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/weir/weir"
 	"github.com/weir/weir/internal/plantest"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
+	"github.com/weir/weir/settings"
 	"github.com/weir/weir/verify/check"
 )
 
@@ -184,4 +187,22 @@ func TestGroupsOfColumnsFromManyLinksOfAChainAreCounted(t *testing.T) {
 	r := plantest.Result(t, tpchTables(t), "memo", "", keys.sql(links)+chain.sql(links)+") t")
 	assert.Greater(t, r.Root.Logical.Rows, 2.0)
 	assert.LessOrEqual(t, r.Root.Logical.Rows, 5e6)
+}
+
+func TestTheVariantsOfALargeJoinTakeFewEstimates(t *testing.T) {
+	tables := tpchTables(t)
+	for _, n := range []int{14, 40} {
+		sql := "customer"
+		for range n {
+			sql = `(SELECT a.* FROM (SELECT * FROM ` + sql + ` a WHERE NOT EXISTS (SELECT FROM customer b WHERE a.c_custkey = b.c_custkey) OR c_acctbal > 1) a
+				JOIN customer b ON a.c_nationkey = b.c_nationkey AND a.c_mktsegment = b.c_mktsegment)`
+		}
+		o := weir.New(settings.Default())
+		counting := &countingEstimator{Estimator: o.Estimator}
+		o.Estimator = counting
+		r, err := o.Optimize(t.Context(), bound(t, "SELECT count(DISTINCT c_mktsegment) FROM "+sql+" t", tables))
+		require.NoError(t, err)
+		assert.NoError(t, check.Plan(r.Plan))
+		assert.Less(t, counting.asked, 10_000, n)
+	}
 }

@@ -18,6 +18,10 @@ const (
 	allRows = 0.99
 )
 
+// workForHeight is the work that a copy of a join takes for each join below it, besides what the
+// search counts: its estimate and its region read all their relations.
+const workForHeight = 6
+
 // descent is a partial aggregate on its way down a plan.
 type descent struct {
 	partial *plan.Aggregate
@@ -43,7 +47,7 @@ func places(c *Context, partial *plan.Aggregate, g *memo.Group) iter.Seq[*descen
 				if seen[d.input] {
 					continue
 				}
-				if c.Remaining() <= 0 {
+				if c.Remaining() <= c.rebuilt {
 					c.Truncated()
 					return
 				}
@@ -261,7 +265,9 @@ func (d *descent) rebuild(c *Context, a *plan.Aggregate) *memo.Group {
 	if len(d.coarse) > 0 {
 		g = c.Add(d.projection(), g)
 	}
-	for g = c.Add(a, g); d.above != nil; d = d.above {
+	g = c.Add(a, g)
+	for height := 0; d.above != nil; d, height = d.above, height+1 {
+		c.rebuilt += workForHeight * height
 		inputs := slices.Clone(d.inputs)
 		inputs[d.side] = g
 		g = c.Add(returning(d.op, states.Union(d.above.keysRead(done)), inputs), inputs...)

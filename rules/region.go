@@ -6,6 +6,7 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules/joingraph"
+	"github.com/weir/weir/settings"
 )
 
 // A region's orders take this much work for each unit of their size: as a rule, and
@@ -127,6 +128,7 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	c.reserve(r, below)
 	if !r.orders.Complete || r.graph.Cut() {
 		c.Truncated()
+		c.orderedGreedily += r.graph.All().Len()
 		r.addRequired(c, below)
 	}
 	// A join below is a set's group if it has the set's columns. With others, it
@@ -170,21 +172,23 @@ func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
 	c.reserved += usualWork * r.orders.Size * max(1, fresh) / all.Len()
 }
 
-// variesLargeRegion reports whether g has all but a few of its many relations from
-// regions that were too large to search. A rule has then made it out of their greedy
-// order, and to find that anew for each such variant would take most of the time.
+// variesLargeRegion reports whether a rule has made g out of the greedy order of a region that was
+// too large to search, and to find that anew for each such variant would take most of the time. That is so if
+// g has all but a few of its many relations from such regions, or if many orders have been found already.
 func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set]*memo.Group) bool {
 	const many, few = 40, 2
-	if g.All().Len() <= many {
-		return false
-	}
-	others := 0
+	// A greedy order takes this much work for each relation, in estimates that the search does not count.
+	const greedyWork = 4000
+	n, fresh, searched := g.All().Len(), 0, 0
 	for i := range g.All().All() {
-		if r := c.notes(groups[joingraph.Single(i)]).joined; r == nil || r.orders.Complete {
-			others++
+		if r := c.notes(groups[joingraph.Single(i)]).joined; r == nil {
+			fresh++
+		} else if r.orders.Complete {
+			searched++
 		}
 	}
-	return others <= few
+	spent := greedyWork*c.orderedGreedily > max(c.Settings.Budget, settings.Default().Budget)
+	return n > many && fresh+searched <= few || spent && 2*fresh <= n
 }
 
 // mayDefer reports whether every rule that might match an order of j keeps the

@@ -125,7 +125,11 @@ type Context struct {
 	ordered map[*plan.Join]orderedJoin
 	// reserved is the work that is set aside for deferred orders.
 	reserved int
-	scratch  floorScratch
+	// rebuilt is the work that the joins above early aggregates have taken, unknown to the search.
+	rebuilt int
+	// orderedGreedily counts the relations of the regions that were too large to search.
+	orderedGreedily int
+	scratch         floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
 	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
