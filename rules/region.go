@@ -6,14 +6,6 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/rules/joingraph"
-	"github.com/weir/weir/settings"
-)
-
-// A region's orders take this much work for each unit of their size: as a rule, and
-// if nothing is pruned.
-const (
-	usualWork = 2
-	mostWork  = 6
 )
 
 // longestEntered is the most relations in a chain of left joins whose padded sides a
@@ -112,9 +104,10 @@ func (c *Context) isPart(g *memo.Group) bool { return c.notes(g).part != nil }
 func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingraph.Enumerator) {
 	r := &region{parts: map[joingraph.Set]*part{}}
 	limit := (c.Remaining() - c.reserved) / mostWork
+	estimator := &countingEstimator{Estimator: c.Estimator()}
 	tree := joingraph.Tree[*memo.Group]{
 		Open:    func(g *memo.Group) (plan.Operator, []*memo.Group) { return written(g).Op, written(g).Inputs },
-		Logical: (*memo.Group).Logical, Columns: c.Columns, Estimator: c.Estimator(),
+		Logical: (*memo.Group).Logical, Columns: c.Columns, Estimator: estimator,
 	}
 	var below map[joingraph.Set]*memo.Group
 	if r.graph, below = tree.Graph(j, inputs, limit); r.graph == nil {
@@ -125,10 +118,10 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 		enumerate = joingraph.AsWritten
 	}
 	r.orders, r.plain = enumerate(r.graph, limit), r.graph.Plain() && !r.splittable && (!r.graph.Chained() || r.graph.All().Len() > longestEntered)
+	c.ordering += estimator.asked * r.graph.All().Len()
 	c.reserve(r, below)
 	if !r.orders.Complete || r.graph.Cut() {
 		c.Truncated()
-		c.orderedGreedily += r.graph.All().Len()
 		r.addRequired(c, below)
 	}
 	// A join below is a set's group if it has the set's columns. With others, it
@@ -155,40 +148,6 @@ func takeApart(c *Context, j *plan.Join, inputs []*memo.Group, enumerate joingra
 	whole := r.add(c, all, c.Group())
 	c.ordered[j] = orderedJoin{whole, inputs[0], inputs[1]}
 	whole.order(c, j)
-}
-
-// reserve sets work aside for the deferred orders of r. A region that has another's
-// relations competes with it and shares its sets, so each relation is paid for once.
-func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
-	if !r.lazy {
-		return
-	}
-	all, fresh := r.graph.All(), 0
-	for i := range all.All() {
-		if notes := c.notes(groups[joingraph.Single(i)]); notes.joined == nil {
-			notes.joined, fresh = r, fresh+1
-		}
-	}
-	c.reserved += usualWork * r.orders.Size * max(1, fresh) / all.Len()
-}
-
-// variesLargeRegion reports whether a rule has made g out of the greedy order of a region that was
-// too large to search, and to find that anew for each such variant would take most of the time. That is so if
-// g has all but a few of its many relations from such regions, or if many orders have been found already.
-func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set]*memo.Group) bool {
-	const many, few = 40, 2
-	// A greedy order takes this much work for each relation, in estimates that the search does not count.
-	const greedyWork = 4000
-	n, fresh, searched := g.All().Len(), 0, 0
-	for i := range g.All().All() {
-		if r := c.notes(groups[joingraph.Single(i)]).joined; r == nil {
-			fresh++
-		} else if r.orders.Complete {
-			searched++
-		}
-	}
-	spent := greedyWork*c.orderedGreedily > max(c.Settings.Budget, settings.Default().Budget)
-	return n > many && fresh+searched <= few || spent && 2*fresh <= n
 }
 
 // mayDefer reports whether every rule that might match an order of j keeps the

@@ -127,9 +127,9 @@ type Context struct {
 	reserved int
 	// rebuilt is the work that the joins above early aggregates have taken, unknown to the search.
 	rebuilt int
-	// orderedGreedily counts the relations of the regions that were too large to search.
-	orderedGreedily int
-	scratch         floorScratch
+	// ordering is the work of enumerators' own estimates: a unit for each relation of the graph, each time.
+	ordering int
+	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
 	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
