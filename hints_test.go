@@ -179,6 +179,18 @@ func TestACopyThatOnlyDropsRowsSatisfiesNoHint(t *testing.T) {
 	assert.Equal(t, "(l l*)", joinTree(hinted(t, tables, "", "", witnessed).Root))
 	assert.Len(t, hinted(t, tables, "", "BROADCAST(l)", witnessed).Plan.Warnings, 1, "the query has no join")
 
+	// The query's own semi and anti joins still count, above a copy and where a rule has split them.
+	for sql, hints := range map[string]string{
+		"select l_comment from lineitem l where l_orderkey in (select o_orderkey from orders o) order by l_extendedprice limit 3":         "SHUFFLE(o)",
+		"select c_name from customer c where not exists (select 1 from orders o where o_custkey = c_custkey or o_orderkey = c_nationkey)": "BROADCAST(o) SHUFFLE(o)",
+	} {
+		r := hinted(t, tables, "", hints, sql)
+		assert.Empty(t, r.Plan.Warnings)
+		written, _, err := r.Hints(t.Context(), r.Root)
+		require.NoError(t, err)
+		assert.NotEmpty(t, written, sql)
+	}
+
 	r := hinted(t, tables, "", "", piloted)
 	hints, exact, err := r.Hints(t.Context(), r.Root)
 	require.NoError(t, err)

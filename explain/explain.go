@@ -24,6 +24,7 @@ import (
 
 	"github.com/weir/weir"
 	"github.com/weir/weir/fragmenter"
+	"github.com/weir/weir/internal/constraint"
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/search"
 )
@@ -32,6 +33,7 @@ import (
 // pruning dropped, which is work in the memo, so it is not safe for concurrent use.
 type Explainer struct {
 	*vocabulary
+	relations *constraint.Relations
 	optimizer *weir.Optimizer
 	result    *weir.Result
 	search    *search.Result
@@ -57,8 +59,9 @@ func New(o *weir.Optimizer, r *weir.Result) (*Explainer, error) {
 		return nil, err
 	}
 	return &Explainer{
-		vocabulary: newVocabulary(r.Search, winner.Columns), optimizer: o, result: r, search: r.Search, winner: winner,
-		options: map[*memo.Goal][]option{}, steps: map[*memo.Goal]Step{},
+		vocabulary: newVocabulary(r.Search.Root.Group(), winner.Columns), optimizer: o, result: r, search: r.Search, winner: winner,
+		relations: constraint.RelationsIn(r.Search.Memo, winner.Columns),
+		options:   map[*memo.Goal][]option{}, steps: map[*memo.Goal]Step{},
 	}, nil
 }
 

@@ -10,23 +10,18 @@ import (
 	"github.com/weir/weir/memo"
 	"github.com/weir/weir/plan"
 	"github.com/weir/weir/props"
-	"github.com/weir/weir/search"
 )
 
 // vocabulary puts the groups and operators of a memo into the query's words.
 type vocabulary struct {
-	root      *memo.Group
-	columns   *plan.Columns
-	names     props.Namer
-	relations *constraint.Relations
-	sources   map[*memo.Group]*source
+	root    *memo.Group
+	columns *plan.Columns
+	names   props.Namer
+	sources map[*memo.Group]*source
 }
 
-func newVocabulary(found *search.Result, columns *plan.Columns) *vocabulary {
-	return &vocabulary{
-		root: found.Root.Group(), columns: columns, names: columnNamer(columns),
-		relations: constraint.RelationsIn(found.Memo, columns), sources: map[*memo.Group]*source{},
-	}
+func newVocabulary(root *memo.Group, columns *plan.Columns) *vocabulary {
+	return &vocabulary{root: root, columns: columns, names: columnNamer(columns), sources: map[*memo.Group]*source{}}
 }
 
 // table is one reference to a stored table, a CTE or any other leaf.
@@ -60,7 +55,7 @@ func (v *vocabulary) sourceOf(g *memo.Group) *source {
 	v.sources[g] = s
 	first := g.Exprs()[0]
 	for i, in := range first.Inputs {
-		if !v.relations.IsCopy(first, i) {
+		if !constraint.IsCopy(first.Op, i) {
 			s.tables = append(s.tables, v.sourceOf(in).tables...)
 		}
 	}

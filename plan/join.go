@@ -55,6 +55,9 @@ type Join struct {
 	// Reducer is set on a semi or anti join that only drops, early, rows that a join or a
 	// limit above would. Its other input repeats a part of the plan, with the same column ids.
 	Reducer bool `json:"-"`
+	// Witness is set on a semi join that keeps the groups in which a copy of its rows, with the same
+	// column ids, has a row that matters above. Unlike a reducer, it is reordered with the query's joins.
+	Witness bool `json:"-"`
 }
 
 // Name implements [Operator].
@@ -89,7 +92,7 @@ func (j *Join) mirrorInto(m *Join) *Join {
 	if j.Kind.Mirror() == "" {
 		return nil
 	}
-	*m = Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit, Reducer: j.Reducer}
+	*m = Join{Kind: j.Kind.Mirror(), Keys: slices.Clone(j.Keys), Filter: j.Filter, Merged: slices.Clone(j.Merged), Omit: j.Omit, Reducer: j.Reducer, Witness: j.Witness}
 	for i, k := range j.Keys {
 		m.Keys[i].Left, m.Keys[i].Right = k.Right, k.Left
 	}

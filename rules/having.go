@@ -24,7 +24,7 @@ func keepWitnessed() Rule {
 			return
 		}
 		rows := written(in[0]).Inputs[0]
-		if c.witnessed(rows) {
+		if witnessed(rows) {
 			return
 		}
 		filters := witnessFilters(f, a)
@@ -78,15 +78,13 @@ func (c *Context) inGroupsOf(rows, some *memo.Group, a *plan.Aggregate) *memo.Gr
 // withKeysOf returns the rows that agree on cols with some of them. The role names the copies of cols.
 func (c *Context) withKeysOf(rows, some *memo.Group, cols []props.ColID, role string) *memo.Group {
 	keys, renamed := twinKeys(c, cols, some.Logical().NotNull, role)
-	join := &plan.Join{Kind: plan.Semi, Keys: keys}
-	c.witnesses = c.witnesses.With(join.KeyCols(1)...)
-	return c.Add(join, rows, c.Add(&plan.Project{Items: renamed}, some))
+	return c.Add(&plan.Join{Kind: plan.Semi, Keys: keys, Witness: true}, rows, c.Add(&plan.Project{Items: renamed}, some))
 }
 
 // witnessed reports whether withKeysOf made g.
-func (c *Context) witnessed(g *memo.Group) bool {
+func witnessed(g *memo.Group) bool {
 	j, ok := written(g).Op.(*plan.Join)
-	return ok && j.Kind == plan.Semi && len(j.Keys) > 0 && c.witnesses.Has(j.Keys[0].Right)
+	return ok && j.Witness
 }
 
 // witness returns the terms that some row must pass for the result of a call to pass s, or none.

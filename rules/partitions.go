@@ -90,7 +90,7 @@ func (c *Context) partitioned(g *memo.Group) (w windowed, ok bool) {
 func (c *Context) thinned(g *memo.Group) bool {
 	for range nearby {
 		e := written(g)
-		if _, limits := e.Op.(*plan.GroupLimit); limits || c.witnessed(g) {
+		if _, limits := e.Op.(*plan.GroupLimit); limits || witnessed(g) {
 			return true
 		} else if len(e.Inputs) == 0 {
 			break

@@ -132,8 +132,8 @@ type Context struct {
 	scratch  floorScratch
 	// copies holds the answers of copiesIn.
 	copies map[*memo.Expr]int
-	// covered and witnesses are the keys that CoverRanges and withKeysOf have made.
-	covered, witnesses props.ColSet
+	// covered are the keys that CoverRanges has made.
+	covered props.ColSet
 }
 
 // groupNotes is what the rules have noted of a group.

@@ -83,7 +83,7 @@ func leadingRows(c *Context, top *plan.Limit, f *plan.Filter, numbered *memo.Gro
 // leads reports whether rows can be limited to those of the leading values of keys, and are not yet.
 func leads(c *Context, rows *memo.Group, keys []props.ColID) bool {
 	_, limited := written(rows).Op.(*plan.GroupLimit)
-	return len(keys) > 0 && !limited && !c.witnessed(rows) &&
+	return len(keys) > 0 && !limited && !witnessed(rows) &&
 		!slices.ContainsFunc(keys, func(key props.ColID) bool { return !sortsAsCompared(c.Columns.Get(key).Type) })
 }
 

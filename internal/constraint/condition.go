@@ -41,7 +41,7 @@ func (s *somewhere) Inputs(g *memo.Goal, c *memo.Choice) iter.Seq[[]memo.Constra
 			return
 		}
 		for i, in := range c.Inputs {
-			if isCopy(c.Op, c.Inputs, i, s.ofGoal) || !s.within(s.ofGoal(in)) {
+			if IsCopy(c.Op, i) || !s.within(s.ofGoal(in)) {
 				continue
 			}
 			below := make([]memo.Constraint, len(c.Inputs))

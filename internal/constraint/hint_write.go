@@ -45,7 +45,7 @@ func (w *hintWriter) top(n *plan.Node) {
 // order returns what stands for n in a LEADING hint.
 func (w *hintWriter) order(n *plan.Node) string {
 	rows := w.ofNode(n).tables
-	if isQueryJoin(n.Op, n.Inputs, w.ofNode) {
+	if queryJoin(n.Op) != nil {
 		order := "(" + w.order(n.Inputs[0]) + " " + w.order(n.Inputs[1]) + ")"
 		w.method(n)
 		return order

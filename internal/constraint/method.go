@@ -51,7 +51,7 @@ func isPartitioned(c *memo.Choice) bool {
 // makes reports whether a choice is a join by m that has just the relations of p.
 func (r *Relations) makes(p *pattern, m method) func(*memo.Goal, *memo.Choice) bool {
 	return func(g *memo.Goal, c *memo.Choice) bool {
-		return r.combines(c) && p.is(r.ofGoal(g).tables) && m.is(c)
+		return queryJoin(c.Op) != nil && p.is(r.ofGoal(g).tables) && m.is(c)
 	}
 }
 
@@ -77,7 +77,7 @@ func (r *Relations) notBy(p *pattern, m method) *Condition {
 // feeds asks for a join by m that has p alone on one side, or on its build side.
 func (r *Relations) feeds(p *pattern, m method, build bool) *Condition {
 	is := func(_ *memo.Goal, c *memo.Choice) bool {
-		return r.combines(c) && (p.is(r.ofGoal(c.Inputs[1]).tables) || !build && p.is(r.ofGoal(c.Inputs[0]).tables)) && m.is(c)
+		return queryJoin(c.Op) != nil && (p.is(r.ofGoal(c.Inputs[1]).tables) || !build && p.is(r.ofGoal(c.Inputs[0]).tables)) && m.is(c)
 	}
 	text := "gives " + p.String() + " to a " + m.name
 	if build {

@@ -109,7 +109,7 @@ func (r *Relations) inOrder(o *order, sided bool) *somewhere {
 	return &somewhere{
 		Relations: r,
 		is: func(_ *memo.Goal, c *memo.Choice) ([]memo.Constraint, bool) {
-			if !r.combines(c) {
+			if queryJoin(c.Op) == nil {
 				return nil, false
 			}
 			a, b := r.ofGoal(c.Inputs[0]), r.ofGoal(c.Inputs[1])
@@ -131,7 +131,7 @@ func (o *order) has(left, right *source) bool {
 // is the build side, or zero if it is no join. Tables go by their names, so the sum
 // over a plan tells join orders apart in any normal form.
 func (r *Relations) JoinKey(c *memo.Choice) uint64 {
-	if !r.combines(c) {
+	if queryJoin(c.Op) == nil {
 		return 0
 	}
 	side := func(i int) string { return strings.Join(r.names(r.ofGoal(c.Inputs[i]).tables), "\x00") }

@@ -176,7 +176,7 @@ func (q *Inquiry) whyNoOrder(tree *order, sided bool) string {
 			continue
 		}
 		has := func(x *memo.Expr, left int) bool {
-			return isQueryJoin(x.Op, x.Inputs, q.ofGroup) && o.has(q.ofGroup(x.Inputs[left]), q.ofGroup(x.Inputs[1-left]))
+			return queryJoin(x.Op) != nil && o.has(q.ofGroup(x.Inputs[left]), q.ofGroup(x.Inputs[1-left]))
 		}
 		joins := q.exprs(func(x *memo.Expr) bool { return has(x, 0) || has(x, 1) })
 		runs := func(x *memo.Expr) bool { _, physical := x.Op.(search.Physical); return physical && has(x, 0) }

@@ -223,15 +223,44 @@ func (r *Relations) derive(op plan.Operator, cols props.ColSet, inputs []*source
 	}
 	last := inputs[len(inputs)-1]
 	switch j, stage := JoinOf(op), plan.Stage(op); {
-	case isQueryJoin(op, inputs, func(in *source) *source { return in }):
-	case j != nil && j.Kind.Outputs(0):
-		s.tables, s.stages = inputs[0].tables, inputs[0].stages
-	case j != nil, stage == "":
+	case readsCopy(j):
+		reduced := inputs[0]
+		if !j.Kind.Outputs(0) {
+			reduced = last
+		}
+		s.tables, s.stages = reduced.tables, reduced.stages
+	case j != nil:
+	case stage == "":
 		s.tables, s.stages = last.tables, last.stages
 	default:
 		s.stages = append(slices.Clip(last.stages), stage)
 	}
 	return s
+}
+
+// JoinOf returns the join that op is or runs, or nil.
+func JoinOf(op plan.Operator) *plan.Join {
+	if j, ok := op.(plan.Joiner); ok {
+		return j.AsJoin()
+	}
+	return nil
+}
+
+// readsCopy reports whether j, which may be nil, is a rule's and only drops rows early.
+func readsCopy(j *plan.Join) bool { return j != nil && (j.Reducer || j.Witness) }
+
+// IsCopy reports whether input i of op repeats a part of the plan, for such a join to read.
+func IsCopy(op plan.Operator, i int) bool {
+	j := JoinOf(op)
+	return readsCopy(j) && !j.Kind.Outputs(i)
+}
+
+// queryJoin is JoinOf for the joins that combine the query's relations.
+func queryJoin(op plan.Operator) *plan.Join {
+	if j := JoinOf(op); !readsCopy(j) {
+		return j
+	}
+	return nil
 }
 
 // subject names the rows of a group, as in "partial Aggregate over {a, b}".

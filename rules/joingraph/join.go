@@ -66,7 +66,7 @@ func (g *Graph) Join(p Pair) *plan.Join {
 	j := &plan.Join{Kind: plan.Inner}
 	if o, _ := g.outerDue(p.left, p.right); o != nil {
 		j.Kind, j.Mark, j.Test, j.Mirrored = o.op.Kind, o.op.Mark, o.op.Test.Rename(spell), o.op.Mirrored
-		j.Exists = o.op.Exists
+		j.Exists, j.Witness = o.op.Exists, o.op.Witness
 		for _, k := range o.op.Keys {
 			j.Keys = append(j.Keys, plan.JoinKey{Left: spell(k.Left), Right: spell(k.Right), NullSafe: k.NullSafe})
 		}
