@@ -45,6 +45,7 @@ func TestTheLastDigitsOfANumberInTextAreUndecided(t *testing.T) {
 		{"v1.5", "variance 1.125"}:                nil,
 		{"v1.5", "variance 1.1250000000000002"}:   verify.ErrUndecided,
 		{"v1.5", "variance 1.126"}:                verify.ErrWrong,
+		{"v1.5", "variance 1.12500"}:              verify.ErrWrong,
 		{"v1.5", "deviation 1.125"}:               verify.ErrWrong,
 		{"v1.5000000000000002", "variance 1.125"}: verify.ErrWrong,
 	} {

@@ -194,7 +194,7 @@ func (o *Oracle) Admit(ctx context.Context, got *sim.Answer) error {
 		if err = o.admitSpelling(ctx, got, err); err == nil || errors.Is(err, ErrUndecided) {
 			return err
 		}
-		if o.differsInPrintedDigits(got) {
+		if o.differsInPrintedDigits(ctx, got) {
 			return fmt.Errorf("%w: a text has the last digits of a floating-point result: %w", ErrUndecided, err)
 		}
 	}
