@@ -2,11 +2,13 @@ package weir
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/weir/weir/fragmenter"
 	"github.com/weir/weir/plan"
+	"github.com/weir/weir/props"
 	"github.com/weir/weir/search"
 )
 
@@ -62,9 +64,11 @@ func (o *Optimizer) result(q *plan.Query, root *plan.Node, columns *plan.Columns
 }
 
 // withoutNoOps returns a copy of a plan without the operators that only hold a
-// place in the memo, which are those of a CTE that was inlined.
+// place in the memo, as those of a CTE that was inlined do. One stays if its
+// estimate is not its input's, or the steps above would be priced on other rows than
+// those for which they won.
 func withoutNoOps(n *plan.Node) *plan.Node {
-	if op, ok := n.Op.(search.Placeholder); ok && op.HoldsPlace(n.Inputs[0].Logical) {
+	if op, ok := n.Op.(search.Placeholder); ok && op.HoldsPlace(n.Inputs[0].Logical) && sameSize(n.Logical, n.Inputs[0].Logical) {
 		return withoutNoOps(n.Inputs[0])
 	}
 	copied := *n
@@ -81,6 +85,11 @@ func withoutNoOps(n *plan.Node) *plan.Node {
 		copied.Logical = &derived
 	}
 	return &copied
+}
+
+func sameSize(a, b *props.Logical) bool {
+	const rounding = 1e-9
+	return math.Abs(a.Rows-b.Rows) <= rounding*a.Rows
 }
 
 // tooLarge returns an operator that needs more than a worker's memory, if there
