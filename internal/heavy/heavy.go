@@ -11,18 +11,19 @@ import (
 func InBoth(first, second []props.HeavyValue) iter.Seq2[props.HeavyValue, props.HeavyValue] {
 	return func(yield func(a, b props.HeavyValue) bool) {
 		var shares map[string]float64
-		for i, a := range first {
-			share, found := 0.0, i < len(second) && second[i].Value == a.Value
+		shareOf := func(at int, value string) (float64, bool) {
 			// Two copies of one column list the same values in one order, and need no map.
-			if found {
-				share = second[i].Share
-			} else {
-				if shares == nil {
-					shares = sharesOf(second)
-				}
-				share, found = shares[a.Value]
+			if at < len(second) && second[at].Value == value {
+				return second[at].Share, true
 			}
-			if found && !yield(a, props.HeavyValue{Value: a.Value, Share: share}) {
+			if shares == nil {
+				shares = sharesOf(second)
+			}
+			share, found := shares[value]
+			return share, found
+		}
+		for i, a := range first {
+			if share, found := shareOf(i, a.Value); found && !yield(a, props.HeavyValue{Value: a.Value, Share: share}) {
 				return
 			}
 		}
