@@ -68,7 +68,10 @@ func (a *app) openDatabase(ctx context.Context) (*database, error) {
 		{Name: "memory_limit", Value: fmt.Sprint(limit, "B")},
 		{Name: "max_temp_directory_size", Value: fmt.Sprint(spillFactor*limit, "B")},
 	}}
-	return d, d.open(ctx)
+	if err := d.open(ctx); err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 // open makes d an empty database.

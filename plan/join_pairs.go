@@ -28,8 +28,8 @@ func (k JoinKey) agreement(left, right *props.Logical) (chance float64) {
 	if k.NullSafe {
 		chance = nulls[0] * nulls[1]
 	}
-	rest, theirs := [2]float64{1 - nulls[0], 1 - nulls[1]}, right.Heavy(k.Right)
-	for a, b := range heavy.InBoth(left.Heavy(k.Left), theirs) {
+	rest := [2]float64{1 - nulls[0], 1 - nulls[1]}
+	for a, b := range heavy.InBoth(left.Heavy(k.Left), right.Heavy(k.Right)) {
 		chance, rest = chance+a.Share*b.Share, [2]float64{rest[0] - a.Share, rest[1] - b.Share}
 	}
 	return chance + max(0, rest[0])*max(0, rest[1])/max(left.Distinct([]props.ColID{k.Left}), right.Distinct([]props.ColID{k.Right}))

@@ -41,7 +41,11 @@ func (c *Context) reserve(r *region, groups map[joingraph.Set]*memo.Group) {
 // g has all but a few of its many relations from such regions, or if greedy orders have had their share of the budget.
 func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set]*memo.Group) bool {
 	const many, few = 40, 2
-	n, fresh, searched := g.All().Len(), 0, 0
+	n, spent := g.All().Len(), c.ordering > max(c.Settings.Budget, settings.Default().Budget)/orderingShare
+	if n <= many && !spent {
+		return false
+	}
+	fresh, searched := 0, 0
 	for i := range g.All().All() {
 		if r := c.notes(groups[joingraph.Single(i)]).joined; r == nil {
 			fresh++
@@ -49,7 +53,6 @@ func (c *Context) variesLargeRegion(g *joingraph.Graph, groups map[joingraph.Set
 			searched++
 		}
 	}
-	spent := c.ordering > max(c.Settings.Budget, settings.Default().Budget)/orderingShare
 	return n > many && fresh+searched <= few || spent && 2*fresh <= n
 }
 

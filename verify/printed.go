@@ -16,6 +16,7 @@ var printedNumber = regexp.MustCompile(`-?\d+\.\d+(e[-+]?\d+)?`)
 
 // differsInPrintedDigits reports whether got would be right but for the last digits of such numbers.
 func (o *Oracle) differsInPrintedDigits(ctx context.Context, got *sim.Answer) bool {
+	// spelt gives the reference's text for that text itself, and for its shortened form.
 	spelt := map[string]string{}
 	for _, row := range o.Reference.Rows {
 		for at, v := range row {
@@ -23,6 +24,9 @@ func (o *Oracle) differsInPrintedDigits(ctx context.Context, got *sim.Answer) bo
 				spelt[shortened(text)], spelt[text] = text, text
 			}
 		}
+	}
+	if len(spelt) == 0 {
+		return false
 	}
 	mended := *got
 	mended.Rows = slices.Clone(got.Rows)
@@ -35,7 +39,7 @@ func (o *Oracle) differsInPrintedDigits(ctx context.Context, got *sim.Answer) bo
 			}
 		}
 	}
-	return len(spelt) > 0 && o.differences(ctx, &mended) == nil
+	return o.differences(ctx, &mended) == nil
 }
 
 // shortened returns a text with each number that has nearly all the digits of a double cut to ten.

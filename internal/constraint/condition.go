@@ -21,7 +21,7 @@ type Condition struct {
 	Reason func(q *Inquiry) string
 }
 
-// somewhere asks for a step anywhere in a plan but in the copy that a reducer reads.
+// somewhere asks for a step anywhere in a plan but in a copy: see [IsCopy].
 type somewhere struct {
 	*Relations
 	// is says whether a choice is that step, and what it then asks of its inputs,
